@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence as _Sequence
 
+from clinroc_jupyter._text import answers as _answers
 from clinroc_jupyter._text import words as _words
 
 __all__ = ["RocError"]
@@ -13,12 +14,15 @@ class RocError(ValueError):
     ``code`` is stable, and ``values`` has what the message quotes. The wording follows
     ``language`` and may improve. An error made from a text of your own has the code ``""``.
 
+    Where a sheet can be read in two ways, the error is a question, and each of its ``answers`` is
+    a line that settles it. A sheet's questions come in one error, which has the first one's code.
+
     >>> from clinroc_jupyter import roc
     >>> try:
-    ...     roc([1, 1, 1], [3, 5, 6])
+    ...     roc(["ill", "well", "ill"], [3, 5, 6])
     ... except RocError as error:
-    ...     print(error.code)
-    one_class
+    ...     print(error.code, error.answers)
+    positive_needed ('positive: ill', 'positive: well')
     """
 
     def __init__(self, code: object = "", /, *args: object, **values: object) -> None:
@@ -27,20 +31,43 @@ class RocError(ValueError):
         # Set where the error leaves the package; see _speaking.py.
         self._languages: tuple[str, ...] = ()
         self._place: _words.Phrase | None = None
+        self._further: tuple[RocError, ...] = ()  # the sheet's other questions
         super().__init__(self._message(["en"]) if self.code else code, *args)
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """Lines for the cell; empty unless this is a question."""
+        every = (answer for question in (self, *self._further) for answer in question._offered)
+        return tuple(dict.fromkeys(map(str, every)))
+
+    @property
+    def _offered(self) -> list[_answers.Answer]:
+        return list(_answers.answers_in(self.values))
 
     def __str__(self) -> str:
         languages = self._languages or ("en",)
         message = self._message(languages)
-        if self._place is None:
+        if self._place is None or self._further:
             return message
         return f"{message}\n{_words.Words(languages[0])(self._place.key, **self._place.values)}"
 
     def _message(self, languages: _Sequence[str]) -> str:
         if not self.code:
             return super().__str__()
-        each = (_words.Words(own)(f"error.{self.code}", **self.values) for own in languages)
-        return "\n".join(each)
+        return "\n".join(self._worded(_words.Words(language)) for language in languages)
+
+    def _worded(self, words: _words.Words) -> str:
+        texts = [question._with_answers(words) for question in (self, *self._further)]
+        if len(texts) == 1:
+            return texts[0]
+        numbered = (f"{number}. {text}" for number, text in enumerate(texts, 1))
+        return "\n".join([words("question.several", count=len(texts)), *numbered])
+
+    def _with_answers(self, words: _words.Words) -> str:
+        """A sentence may quote its answers itself; those under ``answers`` are listed below it."""
+        listed = _answers.answers_in({"answers": self.values.get("answers")})
+        lines = (words("question.offer", meaning=one.meaning, line=str(one)) for one in listed)
+        return "\n".join([words(f"error.{self.code}", **self.values), *lines])
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows these lines in place of a traceback, and the cell still fails.

@@ -5,10 +5,12 @@ from typing import Any
 
 from clinroc_jupyter._columns.cells import SPACES, Cells, is_missing, is_no_number
 from clinroc_jupyter._columns.labels import aliases_of, label_key, plain_label
+from clinroc_jupyter._text.answers import unknown
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
 MOST_GRADES = 12
+_MOST_STRAYS = 3
 
 
 def ranks(cells: Cells, name: str, order: Sequence[Any]) -> tuple[list[int], list[str]]:
@@ -31,7 +33,10 @@ def ranks(cells: Cells, name: str, order: Sequence[Any]) -> tuple[list[int], lis
     is_gap = is_no_number if all(map(_is_numeral, texts)) else is_missing
     strays = [c for c, rank in enumerate(found) if rank < 0 and not is_gap(cells.distinct[c])]
     if strays:
-        raise RocError("not_in_order", name=name, order=some(texts), cells=cells.quote(strays))
+        odd = [plain_label(cells.distinct[code]) for code in strays]
+        answers = [unknown(name, odd)] if len(odd) <= _MOST_STRAYS else []
+        where = cells.quote(strays)
+        raise RocError("not_in_order", name=name, order=some(texts), cells=where, answers=answers)
     return found, texts
 
 

@@ -9,7 +9,7 @@ from clinroc_jupyter._columns.labels import label_key, plain_label
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import facts_of
 from clinroc_jupyter._columns.written import Written
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.answers import Answer, unknown
 from clinroc_jupyter._text.words import Phrase, quoted
 
 # Lowest first. Words joined by | are one step, so two of them in a column have no known order.
@@ -34,7 +34,6 @@ _RESULT = re.compile(
     r"|\b(?:n\.?d|[bu]?l?lo[dq]|b[dq]l|blq|tnd|neg|pos|negative|positive|high|low|trace)\b"
 )
 _MOST_UNKNOWN = 3
-_HIGHEST_GRADE = 5
 
 
 def cure(cells: Cells, read: Sequence[Written | None], name: str) -> Phrase:
@@ -46,39 +45,20 @@ def cure(cells: Cells, read: Sequence[Written | None], name: str) -> Phrase:
     grades = list(texts.values())
     few = 2 <= len(grades) <= MOST_GRADES and not any(isinstance(key, float) for key in texts)
     if few and (order := _natural(grades) or _by_codes(cells, grades)):
-        return Phrase("cure.order", line=order_line(name, order))
+        return Phrase("cure.order", line=_order(name, order))
     strays = [word for word in words if not _is_result(word)]
     if 0 < len(strays) <= _MOST_UNKNOWN:
-        unknown = {"words": quoted(strays), "line": f"unknown: {', '.join(map(_typed, strays))}"}
-        if strays == words and any(read):
-            return Phrase("cure.unknown", **unknown)
         rest = [grade for grade in grades if grade not in strays]
-        if few and len(rest) > max(len(strays), 2) and (order := _natural(rest)):
-            return Phrase("cure.unknown_and_order", **unknown, order=order_line(name, order))
+        graded = few and len(rest) > max(len(strays), 2) and _natural(rest)
+        if graded or (strays == words and any(read)):
+            return Phrase("cure.unknown", words=quoted(strays), line=unknown(name, strays))
     if few:
         return Phrase("cure.own_order", name=name, grades=quoted(sorted(grades)))
     return Phrase("cure.correct")
 
 
-def dashes_among_grades(cells: Cells, read: Sequence[Written | None], name: str) -> list[Finding]:
-    """Among +1 and +2, with no 0, a dash is more likely the lowest grade than a gap."""
-    dashes = cells.where(lambda cell: is_no_number(cell) and not is_missing(cell))
-    grades = {n.point: str(plain_label(c)) for c, n in zip(cells.distinct, read, strict=True) if n}
-    if not dashes or not grades or not set(grades) <= set(range(1, _HIGHEST_GRADE + 1)):
-        return []
-    marks = list({label_key(cells.distinct[c]): cells.distinct[c] for c in dashes}.values())
-    line = order_line(name, [marks[0], *(grades[value] for value in sorted(grades))])
-    about = {"name": name, "mark": marks[0], "line": line, "count": len(cells.rows(dashes))}
-    # These rows are not analysed, so the count stays that of the whole column.
-    return [Finding("dash_as_missing", about)]
-
-
-def order_line(name: str, grades: Sequence[str]) -> str:
-    return f"order: {_typed(name)} = {' < '.join(map(_typed, grades))}"
-
-
-def _typed(text: str) -> str:
-    return f"`{text}`" if re.search("[<>,;=#＜＞，；＝、]", text) else text
+def _order(name: str, grades: list[str]) -> Answer:
+    return Answer("order", {name: grades}, Phrase("answer.order", grades=" < ".join(grades)))
 
 
 def _step(grade: str) -> str:

@@ -1,7 +1,7 @@
 """Outcomes, groups and patient identifiers: columns whose values are names, not amounts."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -17,11 +17,13 @@ from clinroc_jupyter._columns.cells import (
     is_no_number,
     plain_cell,
 )
+from clinroc_jupyter._columns.doubts import Doubt, codes_for_missing, genotypes
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.row_findings import RowFinding, recounted
 from clinroc_jupyter._columns.source import facts_of, row_numbers, shown
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Bools, Ints
+from clinroc_jupyter._text.answers import confirmed, recode
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
@@ -46,6 +48,7 @@ class Labels:
     findings: tuple[Finding, ...] = ()
     name: str = ""
     aliases: Mapping[object, object] = field(default_factory=dict)
+    doubts: Sequence[Doubt] = ()
 
     def findings_in(self, kept: Bools) -> tuple[Finding, ...]:
         """The findings that concern the kept rows."""
@@ -84,7 +87,7 @@ def plain_label(cell: object) -> Any:
     return cell if isinstance(cell, int) else str(cell)
 
 
-def _meaning(cell: object) -> Any:
+def meaning(cell: object) -> Any:
     """The label that a cell stands for: text that spells a number or a Boolean is that."""
     label = plain_label(cell)
     if not isinstance(label, str):
@@ -98,7 +101,7 @@ def _meaning(cell: object) -> Any:
 
 def label_key(cell: object) -> object:
     """Equal for two cells that are the same label."""
-    label = _meaning(cell)
+    label = meaning(cell)
     return fold(label).translate(_DASHES) if isinstance(label, str) else label
 
 
@@ -119,17 +122,27 @@ def labels(column: pd.Series, name: str) -> Labels:
     counts = cells.counts()
     ranked = [(_commonest_first(cells, same, counts), same) for same in spellings.values()]
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        ranked.sort(key=lambda entry: _sort_key(_meaning(entry[0][0])))
-    recode = np.full(len(cells.distinct) + 1, -1, dtype=np.int64)
+        ranked.sort(key=lambda entry: _sort_key(meaning(entry[0][0])))
+    renumbered = np.full(len(cells.distinct) + 1, -1, dtype=np.int64)
     findings: list[Finding] = []
+    doubts: list[Doubt] = []
     for code, (texts, same) in enumerate(ranked):
-        recode[same] = code
+        renumbered[same] = code
         if len(different := list(dict.fromkeys(map(str, texts)))) > 1:
-            values = {"name": name, "spellings": different, "label": _meaning(texts[0])}
+            values = {"name": name, "spellings": different, "label": meaning(texts[0])}
             findings.append(RowFinding("labels_merged", values, rows=cells.rows(same)))
-    found = tuple(_meaning(texts[0]) for texts, _ in ranked)
+            doubts += genotypes(different, cells.rows(same), name)
+    found = tuple(meaning(texts[0]) for texts, _ in ranked)
     gaps = cells.gaps(missing)
-    return Labels(recode[cells.codes], found, gaps, tuple(findings), name, aliases_of(column))
+    codes = renumbered[cells.codes]
+    return Labels(codes, found, gaps, tuple(findings), name, aliases_of(column), doubts)
+
+
+def coded_labels(groups: Labels) -> list[Doubt]:
+    """Among classes or groups that are numbered, a 99 is more likely "not known" than one more."""
+    if any(isinstance(label, str) for label in groups.labels):
+        return []
+    return codes_for_missing(np.array([*groups.labels, np.nan], float)[groups.codes], groups.name)
 
 
 def _sort_key(label: object) -> tuple[bool, object]:
@@ -166,7 +179,7 @@ def _small_integers(column: pd.Series, name: str) -> Labels | None:
 def identifiers(column: pd.Series, name: str) -> Labels:
     """Patient identifiers, as they first appear. Only spaces around them are ignored.
 
-    ``001`` and ``1``, or ``a1`` and ``A1``, stay two patients, with a note.
+    ``001`` and ``1``, or ``a1`` and ``A1``, may be one patient or two, which is asked.
     """
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
         codes, uniques = pd.factorize(column.to_numpy())
@@ -179,21 +192,28 @@ def identifiers(column: pd.Series, name: str) -> Labels:
     # The number 7 and the text "7" are one patient: a spreadsheet shows no difference.
     seen = dict.fromkeys((texts[code] for code in missing), -1)
     marks = len(seen)
-    recode = np.array([*(seen.setdefault(text, len(seen) - marks) for text in texts), -1])
-    distinct, first = np.unique(recode, return_index=True)
+    renumbered = np.array([*(seen.setdefault(text, len(seen) - marks) for text in texts), -1])
+    distinct, first = np.unique(renumbered, return_index=True)
     kept = tuple(found[code] for code in first[distinct >= 0].tolist())
-    codes = recode[cells.codes].astype(np.int64)
-    findings = _similar(list(seen)[marks:], codes, column, name)
-    return Labels(codes, kept, cells.gaps(missing), findings, name)
+    codes = renumbered[cells.codes].astype(np.int64)
+    doubts = _similar(list(seen)[marks:], codes, column, name)
+    return Labels(codes, kept, cells.gaps(missing), name=name, doubts=doubts)
 
 
-def _similar(texts: list[str], codes: Ints, column: pd.Series, name: str) -> tuple[Finding, ...]:
-    """The note is saved with the notebook, so it points at rows and quotes no identifier."""
-    keys = [narrow(text).lower().lstrip("0") for text in texts]
+def spelling_key(identifier: str) -> str:
+    """Equal for identifiers that differ only in case, width or leading zeros."""
+    return narrow(identifier).lower().lstrip("0")
+
+
+def _similar(texts: list[str], codes: Ints, column: pd.Series, name: str) -> list[Doubt]:
+    """The question is saved with the notebook, so it points at rows and quotes no identifier."""
+    keys = list(map(spelling_key, texts))
     if len(set(keys)) == len(keys):
-        return ()
+        return []
     first: dict[str, int] = {}
     pairs = [(first[key], c) for c, key in enumerate(keys) if first.setdefault(key, c) != c]
     example = row_numbers(column, [int(np.argmax(codes == code)) for code in pairs[0]])
     rows = np.flatnonzero(np.isin(codes, pairs))
-    return (RowFinding("similar_identifiers", {"name": name, "example": example}, rows=rows),)
+    merged = recode(name, {"spellings": "merged"}, "one_patient")
+    answers = merged, confirmed(name, "different_people")
+    return [Doubt("similar_identifiers", name, rows, answers, {"example": example})]

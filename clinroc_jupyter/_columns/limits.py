@@ -1,4 +1,4 @@
-"""Values that are not measurements: results beyond a detection limit, and codes for missing."""
+"""Results beyond a detection limit, which are ranked but are no measurements."""
 
 import math
 import re
@@ -13,11 +13,6 @@ from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
-_NINES = [10.0**digits - 1 for digits in range(2, 10)]
-_CODES = frozenset(
-    [*_NINES, *(-code for code in _NINES), -9, 888, 8888, -888, -8888, 999.9, -999.9, 9999.9]
-)
-_FAR = 3
 _LIMIT = re.compile(r"[<>≤≥=小大于]+[-+0-9.,']+(?:[eE][+-]?[0-9]+)?%?")
 
 
@@ -64,25 +59,3 @@ def place_limits(
 def _text(cell: str) -> str:
     """The sign and the number, without any unit or flag."""
     return _LIMIT.findall(narrow(cell).replace(" ", ""))[0]
-
-
-def suspicious_codes(values: Floats, low: float, high: float, name: str) -> tuple[Finding, ...]:
-    """A note for each code such as -999 or 9999 that is far from all the other values.
-
-    Far is over three times the largest magnitude among them, or -99 and below when no other value
-    is negative. ``low`` and ``high``, the extremes of ``values``, settle most columns at once.
-    """
-    if low not in _CODES and high not in _CODES:
-        return ()
-    coded = np.isin(values, list(_CODES))
-    rest = values[~coded & ~np.isnan(values)]
-    if not len(rest):
-        return ()
-    low, high = float(rest.min()), float(rest.max())
-    findings = []
-    for code in np.unique(values[coded]):
-        if abs(code) > _FAR * max(-low, high) or (code <= -99 and low >= 0):
-            about = {"value": f"{code:.10g}", "low": f"{low:g}", "high": f"{high:g}"}
-            rows = np.flatnonzero(values == code)
-            findings.append(counted("suspicious_code", rows, name=name, **about))
-    return tuple(findings)

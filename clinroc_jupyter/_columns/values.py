@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.cells import Cells, cells_of, is_missing, is_no_number
+from clinroc_jupyter._columns.doubts import Doubt, codes_for_missing, none_or_missing
 from clinroc_jupyter._columns.grades import MOST_GRADES, ranks
-from clinroc_jupyter._columns.hints import cure, dashes_among_grades
+from clinroc_jupyter._columns.hints import cure
 from clinroc_jupyter._columns.labels import Labels, label_key, labels
-from clinroc_jupyter._columns.limits import place_limits, suspicious_codes
+from clinroc_jupyter._columns.limits import place_limits
 from clinroc_jupyter._columns.precision import doubles, restored
 from clinroc_jupyter._columns.row_findings import counted, recounted
 from clinroc_jupyter._columns.source import empty_cells, facts_of, quote, source_of
@@ -44,6 +45,7 @@ class Numbers:
     findings: tuple[Finding, ...] = ()
     percent_unit: float | None = None
     unit: str = ""
+    doubts: Sequence[Doubt] = ()
 
     def findings_in(self, kept: Bools) -> tuple[Finding, ...]:
         """The findings that concern the kept rows, with the counts of those rows."""
@@ -99,11 +101,18 @@ def _plain(column: pd.Series, name: str) -> Numbers:
     if math.isinf(low) or math.isinf(high):
         where = quote(column, np.flatnonzero(np.isinf(values)))
         raise RocError("infinite_values", name=name, cells=where)
-    facts, findings = facts_of(column), suspicious_codes(values, low, high, name)
+    facts, findings = facts_of(column), []
     percent_unit = facts.percent_unit if facts.still_span(low, high) else None
     if percent_unit and facts.unsigned:
-        findings += (Finding("percent_sign_missing", {"name": name, "count": facts.unsigned}),)
-    return Numbers(values, gaps, findings=findings, percent_unit=percent_unit, unit=facts.unit)
+        findings.append(Finding("percent_sign_missing", {"name": name, "count": facts.unsigned}))
+    return Numbers(
+        values,
+        gaps,
+        findings=tuple(findings),
+        percent_unit=percent_unit,
+        unit=facts.unit,
+        doubts=codes_for_missing(values, name),
+    )
 
 
 def _graded(cells: Cells, name: str, order: Sequence[Any]) -> Numbers:
@@ -160,7 +169,7 @@ def _from_cells(cells: Cells, read: list[Written | None], name: str) -> Numbers:
     signs = [number.sign if number else "" for number in read]
     measured = np.append(np.where([not sign for sign in signs], values, np.nan), np.nan)
     low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
-    findings += suspicious_codes(measured[cells.codes], low, high, name)
+    doubts = codes_for_missing(measured[cells.codes], name) + none_or_missing(cells, read, name)
     percents = any(number and number.percent for number in read)
     if percents and (bare := lacking_percent(read)):
         findings.append(counted("percent_sign_missing", cells.rows(bare), name=name))
@@ -171,9 +180,10 @@ def _from_cells(cells: Cells, read: list[Written | None], name: str) -> Numbers:
         np.append(values, np.nan)[cells.codes],
         cells.gaps(others),
         texts,
-        findings=(*limits, *findings, *dashes_among_grades(cells, read, name)),
+        findings=(*limits, *findings),
         percent_unit=1.0 if percents else formatted,
         unit=unit or facts.unit,
+        doubts=doubts,
     )
 
 

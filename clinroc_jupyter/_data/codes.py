@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import Labels, label_key
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.answers import confirmed, unknown
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
@@ -39,7 +40,7 @@ def by_column(given: Any, columns: Collection[Hashable], option: str) -> dict[An
 
 def as_categories(
     found: Labels, whole: Labels, listed: Sequence[Any]
-) -> tuple[pd.Categorical, list[Finding]]:
+) -> tuple[pd.Categorical, list[Doubt]]:
     """The labels ``found`` in the rows kept, with the listed ones first.
 
     ``whole`` has those of every row, to tell a reference that was left out from a misspelt one.
@@ -56,13 +57,15 @@ def as_categories(
         if code is not None:
             first.append(code)
     rest = sorted(set(range(len(found.labels))) - set(first))
-    findings = list(found.findings)
+    doubts = list(found.doubts)
     if rest and len(listed) > 1:
-        others = some(quoted(found.labels[code] for code in rest))
-        findings.append(Finding("categories_not_listed", {"name": found.name, "labels": others}))
+        others = [found.labels[code] for code in rest]
+        answers = confirmed(found.name, "categories"), unknown(found.name, others)
+        rows, about = np.flatnonzero(np.isin(found.codes, rest)), {"labels": some(quoted(others))}
+        doubts.append(Doubt("categories_not_listed", found.name, rows, answers, about))
     codes = np.append(np.argsort(first + rest), -1)[found.codes]
     categories = pd.Index([found.labels[code] for code in first + rest], dtype=object)
-    return pd.Categorical.from_codes(codes, categories), findings
+    return pd.Categorical.from_codes(codes, categories), doubts
 
 
 def printed_labels(found: Labels, given: Mapping[Hashable, str]) -> dict[object, str]:

@@ -11,9 +11,12 @@ import pandas as pd
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter.errors import RocError
 
+EVERY_COLUMN = "*"
 _EXAMPLES = {
     "where": '"age >= 18 and centre != C"',
     "define": '{"NLR": "NEUT / LYMPH"}',
+    "recode": '{"nodes": {"None": 0}}',
+    "confirmed": '["CRP"]',
     "unknown": '{"CRP": [999, "refused"]}',
     "categories": '{"blood": ["O", "A", "B", "AB"]}',
     "labels": '{"sex": {1: "Male", 2: "Female"}}',
@@ -38,6 +41,11 @@ class Data:
         each row. The flow of patients counts the others by reason.
     define
         New columns, as in ``{"NLR": "NEUT / LYMPH"}``. Each may use those before it.
+    recode
+        ``{column: {old: new}}``: other values in place of some, before anything else reads them.
+    confirmed
+        Columns that were checked and are as they look, so that nothing is asked about them: the
+        999 is a measurement, the date is real, the repeats are different people.
     unknown
         Values that mean "not known": a list for every column, or ``{column: [values]}``.
     categories
@@ -68,6 +76,8 @@ class Data:
     categories: Mapping[Any, Any] | None = None
     labels: Mapping[Any, Mapping[Any, str]] | None = None
     names: Mapping[Any, str] | None = None
+    recode: Mapping[Any, Mapping[Any, Any]] | None = None
+    confirmed: Any = None
 
     def __post_init__(self) -> None:
         with speaking(None, [self.where, self.define, self.categories, self.names]):
@@ -155,7 +165,31 @@ def _labels(given: Any, option: str) -> dict[Any, dict[Any, str]]:
     return {column: _texts(codes, option) for column, codes in _items(given, option)}
 
 
+def _recodings(given: Any, option: str) -> dict[Any, dict[Any, Any]]:
+    return {
+        column: dict(
+            zip(_values(list(pairs), option), _values(pairs.values(), option), strict=True)
+        )
+        for column, pairs in _items(given, option)
+        if _items(pairs, option)
+    }
+
+
+def joined(option: str, one: Any, other: Any) -> Any:
+    """Two values of ``unknown``, ``recode`` or an option that lists things, as one."""
+    if not one:
+        return other
+    if not isinstance(one, Mapping) and not isinstance(other, Mapping):
+        return [*_values(one, option), *_values(other, option)]
+    first, second = (v if isinstance(v, Mapping) else {EVERY_COLUMN: v} for v in (one, other))
+    if option == "recode":
+        return {key: {**first.get(key, {}), **second.get(key, {})} for key in {**first, **second}}
+    return {key: [*first.get(key, ()), *second.get(key, ())] for key in {**first, **second}}
+
+
 _COPIES = {
+    "recode": _recodings,
+    "confirmed": _values,
     "where": _condition,
     "define": _definitions,
     "unknown": _unknown,

@@ -32,6 +32,7 @@ def derive(
     findings, at_limit = [], 0
     if isinstance(formula, ColumnValue) and formula.key not in evaluation.formulas:
         cells = evaluation.cells(formula).array
+        evaluation.check(formula)
     else:
         found = evaluation.result(formula)
         findings = evaluation.gaps(name)

@@ -1,10 +1,12 @@
 """The value of an expression in some rows of a table."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, labels
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import numbers
@@ -40,7 +42,7 @@ def needed(names: Iterable[Hashable], formulas: Mapping[str, Node]) -> list[str]
 class Evaluation:
     """Cells outside ``rows`` are not read, so a fault in a row that is left out stops nothing.
 
-    ``findings`` are about the columns that were read.
+    ``findings`` and ``doubts`` are about the columns that were read.
     """
 
     def __init__(self, frame: pd.DataFrame, rows: Bools, formulas: Mapping[str, Node]) -> None:
@@ -50,6 +52,7 @@ class Evaluation:
         self._derived: dict[Hashable, Amounts] = {}
         self._percent_units: dict[Hashable, float] = {}
         self.findings: list[Finding] = []
+        self.doubts: list[Doubt] = []
         self._undefined, self._undecided = np.zeros((2, self._count), bool)
 
     def result(self, node: Node) -> Amounts:
@@ -78,6 +81,12 @@ class Evaluation:
 
     def cells(self, column: ColumnValue) -> pd.Series:
         return rows_of(self._frame[column.key], self._rows)
+
+    def check(self, column: ColumnValue) -> None:
+        """Find the doubts about a column that is taken over as it is, under another name."""
+        if column.kind == "number":
+            with suppress(RocError):  # which is raised if the new name is analysed
+                self.doubts += numbers(self.cells(column), str(column.key)).doubts
 
     def _value(self, node: Node) -> Amounts:
         match node:
@@ -114,8 +123,9 @@ class Evaluation:
     def _amounts(self, node: ColumnValue) -> Amounts:
         name = str(node.key)
         if node.kind == "date":
-            seconds, findings = dates(self._frame[node.key], name, self._rows)
+            seconds, findings, doubts = dates(self._frame[node.key], name, self._rows)
             self.findings += findings
+            self.doubts += doubts
             return Amounts.exact(seconds)
         cells = uncategorised(self.cells(node))
         if cells.dtype.kind == "m":
@@ -124,6 +134,7 @@ class Evaluation:
         notes = found.findings_in(np.ones(self._count, bool))
         # That note is about ranks. What a limit does to an expression has notes of its own.
         self.findings += [note for note in notes if note.code != "detection_limit"]
+        self.doubts += found.doubts
         if found.percent_unit:
             self._percent_units[node.key] = found.percent_unit
         return Amounts.measured(found)
@@ -172,6 +183,7 @@ class Evaluation:
                     where = quote(cells, np.flatnonzero(np.isin(found.codes, unseen)))
                     raise RocError("label_not_in_study", name=part.name, cells=where)
             self.findings += found.findings
+            self.doubts += found.doubts
             own = [ids.setdefault(key, len(ids)) for key in keys]
             sides.append(np.array([*own, -1])[found.codes])
         same = (sides[0] == sides[1]) == (node.sign == "=")

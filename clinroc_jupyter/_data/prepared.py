@@ -1,12 +1,14 @@
 """A table as the analysis gets it, and the record of how it came to be."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.doubts import Doubt
+from clinroc_jupyter._columns.labels import label_key, labels
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.times import unit_in_name
@@ -49,6 +51,10 @@ class Prepared:
     ``index`` and ``kept`` have an entry for each row given. ``marks`` has, by column and by the
     mark as written, the positions in ``frame`` that were made missing. ``categories`` lists the
     labels of a column with its reference first, if one was stated.
+
+    ``given`` is the table before any of that, but recoded. ``conditioned`` are the columns of
+    ``where``. ``doubts`` are about rows of ``frame``; ``undecided`` about rows given, of which
+    ``where`` cannot tell whether to keep them.
     """
 
     data: Data
@@ -62,6 +68,33 @@ class Prepared:
     naming: Naming = field(default_factory=Naming)
     findings: tuple[Finding, ...] = ()
     formulas: Mapping[str, Node] = field(default_factory=dict)
+    _: KW_ONLY
+    given: pd.DataFrame
+    confirmed: frozenset[str] = frozenset()
+    conditioned: frozenset[str] = frozenset()
+    doubts: tuple[Doubt, ...] = ()
+    undecided: tuple[Doubt, ...] = ()
+
+    def in_doubt(self, used: Iterable[str], doubts: Iterable[Doubt]) -> list[Doubt]:
+        """The doubts about the columns ``used``, and about those of the sheet that lie behind them.
+
+        A derived column has none of its own, since no answer could be given for it.
+        """
+        sources = {definition.name: definition.columns for definition in self.definitions}
+        names = {*used, *self.conditioned}
+        names = names.union(*(sources.get(name, ()) for name in names))
+        of_sheet = (doubt for doubt in doubts if doubt.name not in sources)
+        return [*(doubt for doubt in self.doubts if doubt.name in names), *of_sheet]
+
+    def derived_from(self, column: str) -> list[str]:
+        return [definition.name for definition in self.definitions if column in definition.columns]
+
+    def had_label(self, column: str, label: object) -> bool:
+        """Whether the sheet has it, if only in rows that ``where`` or ``unknown`` leaves out."""
+        cells = self.given.rename(columns=str).get(column)
+        return cells is not None and label_key(label) in map(
+            label_key, labels(cells, column).labels
+        )
 
     def as_written(self, column: str, gaps: Mapping[str, Ints]) -> dict[str, Ints]:
         """A column's ``gaps``, with those that were made here under the mark that the sheet has."""

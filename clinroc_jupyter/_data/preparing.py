@@ -1,4 +1,4 @@
-"""From ``Data`` to the table that is analysed: unknown values, then definitions, then rows."""
+"""From ``Data`` to the table that is analysed: recoded and unknown values, definitions, rows."""
 
 import re
 import warnings
@@ -11,27 +11,30 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import labels
-from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._columns.names import find, fold
+from clinroc_jupyter._columns.rounding import equalised
 from clinroc_jupyter._data import selection
 from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.codes import about, as_categories, by_column, printed_labels
-from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._data.derived import derive
 from clinroc_jupyter._data.evaluation import Evaluation, needed
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Definition, Prepared
 from clinroc_jupyter._data.reader import read
+from clinroc_jupyter._data.recoding import recode, recode_present
 from clinroc_jupyter._data.rows import rows_of
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import Node
-from clinroc_jupyter._data.unknown import EVERY_COLUMN, Marks, blank
+from clinroc_jupyter._data.unknown import blank
 from clinroc_jupyter._files.reading import read_table, tidy
-from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
 MOST_DEFINITIONS = 200
+_ROUNDING = 1e-12
 _CALL = re.compile(rf"\s*({'|'.join(FUNCTIONS)})\s*[(（](.+)[)）]\s*", re.I | re.S | re.A)
 
 
@@ -40,24 +43,29 @@ def prepare(data: Data, order: object = None) -> Prepared:
     frame = _table(data)
     defined = _defined_names(data, frame)
     columns = [*frame.columns, *defined]
-    marks, findings = blank(frame, data.unknown)
+    recode(frame, data.recode)
+    given = frame.copy(deep=False)
+    with about("confirmed"):
+        confirmed = frozenset(str(find(typed, columns, "column")) for typed in data.confirmed or ())
+    blanked = blank(frame, data.unknown, confirmed)
+    findings = blanked.findings
     categories = by_column(data.categories, columns, "categories")
     naming = _naming(data, frame, columns)
-    sheet = Sheet(frame, naming, order, categories)
+    sheet = Sheet(frame, naming, order, categories, blanked.marks)
     for name, expression in defined.items():
         formula, notes = read(expression, sheet, "define", name)
         sheet.define(name, formula)
         findings += notes
 
     condition = None
-    chosen: selection.Selection = np.ones(len(frame), bool), [], []
+    chosen: selection.Selection = np.ones(len(frame), bool), [], [], []
     if isinstance(data.where, str):
         condition, notes = read(data.where, sheet, "where")
         findings += notes
         chosen = selection.by_condition(condition, sheet, naming)
     elif data.where is not None:
         chosen = selection.by_array(data.where, frame.index)
-    kept, exclusions, notes = chosen
+    kept, exclusions, notes, undecided = chosen
     findings += notes
 
     table = rows_of(frame, kept)
@@ -67,15 +75,20 @@ def prepare(data: Data, order: object = None) -> Prepared:
     if condition is not None:
         # Again, so that a note on one of its columns counts only the rows that are kept.
         evaluation.result(condition)
-    marks = {name: _among(kept, own) for name, own in marks.items()}
+    marks = {
+        name: {mark: _among(kept, rows) for mark, rows in marked.items()}
+        for name, marked in blanked.marks.items()
+    }
+    doubts = [replace(doubt, rows=_among(kept, doubt.rows)) for doubt in blanked.doubts]
     references = {}
     for key, listed in categories.items():
         name = str(key)
         with about("categories"):
             found = labels(table[key], name)
             whole = labels(frame[key], name) if key in frame else found
-            table[key], notes = as_categories(found, whole, listed)
-        findings += notes
+            table[key], unlisted = as_categories(found, whole, listed)
+        findings += found.findings
+        doubts += unlisted
         marks[name] = {mark: rows for mark, rows in found.gaps.items() if mark} | marks.get(
             name, {}
         )
@@ -93,6 +106,11 @@ def prepare(data: Data, order: object = None) -> Prepared:
         naming,
         _once([*findings, *evaluation.findings]),
         sheet.formulas,
+        given=given,
+        confirmed=confirmed,
+        conditioned=frozenset(column.name for column in (condition.columns() if condition else ())),
+        doubts=(*doubts, *evaluation.doubts),
+        undecided=tuple(undecided),
     )
 
 
@@ -116,11 +134,12 @@ def transformed(prepared: Prepared, typed: str) -> Prepared | None:
         definitions=tuple(definitions),
         findings=_once([*prepared.findings, *findings, *evaluation.findings]),
         formulas={**prepared.formulas, typed: formula},
+        doubts=(*prepared.doubts, *evaluation.doubts),
     )
 
 
 def new_rows(prepared: Prepared, data: Any, names: Iterable[str]) -> pd.DataFrame:
-    """Every new row, with the study's unknown values missing and these derived columns added.
+    """Every new row, recoded as the study's were, and with these derived columns added.
 
     A derived column may be given as it is, in place of the columns that it comes from.
     """
@@ -129,7 +148,8 @@ def new_rows(prepared: Prepared, data: Any, names: Iterable[str]) -> pd.DataFram
     if isinstance(unknown, Mapping):
         present = {EVERY_COLUMN, *map(fold, frame.columns)}
         unknown = {typed: values for typed, values in unknown.items() if fold(typed) in present}
-    blank(frame, unknown)
+    recode_present(frame, prepared.data.recode)
+    blank(frame, unknown, prepared.confirmed)
     spelt = {fold(key): key for key in frame.columns}
     formulas: dict[str, Node] = {}
     for name, formula in prepared.formulas.items():
@@ -198,15 +218,17 @@ def _add(
     findings = []
     with warnings.catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):
         for name, formula in formulas.items():
-            table[name], definition, notes = derive(name, formula, evaluation, naming, definitions)
+            cells, definition, notes = derive(name, formula, evaluation, naming, definitions)
+            computed = isinstance(cells, np.ndarray) and cells.dtype.kind == "f"
+            table[name] = equalised(cells, _ROUNDING) if computed else cells
             definitions.append(definition)
             findings += notes
     return findings
 
 
-def _among(kept: Bools, marks: Marks) -> Marks:
-    place = np.cumsum(kept) - 1
-    return {mark: place[rows[kept[rows]]] for mark, rows in marks.items()}
+def _among(kept: Bools, rows: Ints) -> Ints:
+    """The places of these rows among those kept."""
+    return (np.cumsum(kept) - 1)[rows[kept[rows]]]
 
 
 def _once(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -1,10 +1,12 @@
 """The rows that ``where`` keeps, and why each of the others goes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._data import kinds
 from clinroc_jupyter._data.evaluation import Evaluation
 from clinroc_jupyter._data.naming import Naming
@@ -17,7 +19,7 @@ from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
-Selection = tuple[Bools, list[Exclusion], list[Finding]]
+Selection = tuple[Bools, list[Exclusion], list[Finding], list[Doubt]]
 
 
 def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
@@ -26,7 +28,7 @@ def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
     texts = [printed(clause, naming) for clause in clauses]
     passing = np.ones(len(sheet.frame), bool)
     first_unknown = np.full(len(passing), len(clauses))
-    failed, findings = [], []
+    failed, findings, doubts = [], [], []
     for place, (clause, text) in enumerate(zip(clauses, texts, strict=True)):
         rows = np.flatnonzero(passing)
         if not len(rows):
@@ -35,13 +37,16 @@ def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
         evaluation = Evaluation(sheet.frame, passing.copy(), sheet.formulas)
         truth = evaluation.truth(clause)
         findings += evaluation.gaps(text)
+        doubts += [replace(d, rows=rows[d.rows]) for d in evaluation.doubts if d.gaps]
         unknown = rows[np.isnan(truth)]
         first_unknown[unknown] = np.minimum(first_unknown[unknown], place)
         passing[rows[truth == 0]] = False
         failed.append(int(np.count_nonzero(truth == 0)))
     counts = np.bincount(first_unknown[passing], minlength=len(clauses)).tolist()
     exclusions = [Exclusion(*each) for each in zip(texts, failed, counts, strict=False)]
-    return _checked(passing & (first_unknown == len(clauses)), exclusions), exclusions, findings
+    decided = first_unknown == len(clauses)
+    undecided = [replace(d, rows=d.rows[(passing & ~decided)[d.rows]]) for d in doubts]
+    return _checked(passing & decided, exclusions), exclusions, findings, undecided
 
 
 def by_array(given: Any, index: pd.Index) -> Selection:
@@ -54,7 +59,7 @@ def by_array(given: Any, index: pd.Index) -> Selection:
     truth = pd.Series(given).astype("boolean")
     kept, unknown = truth.to_numpy(bool, na_value=False), int(truth.isna().sum())
     exclusions = [Exclusion(Phrase("formula.array"), int((~kept).sum()) - unknown, unknown)]
-    return _checked(kept, exclusions), exclusions, []
+    return _checked(kept, exclusions), exclusions, [], []
 
 
 def _checked(kept: Bools, exclusions: list[Exclusion]) -> Bools:

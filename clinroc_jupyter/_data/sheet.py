@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from clinroc_jupyter._columns.cells import is_missing
-from clinroc_jupyter._columns.labels import Labels, label_key, labels
+from clinroc_jupyter._columns.labels import Labels, label_key, labels, meaning
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
 from clinroc_jupyter._data.dates import holds_dates
@@ -22,11 +22,20 @@ from clinroc_jupyter.errors import RocError
 
 
 class Sheet:
-    """``order`` is that of ``roc()``; ``categories`` are the columns declared to be such."""
+    """``order`` is that of ``roc()``; ``categories`` are the columns declared to be such.
+
+    ``unknown`` has, by column, the labels that were made missing. A condition may still name them.
+    """
 
     def __init__(
-        self, frame: pd.DataFrame, naming: Naming, order: object, categories: Collection[Hashable]
+        self,
+        frame: pd.DataFrame,
+        naming: Naming,
+        order: object,
+        categories: Collection[Hashable],
+        unknown: Mapping[str, Collection[str]] | None = None,
     ) -> None:
+        self._unknown = unknown or {}
         self.frame, self._naming, self._categories = frame, naming, categories
         self._order: Mapping[Any, Any] = order if isinstance(order, Mapping) else {}
         self.formulas: dict[str, Node] = {}
@@ -67,7 +76,9 @@ class Sheet:
         if column.key not in self._labels:
             cells = self.frame.get(column.key, pd.Series(dtype=object))
             with column.place.pointing():
-                self._labels[column.key] = labels(cells, column.name)
+                known = labels(cells, column.name)
+            gone = map(meaning, self._unknown.get(column.name, ()))
+            self._labels[column.key] = replace(known, labels=(*known.labels, *gone))
         return self._labels[column.key]
 
     def label_keys(self, column: ColumnValue) -> frozenset[object]:

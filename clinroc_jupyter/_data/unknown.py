@@ -1,52 +1,82 @@
 """Values that mean "not known": they become missing, and are counted as they were written."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.cells import cells_of, is_no_number
+from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, plain_label
 from clinroc_jupyter._columns.precision import doubles
 from clinroc_jupyter._columns.source import facts_of
 from clinroc_jupyter._data.codes import by_column
+from clinroc_jupyter._data.data import EVERY_COLUMN
 from clinroc_jupyter._data.dates import cell_date
 from clinroc_jupyter._stats.results import Ints
+from clinroc_jupyter._text import answers as answer
 from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, quoted, some
+from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
-EVERY_COLUMN = "*"
 Marks = dict[str, Ints]
 
+_NEAR = 0.2  # of their range
 
-def blank(frame: pd.DataFrame, unknown: Any) -> tuple[dict[str, Marks], list[Finding]]:
+
+@dataclass(frozen=True)
+class Blanked:
+    """``marks`` has the rows that were made missing, by column and by the mark as written."""
+
+    marks: dict[str, Marks] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def blank(frame: pd.DataFrame, unknown: Any, confirmed: Collection[str] = ()) -> Blanked:
     """Make the unknown values of a frame of our own missing."""
+    blanked = Blanked()
     if not unknown:
-        return {}, []
+        return blanked
     lists = dict(unknown) if isinstance(unknown, Mapping) else {}
     if not lists:
         general = _Unknown(unknown)
     else:
         general = _Unknown([] if EVERY_COLUMN in frame else lists.pop(EVERY_COLUMN, []))
-    own = {key: _Unknown(v) for key, v in by_column(lists, frame.columns, "unknown").items()}
-    marks: dict[str, Marks] = {}
-    measured = []
-    for key, values in [*own.items(), *((key, general) for key in frame if general.values)]:
-        if found := values.marks(frame[key]):
-            if values is general and frame[key].dtype.kind in "iuf":
-                count = sum(map(len, found.values()))
-                measured.append(Phrase("labels.counted", label=key, count=count))
-            frame[key] = _without(frame[key], found)
-            marks[str(key)] = marks.get(str(key), {}) | found
-    findings = []
-    if absent := [value for values in (*own.values(), general) for value in values.absent()]:
-        findings.append(Finding("unknown_not_found", {"values": some(quoted(absent))}))
-    # 99 may be a code in one column and a real age in the next.
-    if len(measured) > 1:
-        findings.append(Finding("unknown_in_many_columns", {"columns": some(measured)}))
-    return marks, findings
+    named = {key: _Unknown(v) for key, v in by_column(lists, frame.columns, "unknown").items()}
+    steps = [*named.items(), *((key, general) for key in frame if general.values)]
+    hits = Counter(mark for key in frame if general.values for mark in general.marks(frame[key]))
+    for key, values in steps:
+        name, marks = str(key), values.marks(frame[key])
+        # 99 may be a code in one column and a real age in the next.
+        for mark in _plausible(frame[key], marks) if values is general else ():
+            if hits[mark] > 1 and name in confirmed:
+                del marks[mark]
+            elif hits[mark] > 1:
+                answers = answer.unknown(name, [mark]), answer.confirmed(name, "measured")
+                about = {"value": mark}
+                doubt = Doubt("unknown_here_too", name, marks[mark], answers, about, gaps=True)
+                blanked.doubts.append(doubt)
+        if marks:
+            frame[key] = _without(frame[key], marks)
+            blanked.marks[name] = blanked.marks.get(name, {}) | marks
+    if absent := [value for values in (*named.values(), general) for value in values.absent()]:
+        blanked.findings.append(Finding("unknown_not_found", {"values": some(quoted(absent))}))
+    return blanked
+
+
+def _plausible(column: pd.Series, marks: Marks) -> list[str]:
+    """The marks that lie among the column's other numbers, or near them."""
+    if not marks or column.dtype.kind not in "iuf":
+        return []
+    others = _without(column, marks).dropna()
+    margin = _NEAR * (others.max() - others.min())
+    low, high = (others.min() - margin, others.max() + margin) if len(others) else (0, -1)
+    low = max(low, 0) if len(others) and others.min() >= 0 else low
+    return [mark for mark in marks if low <= float(mark) <= high]
 
 
 class _Unknown:

@@ -98,6 +98,8 @@ class RocMagics(Magics):
             where: age >= 18 and centre != C   the rows to keep
             define: NLR = NEUT / LYMPH a new column; log(CRP) needs none
             unknown: refused, 999      values that mean "not known"
+            recode: nodes = None: 0    other values in place of some
+            confirmed: CRP, Patient    columns that are as they look
             categories: blood = O, A   codes that are categories, the reference first
             labels: sex = 1: M, 2: F   how codes are printed
             names: crp = CRP (mg/L)    how columns are printed

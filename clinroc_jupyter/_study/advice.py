@@ -25,7 +25,6 @@ _FEW = 20  # patients in a class
 _RARE = 10
 _IMBALANCE = 0.1
 _PERFECT = 0.99
-_HEAP = 0.1  # censored on the horizon itself, as a share of those followed beyond it
 
 
 def findings(study: Study) -> list[Finding]:
@@ -46,7 +45,6 @@ def findings(study: Study) -> list[Finding]:
     return [
         *_about_rows(study),
         *about_given_cutoffs(study),
-        *_about_horizons(study),
         *(Finding(code, {"keys": keys}) for code, keys in about.items()),
         *_ties(study),
         *_about_classes(study),
@@ -70,19 +68,6 @@ def _about_rows(study: Study) -> Iterator[Finding]:
         yield Finding("rows_left_out", values)
     if flow.partial:
         yield Finding("rows_differ", {"losses": flow.partial})
-
-
-def _about_horizons(study: Study) -> Iterator[Finding]:
-    """A study of fixed length records its survivors on the last day, as censored."""
-    sample = study.sample
-    for horizon in sample.horizons:
-        followup = sample.followup(np.ones(len(sample.outcome.codes), bool))
-        ended = (followup.time == horizon) & ~followup.event & ~followup.competing
-        count, beyond = int(ended.sum()), followup.at_risk(horizon)
-        if count > max(1, _HEAP * beyond):
-            yield Finding(
-                "censored_at_horizon", {"horizon": horizon, "count": count, "beyond": beyond}
-            )
 
 
 def _about_risks(study: Study) -> Iterator[Finding]:

@@ -3,11 +3,8 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from clinroc_jupyter._stats.cutoffs import Rule
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
@@ -31,34 +28,12 @@ def _about_cutoff(study: Study, key: Key) -> Iterator[Finding]:
         return
     values = score.at(key.horizon) if key.positive is None else score.values[:, key.positive]
     about = {"keys": [key], "cutoff": score.text(threshold)}
-    cutoff, doubtful = -threshold if score.lower else threshold, False
-    for stand_in, limit in () if score.graded else score.texts.items():
-        count = sample.design.size(rows & (values == stand_in))
-        if count and _side_unknown(score, cutoff, stand_in, limit):
-            doubtful = True
-            positive = (stand_in <= cutoff) if score.lower else (stand_in >= cutoff)
-            side = Phrase("side.positive" if positive else "side.negative")
-            counted = {"limit": limit, "count": count, "side": side}
-            yield Finding("cutoff_beyond_limit", about | counted)
+    cutoff = -threshold if score.lower else threshold
     low, high = float(values[rows].min()), float(values[rows].max())
     if not low <= cutoff <= high:
-        if not doubtful:
-            ends = [score.text(-end if score.lower else end) for end in (low, high)]
-            fraction = score.fractions and low <= cutoff / 100 <= high
-            cure = Phrase("cure.per_cent" if fraction else "cure.units", cutoff=about["cutoff"])
-            yield Finding(
-                "cutoff_outside_range", about | {"low": ends[0], "high": ends[1], "cure": cure}
-            )
-    elif score.is_rank(study.cutoff_of(key)):
-        grade = score.texts[float(np.floor(cutoff) if score.lower else np.ceil(cutoff))]
-        named = {"cutoff": f"{cutoff:g}", "operator": score.operator, "grade": grade}
-        yield Finding("cutoff_is_rank", about | named)
-
-
-def _side_unknown(score: Score, cutoff: float, stand_in: float, limit: str) -> bool:
-    """Whether results reported as ``limit`` may lie on either side of the cut-off."""
-    below = limit[0] in "<≤"
-    edge = math.nextafter(stand_in, math.inf if below else -math.inf)
-    if cutoff == edge:  # a result of ≤50 may be 50
-        return limit[0] == ("≥" if score.lower else "≤")
-    return cutoff < stand_in if below else cutoff > stand_in
+        ends = [score.text(-end if score.lower else end) for end in (low, high)]
+        fraction = score.fractions and low <= cutoff / 100 <= high
+        cure = Phrase("cure.per_cent" if fraction else "cure.units", cutoff=about["cutoff"])
+        yield Finding(
+            "cutoff_outside_range", about | {"low": ends[0], "high": ends[1], "cure": cure}
+        )

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels, label_key, labels, plain_label
+from clinroc_jupyter._data.naming import Naming
+from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._study.request.class_columns import looks_measured, positive_choices
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.pairs import printed_pair
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
@@ -42,6 +45,11 @@ class Outcome:
     def censored(self) -> tuple[Any, ...]:
         """With a follow-up time, the labels that are no event of any kind."""
         return tuple(label for label in self.classes[0] if label not in self.competing)
+
+    @property
+    def sides(self) -> list[tuple[Any, Any]]:
+        """Each label of the controls with each of the cases."""
+        return [] if self.multiclass else list(product(*self.classes))
 
     def take(self, rows: Bools) -> "Outcome":
         kept = replace(self.labels, codes=self.labels.codes[rows])
@@ -110,7 +118,7 @@ def declared(found: Labels, classes: Sequence[Any]) -> Labels:
     return replace(found, codes=recode[found.codes], labels=tuple(ordered))
 
 
-def classified(found: Labels, request: Request) -> Outcome:
+def classified(found: Labels, request: Request, prepared: Prepared | None) -> Outcome:
     """Disease against the controls; or, with three labels or more and neither named, each class."""
     name, every, timed = found.name, found.labels, request.time is not None
     last = found.codes.max()
@@ -118,7 +126,7 @@ def classified(found: Labels, request: Request) -> Outcome:
         raise RocError("one_class", outcome=name, labels=found.describe())
     if request.positive is None and request.negative is None and len(every) > 2 and not timed:
         return Outcome(name, found.codes, tuple((label,) for label in every), found)
-    ill, well, rivals = _sides(found, request)
+    ill, well, rivals = _sides(found, request, prepared)
     used = sorted({*ill, *well})
     others = {
         str(label): np.flatnonzero(found.codes == code)
@@ -134,15 +142,18 @@ def classified(found: Labels, request: Request) -> Outcome:
     return Outcome(name, side[found.codes], (controls, cases), labelled, competing, others)
 
 
-def _sides(found: Labels, request: Request) -> tuple[list[int], list[int], list[int]]:
+def _sides(
+    found: Labels, request: Request, prepared: Prepared | None
+) -> tuple[list[int], list[int], list[int]]:
     """The codes of the cases, of everyone else who is analysed, and of the competing events."""
     listed = {
-        option: sorted({found.find(label) for label in getattr(request, option)})
+        option: sorted(_codes(found, getattr(request, option), prepared))
         for option in ("positive", "negative", "competing")
         if request.has(option)
     }
     if "positive" not in listed:
-        listed = {"positive": [_implied_positive(found, request, listed)], **listed}
+        naming = prepared.naming if prepared else Naming()
+        listed = {"positive": [_implied_positive(found, request, listed, naming)], **listed}
     for (option, codes), (other, theirs) in combinations(listed.items(), 2):
         if both := [found.labels[code] for code in codes if code in theirs]:
             raise RocError("label_listed_twice", labels=both, option=option, other=other)
@@ -157,8 +168,22 @@ def _sides(found: Labels, request: Request) -> tuple[list[int], list[int], list[
     return ill, sorted({*listed.get("negative", rest), *rivals}), rivals
 
 
-def _implied_positive(found: Labels, request: Request, listed: Mapping[str, list[int]]) -> int:
-    """The one label that ``negative`` leaves; or 1, beside 0."""
+def _codes(outcome: Labels, given: Sequence[Any], prepared: Prepared | None) -> set[int]:
+    """Beside others, a label may be one that ``where`` or ``unknown`` has left no row of."""
+    codes = set()
+    for label in given:
+        try:
+            codes.add(outcome.find(label))
+        except RocError:
+            if not (len(given) > 1 and prepared and prepared.had_label(outcome.name, label)):
+                raise
+    return codes
+
+
+def _implied_positive(
+    found: Labels, request: Request, listed: Mapping[str, list[int]], naming: Naming
+) -> int:
+    """The one label that ``negative`` leaves; or 1 beside 0, unless 0 is printed as the disease."""
     if "negative" in listed:
         left = set(range(len(found.labels))).difference(*listed.values())
         if len(left) == 1:
@@ -166,7 +191,7 @@ def _implied_positive(found: Labels, request: Request, listed: Mapping[str, list
         if not left:
             about = {"outcome": found.name, "labels": found.describe()}
             raise RocError("every_label_negative", option="negative", **about)
-    if set(found.labels) <= {0, 1}:
+    if set(found.labels) <= {0, 1} and printed_pair(found.labels, found.name, naming) != (1, 0):
         return found.find(1)
     if looks_measured(found):
         raise RocError("measured_outcome", outcome=found.name, count=len(found.labels))

@@ -137,9 +137,22 @@ class Score:
                 return short
         return value
 
+    def check_measurable(self, cutoff: float, option: str) -> None:
+        """Refuse a cut-off, in the marker's units, that a result of <0.5 may be either side of."""
+        for stand_in, limit in () if self.graded else self.texts.items():
+            below = limit[0] in "<≤"
+            if cutoff == math.nextafter(stand_in, math.inf if below else -math.inf):
+                unknown = limit[0] == ("≥" if self.lower else "≤")  # a result of ≤50 may be 50
+            else:
+                unknown = cutoff < stand_in if below else cutoff > stand_in
+            if unknown and math.isfinite(cutoff) and stand_in in self.values:
+                about = {"name": self.name, "given": f"{cutoff:g}", "limit": limit}
+                raise RocError("cutoff_beyond_limit", option=option, **about)
+
     def is_rank(self, given: Cutoff) -> bool:
         """Whether a cut-off for grades is a number that names none of them."""
-        return self.graded and label_key(given) not in map(label_key, self.texts.values())
+        named = label_key(given) in map(label_key, self.texts.values())
+        return self.graded and not named and given not in (math.inf, -math.inf)
 
     @property
     def fractions(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._columns.limits import suspicious_codes
+from clinroc_jupyter._columns.doubts import CODES
 from clinroc_jupyter._columns.names import check_none_repeated
 from clinroc_jupyter._columns.precision import matrix
 from clinroc_jupyter._columns.values import Numbers, numbers, screened
@@ -44,7 +44,7 @@ class Candidates:
         first_gaps = set(gaps[gaps.any(axis=1)].argmax(axis=1).tolist()) if gaps.any() else set()
         for place, (name, low, high) in enumerate(zip(names, lowest, highest, strict=True)):
             unusual = place in first_gaps or low == -np.inf or high == np.inf
-            if unusual or suspicious_codes(values[:, place], low, high, name):
+            if unusual or low in CODES or high in CODES:
                 special[name] = numbers(table.iloc[:, plain[place]], name)
         more = []
         for i in sorted(set(range(len(every))) - set(plain)):

@@ -1,65 +1,47 @@
 """Who is analysed: the rows that are left out, the controls, and the cohorts."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from clinroc_jupyter._columns.labels import Labels
+from clinroc_jupyter._columns.rounding import equalised
 from clinroc_jupyter._columns.source import findings_of
-from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._data.times import unit_in_name
 from clinroc_jupyter._models.folds import split_rows
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.flow import Flow, sift
-from clinroc_jupyter._study.outcome import (
-    Outcome,
-)
+from clinroc_jupyter._study.outcome import Outcome
+from clinroc_jupyter._study.reading import Reading
 from clinroc_jupyter._study.request import conflicts
-from clinroc_jupyter._study.request.horizons import checked_horizons, in_time_unit
-from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.horizons import checked_horizons, followed_through, in_time_unit
 from clinroc_jupyter._study.request.request import Request
-from clinroc_jupyter._study.request.roles import Roles
+from clinroc_jupyter._study.request.settings import is_number
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
+_SAME_TIME = 1.5e-8  # relative; the tolerance of R's survival
 
-def sifted(
-    request: Request,
-    inputs: Inputs,
-    outcome: Outcome,
-    roles: Roles,
-    columns: list[tuple[str, Numbers | Labels]],
-) -> tuple[Sample, Bools]:
+
+def sifted(reading: Reading) -> tuple[Sample, Bools]:
     """The sample without its scores, and which of the given rows it has."""
-    settings, labels = request.settings, outcome.labels
-    gaps = [("other_label", outcome.name, outcome.others), ("missing", outcome.name, labels.gaps)]
-    gaps += roles.gaps()
-    if settings.missing == "drop":
-        gaps += [("missing", name, column.gaps) for name, column in columns]
-    gaps = [
-        (reason, name, inputs.as_written(name, rows) if reason == "missing" else rows)
-        for reason, name, rows in gaps
-    ]
-    kept, flow = sift(len(outcome.codes), gaps)
+    request, outcome, roles = reading.request, reading.outcome, reading.roles
+    settings, labels, columns = request.settings, outcome.labels, reading.columns
+    kept, flow = sift(len(outcome.codes), reading.gaps())
     if flow.left_out:
         outcome = outcome.take(kept)
         _check_remainder(outcome, flow, request.has("time"), {name for name, _ in columns})
     design = roles.design(kept)
     conflicts.check_design(settings, design)
     findings: list[Finding] = []
-    if (prepared := inputs.prepared) is not None:
+    if (prepared := reading.inputs.prepared) is not None:
         flow, findings = flow.after(prepared), [*findings_of(prepared.frame), *prepared.findings]
-    findings += [
-        *labels.findings_in(kept),
-        *roles.findings(kept),
-        *_pooled(request, outcome, design),
-    ]
+    findings += [*labels.findings_in(kept), *roles.findings(kept)]
     findings += [finding for _, column in columns for finding in column.findings_in(kept)]
     partition = _partition(request, roles.groups(kept), outcome, design)
     sample = Sample(outcome, {}, design, settings, flow, _once(findings), roles.names, **partition)
@@ -73,22 +55,13 @@ def _timed(sample: Sample, time: Floats, given: tuple[Any, ...]) -> Sample:
     name = sample.columns["time"]
     unit = unit_in_name(name) if sample.prepared is None else sample.prepared.time_unit(name)
     numbers = in_time_unit(given, unit, name)
+    time = equalised(time, _SAME_TIME, list(filter(is_number, numbers)))
     horizons = checked_horizons(numbers, time, sample.outcome.codes == 1, name)
+    time = followed_through(horizons, time, sample.outcome.has(sample.outcome.censored))
     spans = {
         own: typed for own, typed in zip(numbers, given, strict=True) if isinstance(typed, str)
     }
     return replace(sample, time=time, horizons=horizons, time_unit=unit, spans=spans)
-
-
-def _pooled(request: Request, outcome: Outcome, design: Design) -> Iterator[Finding]:
-    """Labels that became controls, or censored, only because nothing named them."""
-    if outcome.multiclass or request.has("negative") or len(outcome.censored) < 2:
-        return
-    sizes = {label: design.size(outcome.has((label,))) for label in outcome.censored}
-    counted = [Phrase("labels.counted", label=label, count=n) for label, n in sizes.items() if n]
-    if len(counted) > 1:
-        code = "censored_pooled" if request.has("time") else "controls_pooled"
-        yield Finding(code, {"name": outcome.name, "labels": some(counted)})
 
 
 def _check_remainder(outcome: Outcome, flow: Flow, timed: bool, scored: set[str]) -> None:

@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._stats.cutoffs import WEIGHABLE, Rule
 from clinroc_jupyter._stats.fourfold import Fourfold, measures
@@ -19,6 +20,7 @@ from clinroc_jupyter._study.request.choice import Choice, Cutoff, unused_cost
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.screening import Screening
+from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
 _FIRST_PICKED = 5
@@ -44,11 +46,24 @@ class Study:
         choice, language = request.choice, request.language
         study = Study(assemble(request), choice, language or "en", request.partial, (), language)
         study = study.choosing(choice)
+        study._check_grades()
         if choice.cost is not None and not study.weighs_cost:
             raise unused_cost()
         if request.settings.alternative != "two-sided" and len(study.names) < 2:
             raise RocError("alternative_without_comparison", option="alternative")
         return study
+
+    def _check_grades(self) -> None:
+        """Among the stages I to IV, ``cutoff: 2`` could be II, or the rank of III."""
+        for key in (*self.curve_keys(), *self.subgroup_keys(), *self.part_keys()):
+            score, given = self.sample.scores[key.name], self.cutoff_of(key)
+            if len(score.texts) > 2 and not self.choice.rule(given) and score.is_rank(given):
+                about = {
+                    "name": score.name,
+                    "given": plain_label(given),
+                    "grades": some(score.texts.values()),
+                }
+                raise RocError("cutoff_is_no_grade", option="cutoff", **about)
 
     def choosing(self, choice: Choice) -> "Study":
         """The study with other cut-offs, each checked against the score that it is for."""
@@ -197,7 +212,9 @@ class Study:
         if score.combination or (score.hidden and score.yes_no and not own):
             return score.positive_result
         if (rule := self.choice.rule(cutoff)) is None:
-            return score.threshold(cutoff)
+            threshold = score.threshold(cutoff)
+            score.check_measurable(-threshold if score.lower else threshold, "cutoff")
+            return threshold
         return score.positive_result if score.yes_no else rule
 
     def deciding(self, key: Key) -> Key:

@@ -239,3 +239,21 @@ def test_changing_the_choices_and_closing_leave_no_widget(hands, df):
     user.click("Run the analysis")
     picker.close()
     assert set(_instances) == before
+
+
+def test_questions_are_buttons_and_the_answers_reach_the_cell(hands, df):
+    df = df.astype({"CEA": object}).assign(age=df["age"].mask(df.index < 5, 999))
+    df.loc[10:14, "CEA"] = "None"
+    df.loc[df.index[df["diagnosis"] == "benign"][:20], "diagnosis"] = "healthy"
+    user = hands(picker := Picker({"df": df}, "df"))
+    choose_markers(user, "age", "CEA")
+    user.use(*user.controls("run")[0])
+    assert picker.panel is None
+    for text in ("benign and healthy are all controls", "It is a real value", "It means 0"):
+        user.click(text, "answer")
+    lines = {"negative: `benign`, `healthy`", "confirmed: age", "recode: CEA = None: 0"}
+    assert lines <= set(picker.panel.cell().splitlines())
+    user.click("Change the choices")
+    user.click("confirmed: age ×")
+    user.use(*user.controls("run")[0])
+    assert user.offered("answer") == ['999 means "not known"', "It is a real value"]

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.data import Data, joined
 from clinroc_jupyter._data.preparing import prepare
 from clinroc_jupyter._data.scanner import OR
 from clinroc_jupyter._models.model import REGRESSIONS, Model
 from clinroc_jupyter._panel.picker.choices import Choices, horizons_of
 from clinroc_jupyter._panel.picker.columns import Columns
+from clinroc_jupyter._study.asking import OF_DATA
 from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.readers.columns import Readers
 from clinroc_jupyter._text.words import Words
@@ -24,11 +25,14 @@ def preparation(choices: Choices) -> dict[str, Any]:
     """The options of ``Data`` that decide which rows, columns and values there are."""
     several = len(choices.conditions) > 1
     conditions = (f"({own})" if several and OR.search(own) else own for own in choices.conditions)
-    options = {
+    options: dict[str, Any] = {
         "where": " and ".join(conditions),
         "define": dict(choices.defined),
         "unknown": {name: list(values) for name, values in choices.unknown.items()},
     }
+    for answer in choices.answers:
+        if answer.option in OF_DATA:
+            options[answer.option] = joined(answer.option, options.get(answer.option), answer.value)
     return {key: value for key, value in options.items() if value}
 
 
@@ -130,7 +134,8 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     """The arguments of ``roc()``, but for the data. Nothing may be ``lacking``."""
     assert choices.outcome is not None
     call: dict[str, Any] = {"outcome": choices.outcome, "positive": _labels(choices.positive)}
-    if choices.left_out:
+    call |= {answer.option: answer.value for answer in choices.answers if answer.option == "id"}
+    if choices.left_out or choices.controls_named:
         others = (*choices.positive, *choices.competing, *choices.left_out)
         found = columns.labels(choices.outcome).labels
         call["negative"] = _labels([label for label in found if label not in others])

@@ -9,6 +9,7 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._panel.picker.columns import Columns
 from clinroc_jupyter._report.cell.spans import Span
 from clinroc_jupyter._report.cell.values import amounts
+from clinroc_jupyter._text.answers import Answer
 from clinroc_jupyter.errors import RocError
 
 Item = TypeVar("Item")
@@ -45,13 +46,15 @@ class Choices:
     """Columns and labels are held by name, so they outlast a corrected file or another sheet.
 
     ``left_out`` are the outcome's labels that are neither cases nor controls. ``drafts`` has what
-    is being put together in a row of controls, until its button adds it.
+    is being put together in a row of controls, until its button adds it. ``controls_named``
+    says that the user has chosen the controls, and ``answers`` are those that no control shows.
     """
 
     kind: str = "markers"
     outcome: str | None = None
     positive: tuple[Any, ...] = ()
     left_out: tuple[Any, ...] = ()
+    controls_named: bool = False
     competing: tuple[Any, ...] = ()
     time: str | None = None
     horizons: str = ""
@@ -73,6 +76,7 @@ class Choices:
     conditions: tuple[str, ...] = ()
     unknown: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     defined: Mapping[str, str] = field(default_factory=dict)
+    answers: tuple[Answer, ...] = ()
     drafts: Mapping[str, Any] = field(default_factory=dict)
     kept: KeptChoices = field(default_factory=KeptChoices)
 
@@ -91,7 +95,7 @@ def chosen(choices: Choices, columns: Columns | None, *does: Any) -> Choices:
         case "positive", label if columns:
             return _with_positive(choices, columns, label)
         case "left_out", label:
-            return replace(choices, left_out=_toggled(choices.left_out, label))
+            return replace(choices, left_out=_toggled(choices.left_out, label), controls_named=True)
         case "competing", label:
             return replace(choices, competing=_toggled(choices.competing, label))
         case "marker" | "lower" | "described" | "combination" as action, name, on:
@@ -112,6 +116,8 @@ def chosen(choices: Choices, columns: Columns | None, *does: Any) -> Choices:
         case "type", "horizons", text:
             horizons_of(text)
             return replace(choices, horizons=text)
+        case "unanswer", line:
+            return replace(choices, answers=tuple(a for a in choices.answers if str(a) != line))
         case ("forget",):
             return replace(choices, kept=KeptChoices())
     return _with_readers(choices, *does) or _with_rows(choices, *does)
@@ -147,14 +153,15 @@ def _with_outcome(choices: Choices, columns: Columns, name: str | None) -> Choic
     """Only 1 and True go without saying; among other labels, none is taken for the disease."""
     found = columns.labels(name).labels if name else ()
     positive = (found[found.index(1)],) if set(found) == {0, 1} else ()
-    return replace(choices, outcome=name, positive=positive, left_out=(), competing=())
+    choices = replace(choices, left_out=(), controls_named=False, competing=())
+    return replace(choices, outcome=name, positive=positive)
 
 
 def _with_positive(choices: Choices, columns: Columns, label: Any) -> Choices:
     """Of two labels one is the disease; of more, several may be."""
     if choices.outcome and len(columns.labels(choices.outcome).labels) == 2:
         return replace(choices, positive=(label,))
-    return replace(choices, positive=_toggled(choices.positive, label))
+    return replace(choices, positive=_toggled(choices.positive, label), controls_named=False)
 
 
 def _with_readers(choices: Choices, *does: Any) -> Choices | None:

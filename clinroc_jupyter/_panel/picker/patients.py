@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clinroc_jupyter._columns.source import shown
-from clinroc_jupyter._data.unknown import EVERY_COLUMN
+from clinroc_jupyter._data.data import EVERY_COLUMN
 from clinroc_jupyter._panel.markup import Content, Html, box, button, field, menu, tag
 from clinroc_jupyter._panel.picker.choices import COMPARISONS, UNKNOWN
 from clinroc_jupyter._panel.picker.columns import MOST_LABELS

@@ -6,9 +6,10 @@ from typing import Any
 from clinroc_jupyter._analysis import roc
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
+from clinroc_jupyter._panel.markup import Content
 from clinroc_jupyter._panel.page import part
 from clinroc_jupyter._panel.panel import Panel
-from clinroc_jupyter._panel.picker import call, form, patients, resuming, sources
+from clinroc_jupyter._panel.picker import call, form, patients, questions, resuming, sources
 from clinroc_jupyter._panel.picker.choices import Choices, chosen
 from clinroc_jupyter._panel.picker.columns import Columns
 from clinroc_jupyter._panel.picker.parts import Form
@@ -45,6 +46,7 @@ class Picker(Surface):
         self._queries: dict[str, str] = {}
         self._files = sources.table_files()
         self._pasted = self._cell = ""
+        self._questions: list[RocError] = []
         self._source = sources.open_source(source, namespace) if source else None
         self._read: tuple[object, Columns] | None = None
         self.panel: Panel | None = None
@@ -83,13 +85,15 @@ class Picker(Surface):
             self._do(*does)
             self._redraw()
         except BaseException:
-            if does[0] != "run":  # which has read the table afresh
+            if does[0] not in ("run", "answer"):  # which have read the table afresh
                 self._choices, self._source = before
             self._redraw()
             raise
 
     def _do(self, *does: Any) -> None:
         source = self._source
+        if does[0] not in ("saving", "looking", "language", "search", "answer"):
+            self._questions = []  # they were about other choices
         match does:
             case ("saving",):
                 pass  # the saved output is written with each change
@@ -114,8 +118,9 @@ class Picker(Surface):
             case "search", ticks, query:
                 self._queries[ticks] = query
             case ("run",):
-                with self._working("run", self._words("picker.running")):
-                    self._run()
+                self._run_or_ask()
+            case "answer", line:
+                self._take(line)
             case ("change",):
                 self._drop_panel()
                 self._look()
@@ -125,8 +130,9 @@ class Picker(Surface):
     def _choose(self, *does: Any) -> None:
         before = self._columns
         self._choices = chosen(self._choices, before, *does)
-        if before and not before.problem and self._columns and self._columns.problem:
-            raise self._columns.problem
+        problem = self._columns.problem if self._columns else None
+        if before and not before.problem and problem and not problem.answers:
+            raise problem
 
     def _look(self) -> None:
         """See what has become of the files."""
@@ -182,6 +188,27 @@ class Picker(Surface):
         recipe = describe({**arguments, "data": named}, self._namespace)
         return {**arguments, "data": Data(source.frame, **options)}, recipe
 
+    def _run_or_ask(self) -> None:
+        try:
+            with self._working("run", self._words("picker.running")):
+                self._run()
+        except RocError as error:
+            if not error.answers:
+                raise
+            self._questions = [error, *error._further]
+
+    def _take(self, line: str) -> None:
+        """Take an answer. After the last one, the study runs."""
+        offers = ((asked, answer) for asked in self._questions for answer in asked._offered)
+        taken = next(((asked, answer) for asked, answer in offers if str(answer) == line), None)
+        if taken is None or self._columns is None:
+            return  # a second click on a button that is gone
+        self._choices = questions.answered(self._choices, self._columns, taken[1])
+        self._questions.remove(taken[0])
+        filled = self._form()
+        if filled and not self._questions and not call.lacking(filled.choices, filled.columns):
+            self._run_or_ask()
+
     def _run(self) -> None:
         source, before = self._source, self._form()
         assert source
@@ -228,11 +255,16 @@ class Picker(Surface):
             return
         filled, frames = self._form(), sources.data_frames(self._namespace)
         lacking = call.lacking(filled.choices, filled.columns) if filled else "data"
-        cell, steps = "", []
+        cell = ""
+        steps: list[Content] = []
         if filled:
             steps = [patients.outcome_step(filled), *score_steps(filled)]
             steps += [] if filled.choices.screening else [patients.group_step(filled)]
             steps.append(patients.patients_step(filled))
+            # A condition may have a question of its own, before anything can run.
+            problem = filled.columns.problem
+            self._questions = [problem] if problem and problem.answers else self._questions
+            steps.append(questions.question_step(words, self._questions, self._choices))
             if not lacking:
                 cell = self._call(filled)[1].cell(show=filled.choices.kept.view)
         self._page.show(

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from clinroc_jupyter._columns.labels import label_key
-from clinroc_jupyter._data.data import Data
-from clinroc_jupyter._data.unknown import EVERY_COLUMN
+from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._panel.picker.choices import Choices, KeptChoices, Modality
 from clinroc_jupyter._panel.picker.columns import Columns
@@ -14,6 +13,7 @@ from clinroc_jupyter._panel.picker.pasted import PastedCell
 from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.readers.columns import Readers
 from clinroc_jupyter._study.request.settings import as_list
+from clinroc_jupyter._text.answers import confirmed, recode
 from clinroc_jupyter.errors import RocError
 
 _USUAL_FOLDS = 5
@@ -25,6 +25,8 @@ def prepared(cell: PastedCell) -> Choices:
     orders = {name: tuple(own) for name, own in cell.keywords.get("order", {}).items()}
     if not isinstance(data, Data):
         return Choices(orders=orders)
+    answers = [recode(name, changes, "given") for name, changes in (data.recode or {}).items()]
+    answers += [confirmed(name, "given") for name in data.confirmed or ()]
     if data.where is not None and not isinstance(data.where, str):
         raise RocError("cell_beyond_form", option="where")
     return Choices(
@@ -33,6 +35,7 @@ def prepared(cell: PastedCell) -> Choices:
         defined=dict(data.define or {}),
         unknown=_unknown(data.unknown),
         categories={name: tuple(own) for name, own in (data.categories or {}).items()},
+        answers=tuple(answers),
         kept=KeptChoices(
             data={key: own for key in ("labels", "names") if (own := getattr(data, key))}
         ),
@@ -76,6 +79,7 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
         positive=positive,
         competing=competing,
         left_out=tuple(own for own in every if own not in counted),
+        controls_named=bool(negative),
         time=time,
         horizons=", ".join(own if isinstance(own, str) else f"{own:.12g}" for own in horizons),
         orders={name: _grades(columns, name, own) for name, own in choices.orders.items()},

@@ -135,7 +135,7 @@ def entries(
 
 
 def codes(
-    span: Span, columns: Names, codes_of: Callable[[str], Names]
+    span: Span, columns: Names, codes_of: Callable[[str], Names], form: str
 ) -> dict[str, dict[str, str]]:
     """``a = 1: x, 2: y; b = 0: z``, or with the = and the colons the other way round."""
 
@@ -158,7 +158,7 @@ def codes(
             yield from finish(span, position)
 
     found = {}
-    for column, items in _grouped(span, _read(span, moves, Phrase("cell.form.labels"))):
+    for column, items in _grouped(span, _read(span, moves, Phrase(f"cell.form.{form}"))):
         _refuse_repeats(span, items[::2])
         texts = [item.value for item in items]
         found[column.value] = dict(zip(texts[::2], texts[1::2], strict=True))

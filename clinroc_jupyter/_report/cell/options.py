@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
+from clinroc_jupyter._data.data import joined
 from clinroc_jupyter._models.model import PENALTIES, RECALIBRATIONS, SELECTIONS
 from clinroc_jupyter._report.cell.context import Choices, Context, offered_words
 from clinroc_jupyter._report.cell.spans import Span
@@ -115,11 +117,26 @@ OPTIONS: Mapping[str, Option] = {
         target="file",
         mistaken=("编码",),
     ),
+    "recode": _by_column(
+        preparing.recode,
+        preparing.write_recode,
+        names.offer_column_labels,
+        join=partial(joined, "recode"),
+        mistaken=("replace", "重编码", "替换"),
+    ),
+    "confirmed": Option(
+        names.columns,
+        names.write_columns,
+        names.offer_column,
+        target="data",
+        join=partial(joined, "confirmed"),
+        mistaken=("confirm", "checked", "确认", "已核对"),
+    ),
     "unknown": _by_column(
         preparing.unknown,
         preparing.write_unknown,
         names.offer_column_labels,
-        join=preparing.joined_unknown,
+        join=partial(joined, "unknown"),
         mistaken=("na", "na_values", "未知"),
     ),
     "define": _by_column(
@@ -158,7 +175,7 @@ OPTIONS: Mapping[str, Option] = {
     "classes": Option(names.classes, names.write_list, names.offer_labels),
     "time": _column(mistaken=("时间", "随访时间")),
     "horizons": _number(amounts.horizons, "1 year, 3 years, 5 years", mistaken=("时间点",)),
-    "competing": _labels(mistaken=("竞争事件",)),
+    "competing": _labels(mistaken=("竞争事件",), join=partial(joined, "competing")),
     "lower": _curves(mistaken=("direction", "reverse", "方向")),
     "probability": _curves(mistaken=("risk", "概率")),
     "order": _by_column(

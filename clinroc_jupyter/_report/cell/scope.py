@@ -62,6 +62,12 @@ class Scope:
         """The labels that are left once ``Data`` has chosen the rows and the unknown values."""
         if self.prepare is None or is_table(source):
             return self.labels(source)
+        try:
+            self.prepare()
+        except RocError as error:
+            if not error.answers:
+                raise
+            return self.labels(source)  # roc() will ask this with the sheet's other questions
         if isinstance(source, str):
             return self.labels(self.column(source).dropna())
         kept = self.prepare().kept

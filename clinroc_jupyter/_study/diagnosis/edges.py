@@ -56,6 +56,8 @@ class Zones:
             ) from None
         if not np.isfinite(edges).all() or np.any(np.diff(edges) <= 0):
             raise RocError("zones_not_ascending", option="zones")
+        for edge in edges.tolist():
+            score.check_measurable(edge, "zones")
         return tuple(edges.tolist())
 
 

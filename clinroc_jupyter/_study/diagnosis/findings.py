@@ -13,9 +13,6 @@ def findings(study: Study) -> Iterator[Finding]:
     evidence = {key: [zone.evidence for zone in zones.zones_of(study, key)] for key in keys}
     if keys := [key for key in keys if any(not (z.cases and z.controls) for z in evidence[key])]:
         yield Finding("empty_zone", {"keys": keys})
-    for name in dict.fromkeys(key.name for key in evidence):
-        for limit in zones.limits_astride(study, name):
-            yield Finding("zone_beyond_limit", {"name": name, "limit": limit})
     yield from _about_variables(study)
 
 

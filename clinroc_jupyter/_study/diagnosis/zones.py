@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from clinroc_jupyter._stats.clinical.zones import ZoneEvidence, interval_likelihood_ratios, zone_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
@@ -32,18 +30,6 @@ def zoned_keys(study: Study) -> list[Key]:
     if study.sample.zones is None:
         return []
     return [key for key in study.curve_keys() if edges_of(study, key.name)]
-
-
-def limits_astride(study: Study, name: str) -> list[str]:
-    """The detection limits with an edge beyond them, so that their results' zone is unknown."""
-    score, edges = study.sample.scores[name], edges_of(study, name)
-    limits = {} if score.graded else score.texts
-    lowest = np.nanmin(score.values)
-    return [
-        text
-        for value, text in limits.items()
-        if value in score.values and (edges[0] < value if value == lowest else edges[-1] > value)
-    ]
 
 
 def zones_of(study: Study, key: Key) -> list[Zone]:

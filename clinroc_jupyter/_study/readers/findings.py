@@ -1,8 +1,7 @@
 """What could mislead in a reader study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._stats.cutoffs import Rule
 from clinroc_jupyter._study.readers.measures import modalities, reader_curve
 from clinroc_jupyter._study.sample import Key
@@ -18,10 +17,6 @@ def findings(study: Study) -> Iterator[Finding]:
     columns = [study.sample.scores[name].readers for name in names]
     if len(columns[0]) < FEWEST_READERS:
         yield Finding("few_readers", {"count": len(columns[0])})
-    first = _who(columns[0])
-    for name, own in zip(names, map(_who, columns), strict=True):
-        if own != first and sorted(own) == sorted(first):
-            yield Finding("readers_out_of_order", {"first": names[0], "name": name})
     reversed_ = [
         column
         for name, own in zip(names, columns, strict=True)
@@ -34,16 +29,3 @@ def findings(study: Study) -> Iterator[Finding]:
     derived = any(isinstance(study.cutoff_rule(key), Rule) for key in keys)
     if derived and len({study.point(key).text for key in keys}) > 1:
         yield Finding("readers_cutoffs_differ", {"keys": keys})
-
-
-def _who(columns: Sequence[str]) -> list[str]:
-    """The columns' names, without the beginning and the end that they share."""
-    names = [fold(column) for column in columns]
-    start, end = _shared(names), _shared([name[::-1] for name in names])
-    return [name[start : len(name) - end] for name in names]
-
-
-def _shared(texts: Sequence[str]) -> int:
-    """How many characters they all begin with."""
-    alike = (len(set(characters)) == 1 for characters in zip(*texts, strict=False))
-    return [*alike, False].index(False)

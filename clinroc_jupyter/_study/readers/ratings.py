@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.outcome import Outcome
@@ -37,7 +38,31 @@ def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -
         if len(names) != len(modalities[0].columns):
             first = {"first": modalities[0].name, "expected": len(modalities[0].columns)}
             raise RocError("unequal_readers", name=term.name, count=len(names), **first)
-    return [_with_pair(term, outcome) if term in modalities else term for term in terms]
+    return [
+        _with_pair(_paired(term, modalities[0]), outcome) if term in modalities else term
+        for term in terms
+    ]
+
+
+def _paired(term: Term, first: Term) -> Term:
+    """In the first modality's order, if the columns' names show the same readers."""
+    readers, wanted = _who(_reader_names(term)), _who(_reader_names(first))
+    if sorted(readers) != sorted(wanted) or len(set(readers)) < len(readers):
+        return term
+    return replace(term, columns=tuple(term.columns[readers.index(name)] for name in wanted))
+
+
+def _who(columns: Sequence[str]) -> list[str]:
+    """The columns' names, without the beginning and the end that they share."""
+    names = [fold(column) for column in columns]
+    start, end = _shared(names), _shared([name[::-1] for name in names])
+    return [name[start : len(name) - end] for name in names]
+
+
+def _shared(texts: Sequence[str]) -> int:
+    """How many characters they all begin with."""
+    alike = (len(set(characters)) == 1 for characters in zip(*texts, strict=False))
+    return [*alike, False].index(False)
 
 
 def _check_options(request: Request, terms: Sequence[Term], modalities: set[str]) -> None:
@@ -61,7 +86,7 @@ def _reader_names(term: Term) -> tuple[str, ...]:
 def _with_pair(term: Term, outcome: Outcome) -> Term:
     """From all the columns together, since one reader may give a single answer throughout."""
     answers = pd.concat([column for _, column in term.columns], ignore_index=True)
-    return replace(term, pair=plain_pair(answers, term.name, outcome))
+    return replace(term, pair=plain_pair(answers, term.name, outcome.sides))
 
 
 def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, lower: bool) -> Score:

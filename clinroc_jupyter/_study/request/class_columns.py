@@ -10,6 +10,7 @@ import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._text.answers import Answer
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
@@ -121,4 +122,5 @@ def looks_measured(found: Labels) -> bool:
 def positive_choices(found: Labels, taken: Sequence[int] = ()) -> list[object]:
     """A line for each label: which is the disease is never guessed, not even in advice."""
     free = (label for code, label in enumerate(found.labels) if code not in taken)
-    return some((f"positive: {label}" for label in free), 6)
+    answers = (Answer("positive", [one], Phrase("answer.positive", label=one)) for one in free)
+    return some(answers, 6)

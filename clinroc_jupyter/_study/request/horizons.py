@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from clinroc_jupyter._data.times import in_unit, span
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.request.settings import is_number
@@ -11,6 +13,7 @@ from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
 _MOST_HORIZONS = 50
+_HEAP = 0.1  # censored on the horizon itself, as a share of those followed beyond it
 
 
 def in_time_unit(given: Sequence[Any], unit: str | None, name: str) -> list[Any]:
@@ -40,6 +43,19 @@ def checked_horizons(
     if horizons[-1] == last:
         raise _at_the_end(time, event, name)
     return horizons
+
+
+def followed_through(horizons: Sequence[float], time: Floats, censored: Bools) -> Floats:
+    """A study of fixed length records its survivors on its last day. They are controls on that day.
+
+    A few who are censored on a horizon by chance stay censored, as in R.
+    """
+    time = time.copy()
+    for horizon in horizons:
+        ended = censored & (time == horizon)
+        if ended.sum() > max(1, _HEAP * np.count_nonzero(time > horizon)):
+            time[ended] = math.nextafter(horizon, math.inf)
+    return time
 
 
 def _at_the_end(time: Floats, event: Bools, name: str) -> RocError:

@@ -10,7 +10,7 @@ from clinroc_jupyter._columns.labels import Labels, identifiers, labels
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import Numbers, numbers
 from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.results import Bools, Ints
+from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._text.findings import Finding
@@ -31,6 +31,7 @@ class Roles:
     time: Numbers | None
     frequency: bool
     names: Mapping[str, str]
+    cells: Mapping[str, Any]
 
     @staticmethod
     def read(inputs: Inputs, request: Request) -> "Roles":
@@ -43,11 +44,25 @@ class Roles:
         return Roles(
             _groups(*columns["by"]) if "by" in columns else None,
             identifiers(*columns["id"]) if "id" in columns else None,
-            _amounts(*columns["weight"], "weight", frequency) if "weight" in columns else None,
-            _amounts(*columns["time"], "time", False) if "time" in columns else None,
+            _amounts(*columns["weight"], "weight") if "weight" in columns else None,
+            _amounts(*columns["time"], "time") if "time" in columns else None,
             frequency,
             {role: name for role, (_, name) in columns.items()},
+            {role: cells for role, (cells, _) in columns.items()},
         )
+
+    def columns(self) -> list[tuple[str, Numbers | Labels]]:
+        return [(name, getattr(self, role)) for role, name in self.names.items()]
+
+    def check(self) -> None:
+        """After the questions, since a negative time may come from a code or a misread date."""
+        for role in ("weight", "time"):
+            amounts: Numbers | None = getattr(self, role)
+            if amounts is not None and len(rows := np.flatnonzero(amounts.values < 0)):
+                about = _about(role, self.names[role])
+                raise RocError("amount_negative", **about, where=quote(self.cells[role], rows))
+        if self.weight is not None and self.frequency:
+            _check_counts(self.weight.values, self.cells["weight"], self.names["weight"])
 
     def gaps(self) -> Iterator[tuple[str, str, Mapping[str, Ints]]]:
         for role, name in self.names.items():
@@ -84,23 +99,31 @@ def _groups(column: Any, name: str) -> Labels:
     return found
 
 
-def _amounts(column: Any, name: str, role: str, whole: bool) -> Numbers:
-    about = {"option": role, "role": Phrase(f"subject.{role}"), "name": name}
+def _about(role: str, name: str) -> dict[str, object]:
+    return {"option": role, "role": Phrase(f"subject.{role}"), "name": name}
+
+
+def _amounts(column: Any, name: str, role: str) -> Numbers:
+    about = _about(role, name)
     try:
         found = numbers(column, name)
     except RocError as error:
         if error.code != "not_a_number":
             raise
         # That error may offer an order of grades, which cannot make an amount.
-        raise RocError("amount_not_plain", **about, where=error.values["cells"]) from None
+        answers = [answer for answer in error._offered if answer.option == "unknown"]
+        where = error.values["cells"]
+        raise RocError("amount_not_plain", **about, where=where, answers=answers) from None
     values = found.values
     if len(rows := np.flatnonzero(np.isin(values, list(found.texts)))):
         raise RocError("amount_not_plain", **about, where=quote(column, rows))
-    if len(rows := np.flatnonzero(values < 0)):
-        raise RocError("amount_negative", **about, where=quote(column, rows))
-    if whole and len(rows := np.flatnonzero(np.nan_to_num(values) % 1 > 0)):
+    return found
+
+
+def _check_counts(values: Floats, column: Any, name: str) -> None:
+    if len(rows := np.flatnonzero(np.nan_to_num(values) % 1 > 0)):
         raise RocError("count_not_whole", option="weight", name=name, where=quote(column, rows))
-    if whole and np.nansum(values) > _MOST_PATIENTS:
+    if np.nansum(values) > _MOST_PATIENTS:
         raise RocError(
             "too_many_counted",
             option="weight",
@@ -108,4 +131,3 @@ def _amounts(column: Any, name: str, role: str, whole: bool) -> Numbers:
             count=float(np.nansum(values)),
             most=_MOST_PATIENTS,
         )
-    return found

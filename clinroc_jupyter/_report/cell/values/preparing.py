@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import pandas as pd
+
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._report.cell import lists
 from clinroc_jupyter._report.cell.context import (
@@ -20,8 +22,6 @@ from clinroc_jupyter._report.cell.syntax import QUOTES, plain, quote, spell
 from clinroc_jupyter._report.cell.values import amounts, names
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
-
-EVERY_COLUMN = "*"
 
 _QUOTED = "|".join(f"{mark}[^{mark}]*{mark}" for mark in QUOTES)
 _NAMED = re.compile(rf"({_QUOTED}|[^=`]+?)\s*(?<![<>!])=(?!=)")
@@ -132,14 +132,6 @@ def unknown(span: Span, context: Context) -> list[str] | dict[str, list[str]]:
     return found
 
 
-def joined_unknown(one: Any, other: Any) -> Any:
-    """The values of two lines, either of which may be for every column."""
-    if isinstance(one, list) and isinstance(other, list):
-        return one + other
-    first, second = (v if isinstance(v, dict) else {EVERY_COLUMN: v} for v in (one, other))
-    return {name: [*first.get(name, ()), *second.get(name, ())] for name in first | second}
-
-
 def write_unknown(value: Any) -> str:
     if not isinstance(value, Mapping):
         return _values(value)
@@ -162,7 +154,22 @@ def write_categories(value: Mapping[Any, Any]) -> str:
 
 def labels(span: Span, context: Context) -> dict[str, dict[str, str]]:
     """``sex = 1: Male, 2: Female; smoker = 0: No, 1: Yes``."""
-    return lists.codes(span, context.scope.columns, context.scope.labels_of)
+    return lists.codes(span, context.scope.columns, context.scope.labels_of, "labels")
+
+
+def recode(span: Span, context: Context) -> dict[str, dict[str, str]]:
+    """``nodes = None: 0; grade = 1: 2``."""
+    # The values stay as typed: AA and Aa may be two of them, though they are one label.
+    return lists.codes(span, context.scope.columns, lambda column: Names(()), "recode")
+
+
+def write_recode(value: Mapping[Any, Mapping[Any, Any]]) -> str:
+    return write_labels(
+        {
+            name: {old: "NA" if pd.isna(new) else str(new) for old, new in changes.items()}
+            for name, changes in value.items()
+        }
+    )
 
 
 def write_labels(value: Mapping[Any, Mapping[Any, str]]) -> str:

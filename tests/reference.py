@@ -52,3 +52,10 @@ def check(case, key, got, expected=...):
     np.testing.assert_allclose(
         got, _numbers(expected), atol=tolerance["abs"], rtol=tolerance["rel"], err_msg=key
     )
+
+
+def controls(case, frame):
+    """Every label that is neither the event nor a competing one, as the references take them."""
+    given = case["options"].get("competing") or []
+    named = {*np.atleast_1d(case["positive"]).tolist(), *given}
+    return [label for label in frame[case["outcome"]].dropna().unique() if label not in named]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from reference import cases, check, data
+from reference import cases, check, controls, data
 
 from clinroc_jupyter import roc
 
@@ -18,6 +18,7 @@ def analyse(case, **options):
         case["scores"],
         data=frame,
         positive=case["positive"],
+        negative=controls(case, frame),
         lower=lower,
         **options,
     )

@@ -93,11 +93,11 @@ def test_identifiers_are_trimmed_but_never_merged():
     result = identifiers(pd.Series(["001", "1", " 001 ", "a1", "A1", None, "NA", "-"]), "id")
     assert rows(result) == ["001", "1", "001", "a1", "A1", None, None, None]
     assert len(result.labels) == 4
-    [finding] = result.findings
-    note = Words("en")(f"note.{finding.code}", **finding.values)
-    assert "rows 1 and 2, counting from 1" in note
-    assert "001" not in repr(finding)
-    assert not result.findings_in(result.codes < 0)
+    [doubt] = result.doubts
+    question = Words("en")(f"error.{doubt.code}", name=doubt.name, **doubt.values)
+    assert "rows 1 and 2, counting from 1" in question
+    assert "001" not in repr(doubt)
+    assert doubt.rows.tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("cells", [[7, 3, 7], [7.0, 3.0, 7.0], [7, 3, "7"]])

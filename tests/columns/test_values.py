@@ -185,9 +185,9 @@ def test_grades_without_an_order_show_the_line_to_type(cells, line):
 @pytest.mark.parametrize(
     ("cells", "lines"),
     [
-        (["1", "2", "0", "3", "拒查"], ["unknown: 拒查"]),
-        (["1.5", "溶血", "2.5", "lost, sorry"], ["unknown: 溶血, `lost, sorry`"]),
-        (["++", "拒查", "-", "+"], ["unknown: 拒查", "order: x = - < + < ++"]),
+        (["1", "2", "0", "3", "拒查"], ["unknown: x = 拒查"]),
+        (["1.5", "溶血", "2.5", "lost, sorry"], ["unknown: x = 溶血, `lost, sorry`"]),
+        (["++", "拒查", "-", "+"], ["unknown: x = 拒查"]),
         (["good", "poor", "fair"], []),
         (["no", "-", "+"], []),
         (pd.Categorical(["poor", "fair", "good"]), []),
@@ -202,13 +202,13 @@ def test_no_order_is_invented_and_no_result_is_called_unknown(cells, lines):
     assert str(caught.value).splitlines()[1:] == lines
 
 
-def test_a_dash_among_numbered_grades_gets_the_line_that_keeps_it():
+def test_a_dash_among_numbered_grades_may_be_the_lowest():
     cells = ["+2", "-", "+1", "-"]
-    [note] = read(cells).findings
-    assert (note.values["count"], note.values["line"]) == (2, "order: x = - < +1 < +2")
+    [doubt] = read(cells).doubts
+    assert (doubt.rows.tolist(), str(doubt.answers[0])) == ([1, 3], "recode: x = -: 0")
     assert read(cells, ["-", "+1", "+2"]).values.tolist() == [2, 0, 1, 0]
-    assert not read(["0", "-", "1"]).findings
-    assert not read(["1.5", "-", "1"]).findings
+    assert not read(["0", "-", "1"]).doubts
+    assert not read(["1.5", "-", "1"]).doubts
 
 
 def test_notes_count_the_analysed_rows():
@@ -323,8 +323,8 @@ def test_a_wrong_order(order, message):
         ([999, 999], []),
     ],
 )
-def test_a_code_far_outside_the_range_gets_a_note(cells, flagged):
-    found = [f.values["value"] for f in read(cells).findings if f.code == "suspicious_code"]
+def test_a_code_far_outside_the_range_is_in_doubt(cells, flagged):
+    found = [doubt.values["value"] for doubt in read(cells).doubts]
     assert found == flagged
 
 
@@ -369,9 +369,8 @@ def test_every_note_is_worded(language):
     findings = [
         *read(["<1", "<2", "5", "9999"]).findings,
         *labels(pd.Series(["a", "A"]), "x").findings,
-        *identifiers(pd.Series(["01", "1"]), "x").findings,
     ]
-    assert len({finding.code for finding in findings}) == 5
+    assert len({finding.code for finding in findings}) == 3
     for finding in findings:
         assert Words(language)(f"note.{finding.code}", **finding.values).startswith("x")
 

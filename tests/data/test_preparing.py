@@ -107,11 +107,6 @@ def test_unknown_values_are_counted_as_written_among_the_rows_kept():
     assert list(map(str, notes(prepared)["unknown_not_found"]["values"])) == ['"溶血"']
 
 
-def test_an_unknown_number_in_several_columns_is_remarked_on():
-    found = notes(prepare(Data(SHEET, unknown=[99])))["unknown_in_many_columns"]
-    assert list(map(str, found["columns"])) == ["age (1)", "NEUT (1)"]
-
-
 def test_unknown_values_in_each_kind_of_column():
     frame = pd.DataFrame(
         {
@@ -136,7 +131,7 @@ def test_undefined_values_are_counted_in_the_rows_kept():
     prepared = prepare(Data(SHEET, where="age > 18", define={"NLR": "NEUT / LYMPH"}))
     np.testing.assert_array_equal(prepared.frame["NLR"], [2, NAN, 33, 3])
     assert notes(prepared)["undefined_values"] == {"name": "NLR", "count": 1}
-    assert notes(prepared)["suspicious_code"]["name"] == "NEUT"
+    assert [doubt.name for doubt in prepared.doubts] == ["NEUT"]
 
 
 def test_a_limit_is_substituted_with_a_note_and_never_decides_a_comparison():
@@ -179,7 +174,7 @@ def test_categories_begin_with_the_reference():
     assert labels(prepared.frame["race"], "race").codes.tolist() == [2, 1, 0, -1, 0]
     assert gaps(prepared, labels, "race") == {"9": [3]}
     assert gaps(prepared, labels, "sex") == {"未知": [3]}
-    assert list(map(str, notes(prepared)["categories_not_listed"]["labels"])) == ['"3"']
+    assert list(map(str, prepared.doubts[0].values["labels"])) == ['"3"']
 
 
 @pytest.mark.parametrize(

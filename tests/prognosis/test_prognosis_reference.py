@@ -15,6 +15,7 @@ def analysis(case, scores=None, data=None, **options):
         scores or case["scores"],
         data=frame if data is None else data,
         positive=case["positive"],
+        negative=reference.controls(case, frame),
         competing=given["competing"] or None,
         time=given["time"],
         horizons=given.get("horizons", given.get("horizon")),

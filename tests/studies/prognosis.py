@@ -17,13 +17,13 @@ def cohort(n=300):
 
 def followed(scores, **options):
     settings = {"data": cohort(), "horizons": ["1 year", "3 years"], "resamples": 40}
+    settings["negative"] = None if "competing" in options else ["censored", "transplant"]
     return roc("status", scores, time=TIME, positive="died", **settings | options)
 
 
 KINDS = {
     "prognosis cox": lambda: followed(
         {"Nomogram": Model(PREDICTORS, "cox", per={"age": 10}), "Child-Pugh": "clinical score"},
-        negative=["censored", "transplant"],
         by="cohort",
         train="development",
         cv="optimism",
@@ -36,7 +36,6 @@ KINDS = {
     ),
     "prognosis risks": lambda: followed(
         {"Model": ["p1", "p3"], "albumin": "albumin (g/L)"},
-        negative=["censored", "transplant"],
         lower="albumin",
     ),
 }

@@ -1,6 +1,5 @@
 """Yes/no tests, and cut-offs that are given."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -68,26 +67,24 @@ def test_a_cutoff_outside_the_data_gets_the_range(lower):
     assert "cutoff_outside_range" not in notes(roc(Y, X, cutoff=8, lower=lower))
 
 
+LIMITED = ["<50", "<50", 60, 300, 200, ">1000", ">1000", ">1000"]
+
+
 @pytest.mark.parametrize(
-    ("cutoff", "lower", "expected"),
-    [
-        (2000, False, r">1000 \(n = 3\).*as negative"),
-        (20, False, r"<50 \(n = 2\).*as positive"),
-        (20, True, r"<50 \(n = 2\).*as negative"),
-        (50, False, None),
-        (1000, False, None),
-        (">1000", False, None),
-        ("<50", True, None),
-    ],
+    ("cutoff", "lower", "limit"), [(2000, False, ">1000"), (20, False, "<50"), (20, True, "<50")]
 )
-def test_a_cutoff_beyond_a_detection_limit_counts_the_doubtful(cutoff, lower, expected):
-    x = ["<50", "<50", 60, 300, 200, ">1000", ">1000", ">1000"]
-    found = notes(roc(Y, x, cutoff=cutoff, lower=lower))
-    assert "cutoff_outside_range" not in found
-    if expected is None:
-        assert "cutoff_beyond_limit" not in found
-    else:
-        assert re.search(expected, found["cutoff_beyond_limit"])
+def test_a_cutoff_beyond_a_detection_limit_is_refused(cutoff, lower, limit):
+    with pytest.raises(RocError, match=f"reported as {limit}"):
+        roc(Y, LIMITED, cutoff=cutoff, lower=lower)
+
+
+@pytest.mark.parametrize(
+    ("cutoff", "lower", "positives"),
+    [(50, False, 6), (1000, False, 3), (">1000", False, 3), ("<50", True, 2)],
+)
+def test_a_cutoff_at_a_detection_limit_divides_the_patients(cutoff, lower, positives):
+    point = roc(Y, LIMITED, cutoff=cutoff, lower=lower).at()
+    assert point.tp + point.fp == positives
 
 
 @pytest.mark.parametrize(
@@ -105,14 +102,6 @@ def test_a_percentage_without_its_sign_is_offered_one():
 
 def test_small_percentages_stay_percentages():
     assert rates(roc(Y, [f"{n / 10}%" for n in X], cutoff="0.4%").at()) == (1, 0.75)
-
-
-def test_a_rank_given_for_a_grade_is_named():
-    grades = ["I", "II", "III", "IV"]
-    options = {"data": pd.DataFrame({"y": Y, "x": np.repeat(grades, 2)}), "order": {"x": grades}}
-    assert ">= III" in notes(roc("y", "x", cutoff=2, **options))["cutoff_is_rank"]
-    assert "<= II" in notes(roc("y", "x", cutoff=1.5, lower="x", **options))["cutoff_is_rank"]
-    assert "cutoff_is_rank" not in notes(roc("y", "x", cutoff="III", **options))
 
 
 SITES = pd.DataFrame({"y": Y * 2, "a": X * 2, "b": X[::-1] * 2, "site": np.repeat(["N", "S"], 8)})

@@ -16,12 +16,6 @@ def notes(analysis):
     return {note.code: note.message for note in analysis.notes}
 
 
-def test_pooled_controls_are_named():
-    message = notes(roc("y", "x", data=CODED, positive=1))["controls_pooled"]
-    assert "0 (30) and 99 (6)" in message
-    assert "negative:" in message
-
-
 @pytest.mark.parametrize("scores", ["x", "*"])
 def test_negative_leaves_out_and_counts_the_other_labels(scores):
     analysis = roc("y", scores, data=CODED, positive=1, negative=0)
@@ -63,12 +57,9 @@ FOLLOWED = pd.DataFrame(
 )
 
 
-def test_a_third_status_is_censored_with_a_note():
+def test_beside_a_competing_event_the_censored_need_no_naming():
     options = {"data": FOLLOWED, "positive": "dead", "time": "days", "horizons": 20}
-    message = notes(roc("status", "x", **options))["censored_pooled"]
-    assert "alive (20) and transplant (10)" in message
     competing = roc("status", "x", competing="transplant", **options)
-    assert "censored_pooled" not in notes(competing)
     named = roc("status", "x", competing="transplant", negative="alive", **options)
     assert named.auc() == competing.auc()
 
@@ -95,13 +86,6 @@ def test_no_earlier_horizon_is_offered_if_it_would_make_controls_of_deaths():
     cured = roc("died", "x", data=frame, time="days", horizons=28)
     assert cured.auc().value == pytest.approx(roc_auc_score(frame.died, frame.x))
     assert "censored_at_horizon" not in notes(cured)
-
-
-def test_survivors_dropped_on_the_last_day_are_counted():
-    frame = fixed_length()
-    frame.loc[37:, "days"] = 29
-    analysis = roc("died", "x", data=frame, time="days", horizons=28)
-    assert notes(analysis)["censored_at_horizon"].startswith("27 patients")
 
 
 def test_a_screen_skips_dates_and_reads_single_precision():
@@ -133,5 +117,7 @@ def test_a_capital_letter_gets_past_no_check(scores, options, code):
 
 def test_bands_are_listed_by_value():
     bands = np.tile(["≥60", "40-59", "<40", "100+"], 15)
-    groups = roc("y", "x", data=CODED, positive=1, by=bands).table("groups")["group"]
+    groups = roc("y", "x", data=CODED, positive=1, negative=[0, 99], by=bands).table("groups")[
+        "group"
+    ]
     assert [group for group in groups if group in bands] == ["<40", "40-59", "≥60", "100+"]

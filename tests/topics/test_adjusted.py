@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from reference import cases, check, data
+from reference import cases, check, controls, data
 
 from clinroc_jupyter import Combination, Data, Model, RocError, datasets, roc
 from clinroc_jupyter._report.view.view import changed, first_view, shown
@@ -42,6 +42,7 @@ def test_against_r(case):
         score,
         data=Data(frame, categories=options["categories"] or None),
         positive=case["positive"],
+        negative=controls(case, frame),
         lower=case["direction"] == ["lower"],
         adjust=options["covariates"],
         resamples=40,

@@ -46,7 +46,7 @@ def test_only_the_analysed_rows_are_described():
 def test_a_star_passes_over_identifiers_dates_and_free_text():
     n = len(FRAME)
     others = {
-        "住院号": np.arange(n) % 150,
+        "床号": np.arange(n) % 150,
         "row": np.arange(n),
         "record": np.random.default_rng(0).permutation(n) * 997 + 2_000_000,
         "seen": pd.date_range("2020-01-01", periods=n),
@@ -84,7 +84,9 @@ def test_frequency_weights_are_repeated_rows():
     copies = 1 + np.arange(len(FRAME)) % 3
     options = {"describe": ["age", "sex", "imaging grade"]}
     counted = analyse("CA19-9", weight=copies, weight_type="frequency", **options)
-    repeated = analyse("CA19-9", FRAME.loc[FRAME.index.repeat(copies)], **options)
+    repeated = analyse(
+        "CA19-9", FRAME.loc[FRAME.index.repeat(copies)].drop(columns="id"), **options
+    )
     pd.testing.assert_frame_equal(table(counted), table(repeated))
 
 

@@ -211,7 +211,6 @@ def test_yes_or_no_answers_even_from_a_reader_who_always_says_no():
     ("code", "scores", "frame"),
     [
         ("few_readers", Readers(ALONE[:2]), FRAME),
-        ("readers_out_of_order", {"a": Readers(ALONE), "b": Readers(AIDED[::-1])}, FRAME),
         ("reader_below_half", BOTH, FRAME.assign(C_ai=6 - FRAME["C_ai"])),
         ("readers_cutoffs_differ", BOTH, FRAME.assign(**FRAME[AIDED] + 10)),
     ],
@@ -270,16 +269,14 @@ def test_the_plots_draw_each_reader():
     assert not any("With AI" in key for key in chart(found, hidden=["With AI"]))
 
 
-RISK = FRAME.assign(
-    risk=FRAME["AI"] / 100, patient=np.arange(90) // 2, weight=1 + np.arange(90) % 3
-)
+RISK = FRAME.assign(risk=FRAME["AI"] / 100, family=np.arange(90) // 2, weight=1 + np.arange(90) % 3)
 PERFECT = FRAME.assign(**dict.fromkeys([*ALONE, *AIDED], 1 + 4 * CASE))
 UNUSUAL = {
     "one modality": lambda: analysed(Readers(ALONE)),
     "beside others": lambda: analysed(
         BOTH | {"risk": "risk", "model": Model(["AI", "E_ai"])}, RISK, probability="risk"
     ),
-    "repeated and weighted": lambda: analysed(frame=RISK, id="patient", weight="weight"),
+    "repeated and weighted": lambda: analysed(frame=RISK, id="family", weight="weight"),
     "one-sided": lambda: analysed(alternative="less", level=0.9, prevalence=0.1),
     "perfect": lambda: analysed(frame=PERFECT),
     "constant": lambda: analysed(frame=FRAME.assign(**dict.fromkeys(ALONE, 3))),

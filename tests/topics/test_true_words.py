@@ -84,14 +84,24 @@ def test_each_cohort_has_its_own_follow_up_and_methods_names_the_censored():
     frame["status"] = (["died", "alive", "moved", "alive"] * 5) * 2
     frame["cohort"] = ["early"] * 20 + ["late"] * 20
     options = {"time": "time", "horizons": 10, "by": "cohort", "train": "early"}
-    found = roc("status", "x", data=frame, positive="died", resamples=40, **options)
+    found = roc(
+        "status",
+        "x",
+        data=frame,
+        positive="died",
+        negative=["alive", "moved"],
+        resamples=40,
+        **options,
+    )
     early, late = map(float, re.findall(r"median of time was ([\d.]+) ", found.results()))
     assert late == early + 100
     assert "“alive” or “moved” were censored" in found.methods()
 
 
 def test_pooled_controls_are_named_in_results():
-    found = roc([0, 0, 0, 99, 1, 1, 1], [1, 2, 3, 9, 4, 5, 6], positive=1, resamples=40)
+    found = roc(
+        [0, 0, 0, 99, 1, 1, 1], [1, 2, 3, 9, 4, 5, 6], positive=1, negative=[0, 99], resamples=40
+    )
     assert "4 controls (“0” or “99”," in found.results()
 
 

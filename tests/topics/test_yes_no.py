@@ -53,7 +53,13 @@ def test_copies_of_a_patient_add_no_evidence():
 def test_censored_patients_are_weighted_as_in_the_curve():
     liver, names = datasets.simulated("survival", n=150), ["risk score", "clinical score"]
     analysis = roc(
-        "status", names, data=liver, positive="died", time="follow-up (days)", horizons=1500
+        "status",
+        names,
+        data=liver,
+        positive="died",
+        negative=["censored", "transplant"],
+        time="follow-up (days)",
+        horizons=1500,
     )
     first, second = (analysis.at(name=name).specificity.value for name in names)
     found = analysis.compare(*names, measure="specificity")

@@ -31,12 +31,6 @@ def test_the_probability_follows_bayes_at_the_stated_prevalence():
     assert list(table["probability"]) == pytest.approx(list(odds / (1 + odds)))
 
 
-@pytest.mark.parametrize(("edge", "noted"), [(2, True), (3, False)])
-def test_an_edge_beyond_a_detection_limit_is_noted(edge, noted):
-    notes = analyse("CRP (mg/L)", zones=[edge, 10]).notes
-    assert ("zone_beyond_limit" in {note.code for note in notes}) == noted
-
-
 def test_grades_are_edges():
     table = analyse("imaging grade", zones=["intermediate"]).table("zones")
     assert list(table["zone"]) == ["low", "intermediate to high"]

@@ -463,6 +463,9 @@ class Analysis:
         ``kind="paper"`` writes a manuscript, its supplement and notes for the authors; as a
         ``.docx``, the manuscript alone. ``main`` lists the tables and plots of its main text.
 
+        ``overwrite`` never replaces a file of data. In a folder it replaces or removes only what an
+        export wrote and nobody has edited; your own files of the same names move to a subfolder.
+
         >>> result = roc([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 5, 4, 6, 7, 8])
         >>> [path.name for path in result.export("summary.csv")]
         ['summary.csv']

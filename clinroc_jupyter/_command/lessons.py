@@ -1,6 +1,6 @@
 """A copy of the lessons for the user to change, open in JupyterLab."""
 
-import shutil
+import os
 from pathlib import Path
 
 from clinroc_jupyter._command.kernels import LOOPBACK, OwnKernel
@@ -39,11 +39,12 @@ def copy(target: Path) -> int:
     """Add the files that the folder lacks, and say how many they were."""
     source = _originals()
     files = [path.relative_to(source) for pattern in _PATTERNS for path in source.glob(pattern)]
-    new = [file for file in files if not (target / file).exists()]
+    new = [file for file in files if not os.path.lexists(target / file)]
     try:
         for file in new:
             (target / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / file, target / file)
+            with (target / file).open("xb") as lesson:
+                lesson.write((source / file).read_bytes())
     except OSError as error:
         raise RocError("lessons_not_copied", folder=target, reason=error.strerror) from None
     return len(new)

@@ -9,6 +9,8 @@ from typing import Any
 from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._export import files
+from clinroc_jupyter._export.folder import write_folder
+from clinroc_jupyter._files.reading import headers
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import Block, Table
@@ -16,6 +18,7 @@ from clinroc_jupyter._report.view.curves import selected
 from clinroc_jupyter._report.view.view import FIELDS, View, changed, shown
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, table
 from clinroc_jupyter.errors import RocError
 
@@ -26,6 +29,7 @@ PAPER = "paper"
 
 _STYLE_OPTIONS = tuple(field.name for field in fields(Style))
 _DOCUMENTS = (".docx", ".html")
+_ALSO_READ = (".xlsx", ".csv", ".txt")
 
 
 def styled(study: Study, view: View, options: dict[str, Any]) -> tuple[View, Style]:
@@ -144,6 +148,21 @@ def _coordinates(options: dict[str, Any], suffix: str) -> bool:
     return wanted
 
 
+def _holds_the_data(file: Path, study: Study) -> bool:
+    """Whether a file has two of the analysed columns. pandas, unseen, may have read it for us."""
+    sample = study.sample
+    names: list[Any] = [sample.outcome.name, *sample.columns.values()]
+    for score in (sample.scores[name] for name in study.names):
+        names += [score.column, *score.readers]
+        if score.model:
+            features = score.model.features
+            table = sample.prepared.frame if features is None and sample.prepared else features
+            predictors = getattr(table, "columns", table)
+            names += [name for name in as_list(predictors) if isinstance(name, str)]
+    analysed = set(map(fold, names))
+    return any(len(analysed.intersection(map(fold, header))) > 1 for header in headers(file))
+
+
 def export(
     study: Study,
     view: View,
@@ -163,13 +182,13 @@ def export(
         or not suffix
         or (target.is_dir() and suffix not in SUFFIXES)
     ):
-        from clinroc_jupyter._export.stale import left_over
-
         named = _many_files(study, view, recipe, kind, options)
-        made = {target / name: own for name, own in named.items()}
-        return files.write(made, overwrite=overwrite, superseded=left_over(target, named))
+        sort = "everything" if kind is None else PAPER
+        return write_folder(target, named, sort, Words(view.language), overwrite=overwrite)
     if suffix not in SUFFIXES:
         raise RocError("export_format", name=target.name, suffixes=SUFFIXES)
+    if suffix in _ALSO_READ and os.path.isfile(target) and _holds_the_data(target, study):
+        raise RocError("file_is_data", path=target)
     files.check([target], overwrite=overwrite)
     made = {target: content(study, view, recipe, suffix, kind, **options)}
     return files.write(made, overwrite=overwrite)

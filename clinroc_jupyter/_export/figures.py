@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from clinroc_jupyter._charts.chart import Chart
-from clinroc_jupyter._export.stale import SOFTWARE
 from clinroc_jupyter._render.canvas import settings
 from clinroc_jupyter._render.static import draw
 from clinroc_jupyter._render.style import Style
@@ -57,7 +56,7 @@ def picture_bytes(picture: Image.Image, style: Style, suffix: str) -> bytes:
     if suffix == ".png":
         picture.save(file, "PNG", dpi=dpi, compress_level=3)
     else:
-        picture.save(file, "TIFF", dpi=dpi, compression="tiff_lzw", software=SOFTWARE)
+        picture.save(file, "TIFF", dpi=dpi, compression="tiff_lzw")
     return file.getvalue()
 
 

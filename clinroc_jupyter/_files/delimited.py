@@ -14,7 +14,11 @@ from clinroc_jupyter._text.findings import Finding
 
 _DELIMITERS = "\t;|,，"
 _DECLARED = re.compile(r'"?sep=([\t -~])"?(?:\r\n?|\n)')
-_IDENTIFIER = re.compile(r"(?:.*[ _.])?(?:id|no\.?)|patient|subject|name|.*号|姓名")
+_QUOTED_AS_BY_R = re.compile(r'"[^\r\n]*"\r?\n"')  # the names of the columns, and of the first row
+_IDENTIFIER = re.compile(
+    r"(?:.*[ _.])?(?:id|no\.?)|patient|subject|case|sample|record|name|.*号|姓名|患者|病例|样本"
+)
+_FRACTION = re.compile(r"^\W*[0-9]+[.,][0-9]+\s*$")
 _SAMPLE_LETTERS = 2_000_000
 _SAMPLE_CELLS = 50
 
@@ -26,7 +30,7 @@ def split(text: str) -> tuple[TextCells, str, list[Finding]]:
     delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_LETTERS])
     findings = []
     head = _head(text[:_SAMPLE_LETTERS], delimiter)
-    if _has_row_names(head, delimiter, quoted=text.startswith('"')):
+    if _has_row_names(head, delimiter, quoted=_QUOTED_AS_BY_R.match(text) is not None):
         text = f'""{delimiter}{text}'
         findings.append(Finding("row_names", {"name": head[0][0]}))
     return parsed(text, delimiter), delimiter, findings
@@ -55,7 +59,7 @@ def _delimiter(text: str) -> str:
     return best or ","
 
 
-def _has_row_names(head: list[list[str]], delimiter: str, quoted: bool) -> bool:
+def _has_row_names(head: list[list[str]], delimiter: str, *, quoted: bool) -> bool:
     """Whether each row begins with a name that the header lacks, as in R's ``write.table``."""
     if len(head) < 2 or len(head[0]) < 2:
         return False
@@ -68,6 +72,9 @@ def _has_row_names(head: list[list[str]], delimiter: str, quoted: bool) -> bool:
     if quoted:
         return True
     # An unnamed last column, or a decimal comma between commas, also makes each row one longer.
+    # R leaves no cell empty, and names no row by a measurement.
+    if not all(row[-1].strip() for row in rows) or any(_FRACTION.search(row[0]) for row in rows):
+        return False
     digits = [all(cell.isdigit() for cell in column) for column in zip(*rows, strict=True)]
     halves = delimiter == "," and any(left and right for left, right in pairwise(digits))
     return not halves and not _IDENTIFIER.fullmatch(fold(header[0]))

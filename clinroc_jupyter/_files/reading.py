@@ -1,8 +1,8 @@
 """A table from a file, as people really save it. Each format's library loads on first use."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from clinroc_jupyter._columns.cells import SPACES
 from clinroc_jupyter._columns.names import nearest, told_apart
 from clinroc_jupyter._columns.source import Source, steps_of
+from clinroc_jupyter._files import originals
 from clinroc_jupyter._files.grid import check_size
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._text.words import Phrase
@@ -50,24 +51,41 @@ def read_table(
     """
     seen: list[object] = [path, sheet]
     with speaking(None, seen), _naming(file := _existing(path)):
-        kind = _kind(file)
-        if sheet is not None and kind != "workbook":
-            raise RocError("no_sheets", option="sheet")
-        if encoding is not None and kind in ("workbook", "parquet"):
-            raise RocError("encoding_not_needed", option="encoding")
-        if kind == "text":
-            from clinroc_jupyter._files.text_table import read_text
+        originals.remember(file)
+        return _read(file, sheet, encoding, seen)
 
-            return read_text(file.read_bytes(), encoding, seen)
-        if kind == "workbook":
-            from clinroc_jupyter._files.workbooks import Workbook
 
-            return Workbook(file.read_bytes(), MOST_BYTES).read(sheet, seen)
-        if kind == "labelled":
-            from clinroc_jupyter._files.labelled import read_labelled
+def _read(
+    file: Path, sheet: str | int | None, encoding: str | None, seen: list[object]
+) -> pd.DataFrame:
+    kind = _kind(file)
+    if sheet is not None and kind != "workbook":
+        raise RocError("no_sheets", option="sheet")
+    if encoding is not None and kind in ("workbook", "parquet"):
+        raise RocError("encoding_not_needed", option="encoding")
+    if kind == "text":
+        from clinroc_jupyter._files.text_table import read_text
 
-            return read_labelled(file, encoding)
-        return _read_parquet(file)
+        return read_text(file.read_bytes(), encoding, seen)
+    if kind == "workbook":
+        from clinroc_jupyter._files.workbooks import Workbook
+
+        return Workbook(file.read_bytes(), MOST_BYTES).read(sheet, seen)
+    if kind == "labelled":
+        from clinroc_jupyter._files.labelled import read_labelled
+
+        return read_labelled(file, encoding)
+    return _read_parquet(file)
+
+
+def headers(file: Path) -> Iterator[list[str]]:
+    """The column names of each table that can be read in a file."""
+    sheets: Sequence[str | None] = []
+    with suppress(RocError):
+        sheets = sheet_names(file) or [None]
+    for sheet in sheets:
+        with suppress(RocError), _naming(file):
+            yield list(_read(file, sheet, None, []))
 
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What calamine does not pass on: an .xlsx sheet's extent, hidden rows and percent formats."""
+"""What calamine does not pass on: an .xlsx sheet's extent, hidden rows, percents and origin."""
 
 import io
 import posixpath
@@ -49,6 +49,10 @@ class SheetXml:
     def _elements(self, part: str, path: str) -> list[ElementTree.Element]:
         xml = self._read(part)
         return ElementTree.fromstring(xml).findall(path) if xml else []
+
+    def counts_from_1904(self) -> bool:
+        settings = self._elements("xl/workbook.xml", "{*}workbookPr")
+        return any(setting.get("date1904") in ("1", "true") for setting in settings)
 
     def has_values(self, sheet: str) -> bool:
         return _VALUE.search(self._sheet(sheet)) is not None

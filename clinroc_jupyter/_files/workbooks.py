@@ -24,10 +24,13 @@ from clinroc_jupyter._files.frames import (
 from clinroc_jupyter._files.grid import Grid, long_cell
 from clinroc_jupyter._files.layout import layout_of
 from clinroc_jupyter._files.sheet_xml import SheetXml
-from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
+
+_ORIGIN_1904 = datetime.datetime(1904, 1, 1)
+_DAYS_1904 = (8_538, 71_588)  # 1927 to 2099: a smaller number may be a code or a number of days
 
 
 class Workbook:
@@ -58,6 +61,8 @@ class Workbook:
         cells = _cells(chosen)
         grid = Grid(cells != "", lambda rows, columns: cells[rows, columns].tolist())
         layout = layout_of(grid, seen)
+        if self._xml and self._xml.counts_from_1904():
+            _date_bare_days(cells, layout.rows)
         decimal = decimal_of(grid, layout)
         percents = self._xml.percent_cells(name) if self._xml else {}
         columns = {
@@ -106,6 +111,16 @@ def _cells(sheet: CalamineSheet) -> Any:
             # A row with nothing of its own is not another patient.
             cells[top + np.flatnonzero(occupied[top : bottom + 1]), left] = cells[top, left]
     return cells
+
+
+def _date_bare_days(cells: Any, rows: Ints) -> None:
+    """Among dates, a number that lost its format would later be counted from 1900."""
+    for column in cells.T:
+        if any(isinstance(cell, datetime.date) for cell in column[rows]):
+            for row, cell in zip(rows, column[rows], strict=True):
+                if type(cell) in (float, int) and _DAYS_1904[0] <= cell <= _DAYS_1904[1]:
+                    when = _ORIGIN_1904 + datetime.timedelta(days=cell)
+                    column[row] = when if cell % 1 else when.date()
 
 
 def _column(cells: Any, formatted: Bools, name: str, decimal: str) -> Column:

@@ -17,6 +17,7 @@ from sample_charts import AWKWARD, need_chinese_font
 from studies import analysis
 
 from clinroc_jupyter import Panel, RocError, datasets, roc
+from clinroc_jupyter._export.folder import RECORD
 from clinroc_jupyter._topics.contents import plot_kinds
 
 DF = datasets.simulated(n=120)
@@ -46,7 +47,7 @@ def test_a_bundle_is_whole(kind, language, tmp_path):
     need_chinese_font()
     found = analysis(kind)
     written = found.export(tmp_path, language=language, dpi=300)
-    assert sorted(written) == sorted(tmp_path.iterdir())
+    assert {*written, tmp_path / RECORD} == set(tmp_path.iterdir())
 
     plots = [re.sub(r"figure-\d+-", "", path.stem) for path in written if path.suffix == ".png"]
     assert sorted(plots) == sorted(plot_kinds(found._study))

@@ -84,6 +84,28 @@ def test_one_label_many_times_and_far_down_is_enough_to_tell_the_encoding(read, 
     assert frame["y"].iloc[-1] == label
 
 
+@pytest.mark.parametrize("patients", [8, 2000])
+@pytest.mark.parametrize(
+    ("header", "remark", "saved"),
+    [
+        ("id,outcome,Creatinine (µmol/L),CRP,note", "", "cp1252"),
+        ("id,décès,âge,BMI (kg/m²),note", "patient’s wish", "cp1252"),
+        ("编号,结局,年龄,CRP,备注", "玥", "gbk"),
+        ("id,y,年龄,CRP,note", "玥", "gbk"),
+        ("id,y,age,CRP,note", "阳性", "gbk"),
+        ("id,y,T(℃),CRP,stage", "Ⅲ", "gbk"),
+        ("id,y,age,CRP,note", "𠮷", "gb18030"),
+        ("番号,診断,年齢,CRP,備考", "再検査あり", "cp932"),
+        ("id,y,age,x (µg/L),note", "", "utf-8"),
+    ],
+)
+def test_few_letters_among_many_numbers_are_read_right(read, header, remark, saved, patients):
+    rows = "".join(f"{i},{i % 2},{20 + i % 60},{i / 7:.1f},\n" for i in range(patients))
+    frame = read(f"{header}\n{rows}{patients},1,50,2.5,{remark}\n", saved=saved)
+    assert list(frame) == header.split(",")
+    assert cells(frame.iloc[-1])[-1] == (remark or None)
+
+
 @pytest.mark.parametrize("text", ["y,CRP(μg/L),TNF-α\n1,2,3\n", "y,x·z\n阳性,—\n阴性,1\n"])
 def test_a_guessed_encoding_is_named(read, text):
     frame = read(text, saved="gbk")
@@ -246,6 +268,9 @@ def test_tables_that_only_look_odd(read, text, names, length):
         ('y,x,note\n1,2,"a\n0,3,b\n1,4,c\n', "Row 2 has a quotation mark"),
         ("y,x\n1,2,5\n0,1,5\n", "Row 2 has 3 cells"),
         ("id\tx\nP1\t2\tseen\nP2\t1\tseen\n", "Row 2 has 3 cells"),
+        ("n\ty\tx\nA\t1\t2\tseen\nB\t0\t1\t\n", "Row 2 has 4 cells"),
+        ("x\ty\n2.5\t1\tseen\n3.5\t0\tseen\n", "Row 2 has 3 cells"),
+        ('"id","x"\n1,2,seen\n2,1,seen\n', "Row 2 has 3 cells"),
         ("1,2.5\n0,3.5\n", "no column names"),
         ("y,x\n\n", "no rows of data"),
         ("y,x", "no rows of data"),

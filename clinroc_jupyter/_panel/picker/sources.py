@@ -123,7 +123,7 @@ def _save(wanted: Path, content: bytes) -> Path:
     path = next(
         path
         for path in itertools.chain([wanted], others)
-        if not path.exists() or (path.is_file() and path.read_bytes() == content)
+        if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == content)
     )
     if not path.exists():
         write({path: content}, overwrite=False)

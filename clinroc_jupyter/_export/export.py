@@ -184,7 +184,8 @@ def export(
     ):
         named = _many_files(study, view, recipe, kind, options)
         sort = "everything" if kind is None else PAPER
-        return write_folder(target, named, sort, Words(view.language), overwrite=overwrite)
+        words = Words(styled(study, view, options)[0].language)
+        return write_folder(target, named, sort, words, overwrite=overwrite)
     if suffix not in SUFFIXES:
         raise RocError("export_format", name=target.name, suffixes=SUFFIXES)
     if suffix in _ALSO_READ and os.path.isfile(target) and _holds_the_data(target, study):

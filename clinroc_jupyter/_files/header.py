@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clinroc_jupyter._columns.cells import SPACES
+from clinroc_jupyter._columns.cells import SPACES, is_no_number
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.units import unit_in
 from clinroc_jupyter._columns.written import written
@@ -101,6 +101,10 @@ def _continues(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
+    filled = {place for place, cell in enumerate(row) if cell != ""}
+    # Dashes for "no unit" stand above numbers alone. Elsewhere a dash may be a negative result.
+    if len(filled) < len(row) and all(map(is_no_number, entries(row))):
+        return filled == _headed(row, below)
     units = [place for place, cell in enumerate(row) if is_word(cell) and unit_in(cell)]
     others = sum(map(is_word, row)) - len(units)
     numbers = any(map(is_amount, row))

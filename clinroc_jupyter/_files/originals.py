@@ -25,6 +25,8 @@ def is_original(file: Path) -> bool:
     """Under any name or link; also if it has since been moved, or saved again by Excel."""
     if not file.is_file():
         return False
+    if not file.stat().st_ino:  # some network drives give every file the inode 0
+        return os.path.realpath(file) in _READ
     return any(
         _identity(file) == identity or (os.path.exists(path) and file.samefile(path))
         for path, identity in list(_READ.items())

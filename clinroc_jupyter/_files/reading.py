@@ -51,8 +51,9 @@ def read_table(
     """
     seen: list[object] = [path, sheet]
     with speaking(None, seen), _naming(file := _existing(path)):
+        frame = _read(file, sheet, encoding, seen)
         originals.remember(file)
-        return _read(file, sheet, encoding, seen)
+    return frame
 
 
 def _read(

@@ -30,6 +30,7 @@ _NOTE = re.compile(
     r"|(?:共|合计|总计):? ?[0-9]+ ?[条例人行页]|第 ?[0-9]+ ?页"
     r"|page [0-9]+|\(?[0-9]+ (?:rows|records)"
 )
+_RULE = re.compile(r"`{3,}|[-=_*~—─]{4,}")  # a line drawn below the table, or a code fence
 _FOOT_ROWS = 12
 _MOST_ADDED = 10_000
 _COLUMNS_ADDED = 20
@@ -107,7 +108,7 @@ def _foot(
                 statistics,
                 bool(statistics) and len(cells) <= _width(grid, rows, statistics),
             )
-        elif _NOTE.match(fold(lead)) and once:
+        elif (_NOTE.match(fold(lead)) and once) or all(_RULE.fullmatch(str(c)) for c in cells):
             kind, sure = notes, True
         elif lone:
             kind, sure = notes, lead[0] in "#*†※" or (apart and once)

@@ -61,6 +61,9 @@ FORMS = {
     "header again": CLEAN.replace("61\n", "61\n诊断,CRP,年龄\n"),
     "header with a gap in each row": CLEAN.replace("诊断,CRP,年龄", "诊断,检验,\n,CRP,年龄"),
     "units below the names": CLEAN.replace("年龄", "年龄\n,(mg/L),岁"),
+    "dashes for units": CLEAN.replace("年龄", "年龄\n,-,-"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "ruled off": CLEAN + "=====,=====,=====\n",
     "note apart": CLEAN + "\nSimulated data,,\n",
 }
 
@@ -94,7 +97,7 @@ def test_one_label_many_times_and_far_down_is_enough_to_tell_the_encoding(read, 
         ("id,y,年龄,CRP,note", "玥", "gbk"),
         ("id,y,age,CRP,note", "阳性", "gbk"),
         ("id,y,T(℃),CRP,stage", "Ⅲ", "gbk"),
-        ("id,y,age,CRP,note", "𠮷", "gb18030"),
+        ("编号,结局,年龄,CRP,备注", "𠮷", "gb18030"),
         ("番号,診断,年齢,CRP,備考", "再検査あり", "cp932"),
         ("id,y,age,x (µg/L),note", "", "utf-8"),
     ],
@@ -251,6 +254,7 @@ def test_other_columns_settle_a_doubtful_number_or_it_is_an_error_when_used(read
         ("y,x,z\na,1,2\nb\n", ["y", "x", "z"], 2),
         ("y,x,note\n1,2,\n0,3,\n", ["y", "x", "note"], 2),
         ("grade,x\nAverage,1\nGood,2\nAverage,3\n", ["grade", "x"], 3),
+        ("y,test,x\n-,-,\n+,+,2\n-,+,1\n", ["y", "test", "x"], 3),
         ("x\n1\n2\n", ["x"], 2),
     ],
 )

@@ -153,7 +153,11 @@ def test_exporting_again_leaves_no_file_of_the_earlier_export_and_all_of_the_use
         (tmp_path / name).write_text("mine")
     written = found.export(tmp_path, kind="paper", main=["summary", "roc"], dpi=300, overwrite=True)
     written += run(["CEA", "age"]).export(tmp_path, dpi=300, overwrite=True)
-    assert {path.name for path in tmp_path.iterdir()} == {*(path.name for path in written), *own}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        *(path.name for path in written),
+        *own,
+        ".clinroc-export.json",
+    }
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,16 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 
 def _reasons(say: Writer) -> list[str]:
     flow = say.sample.flow
-    counted = [(loss_title(say.study, loss), loss.rows) for loss in flow.losses]
+    # A picture cannot be filled in, so it is the caption that asks the authors why.
+    counted = [
+        (
+            say("privacy.in_figure")
+            if loss.reason == "individual"
+            else loss_title(say.study, loss),
+            loss.rows,
+        )
+        for loss in flow.losses
+    ]
     if len(counted) > _MOST_REASONS:
         rest = sum(rows for _, rows in counted[_MOST_REASONS - 1 :])
         counted[_MOST_REASONS - 1 :] = [(say("results.other_reasons"), rest)]

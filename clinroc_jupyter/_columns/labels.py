@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +18,7 @@ from clinroc_jupyter._columns.cells import (
     plain_cell,
 )
 from clinroc_jupyter._columns.doubts import Doubt, codes_for_missing, genotypes
+from clinroc_jupyter._columns.identifiers import identifier
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.row_findings import RowFinding, recounted
 from clinroc_jupyter._columns.source import facts_of, row_numbers, shown
@@ -58,6 +59,12 @@ class Labels:
         """The number of rows with each label."""
         return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
 
+    def may_identify(self) -> bool:
+        """Whether no message may quote these labels."""
+        cells = np.array([*self.labels, None], dtype=object)[self.codes]
+        kind = identifier(pd.Series(cells), self.name)
+        return kind is not None and kind.kind != "row"
+
     def find(self, given: object) -> int:
         """The code of a label, given as a Python value or as text in any case or width."""
         if isinstance(given, str) and given in self.labels:
@@ -66,12 +73,15 @@ class Labels:
         for key in wanted, self.aliases.get(wanted):
             if key in keys:
                 return keys.index(key)
-        raise RocError("no_such_label", name=self.name, typed=shown(given), labels=self.describe())
+        typed = "…" if self.may_identify() else shown(given)
+        raise RocError("no_such_label", name=self.name, typed=typed, labels=self.describe())
 
     def describe(self) -> Phrase:
         """``恶性 (41) and 良性 (72)``, for an error message."""
         if not self.labels:
             return Phrase("labels.none")
+        if self.may_identify():
+            return Phrase("privacy.labels", count=len(self.labels))
         counted = (
             Phrase("labels.counted", label=shown(label), count=count)
             for label, count in zip(self.labels, self.counts().tolist(), strict=True)
@@ -135,7 +145,8 @@ def labels(column: pd.Series, name: str) -> Labels:
     found = tuple(meaning(texts[0]) for texts, _ in ranked)
     gaps = cells.gaps(missing)
     codes = renumbered[cells.codes]
-    return Labels(codes, found, gaps, tuple(findings), name, aliases_of(column), doubts)
+    read = Labels(codes, found, gaps, tuple(findings), name, aliases_of(column), doubts)
+    return replace(read, findings=(), doubts=()) if findings and read.may_identify() else read
 
 
 def coded_labels(groups: Labels) -> list[Doubt]:

@@ -2,7 +2,7 @@
 
 import bisect
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.identifiers import identifier
+from clinroc_jupyter._columns.people import is_contact
 from clinroc_jupyter._stats.results import Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
@@ -17,6 +19,7 @@ from clinroc_jupyter._text.words import Phrase, some
 _KEY = "clinroc_source"
 MOST_QUOTED = 6
 _LONGEST_QUOTED = 40
+_LEAST_RECORD_NUMBER = 1000
 
 
 @dataclass(frozen=True)
@@ -55,14 +58,35 @@ class Source:
     findings: Sequence[Sequence[Any]] = ()
     # The workbook's sheets that hold data.
     sheets: Sequence[str] = ()
+    # Where ``where`` left rows out and the index does not count them: (place, row from 1) as in
+    # ``steps``, and how many rows were kept.
+    kept_steps: Sequence[Sequence[int]] = ()
+    kept: int = 0
 
     def attach(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame.attrs[_KEY] = json.dumps(vars(self))
         return frame
 
     def row(self, position: int) -> int:
-        start, row = self.steps[bisect.bisect(self.steps, position, key=lambda step: step[0]) - 1]
-        return row + position - start
+        return _stepped(self.steps, position)
+
+
+def _stepped(steps: Sequence[Sequence[int]], position: int) -> int:
+    start, row = steps[bisect.bisect(steps, position, key=lambda step: step[0]) - 1]
+    return row + position - start
+
+
+def counts_rows(index: pd.Index) -> bool:
+    """Whether an index is pandas's own numbering, or what is left of it, and so names nobody."""
+    plain = index.dtype.kind in "iu" and index.name is None
+    return plain and (not len(index) or index.min() < _LEAST_RECORD_NUMBER)
+
+
+def places(rows: pd.Series | pd.DataFrame, positions: Iterable[int]) -> list[int]:
+    """Counting from 1, among the rows that the user gave."""
+    source = source_of(rows)
+    steps = source.kept_steps if source.kept == len(rows) else [[0, 1]]
+    return [_stepped(steps, int(position)) for position in positions]
 
 
 def steps_of(rows: Ints) -> list[list[int]]:
@@ -128,19 +152,30 @@ def row_numbers(column: pd.Series, positions: Sequence[int]) -> Phrase:
     source = source_of(column)
     if _in_step(column, source):
         return Phrase("rows.of_file", rows=[source.row(column.index[p]) for p in positions])
-    return Phrase("rows.from_top", rows=[position + 1 for position in positions])
+    return Phrase("rows.from_top", rows=places(column, positions))
 
 
 def quote(column: pd.Series, positions: Ints, most: int = MOST_QUOTED) -> Phrase:
-    """``"溶血" in row 7 and "?!" in row 9``: rows of the file if there was one, else the index."""
+    """``"溶血" in row 7 and "?!" in row 9``: rows of the file if there was one, else of the frame.
+
+    Messages are saved with the notebook, so they quote no identifier, in a cell or in the index.
+    """
     source = source_of(column)
     first = positions[:most]
     from_file = _in_step(column, source)
-    rows = [source.row(label) if from_file else label for label in column.index[first]]
+    if from_file:
+        rows, key = [source.row(label) for label in column.index[first]], "place.in_file"
+    elif counts_rows(column.index):
+        rows, key = column.index[first].tolist(), "place.cells"
+    else:
+        rows, key = places(column, first), "place.from_top"
+    kind = identifier(column, column.name)
     cells = [
-        Phrase("place.cell", text=shown(cell), row=row)
+        Phrase("privacy.row", row=row)
+        if (kind and kind.kind != "row") or is_contact(shown(cell))
+        else Phrase("place.cell", text=shown(cell), row=row)
         for cell, row in zip(column.iloc[first], rows, strict=True)
     ]
-    place = Phrase("place.in_file" if from_file else "place.cells", cells=cells)
+    place = Phrase(key, cells=cells)
     more = len(positions) - len(first)
     return Phrase("place.more", place=place, count=more) if more else place

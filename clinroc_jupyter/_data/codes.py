@@ -58,7 +58,7 @@ def as_categories(
             first.append(code)
     rest = sorted(set(range(len(found.labels))) - set(first))
     doubts = list(found.doubts)
-    if rest and len(listed) > 1:
+    if rest and len(listed) > 1 and not found.may_identify():
         others = [found.labels[code] for code in rest]
         answers = confirmed(found.name, "categories"), unknown(found.name, others)
         rows, about = np.flatnonzero(np.isin(found.codes, rest)), {"labels": some(quoted(others))}

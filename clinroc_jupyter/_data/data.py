@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -95,13 +96,12 @@ class Data:
                 raise RocError("option_needs_file", option=option)
 
     def __repr__(self) -> str:
-        """Without the rows, which a saved notebook should not hold."""
+        """Without the rows, or options that may name patients: a notebook saves this."""
         given = {name: value for name, value in vars(self).items() if value is not None}
-        shown = {
-            name: f"<{len(value):,} rows>" if hasattr(value, "shape") else repr(value)
-            for name, value in given.items()
-        }
-        parts = [shown.pop("source"), *(f"{name}={text}" for name, text in shown.items())]
+        source = given.pop("source")
+        table = isinstance(source, pd.DataFrame)
+        parts = [f"<{len(source):,} rows>" if table else repr(PureWindowsPath(source).name)]
+        parts += [f"{name}=…" for name in given]
         return f"Data({', '.join(parts)})"
 
 

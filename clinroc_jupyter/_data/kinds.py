@@ -21,7 +21,7 @@ from clinroc_jupyter._data.tree import (
     Word,
     bare,
 )
-from clinroc_jupyter._text.words import some
+from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
 _EQUALITIES = ("=", "!=")
@@ -189,7 +189,7 @@ def _label(node: Constant | Word, column: ColumnValue, sign: str, sheet: Sheet) 
     if sheet.has(node.text) and isinstance(node, Word) and not is_label(node.text, column, sheet):
         return sheet.column(node.text, node.place)
     found = sheet.labels(column)
-    if column.kind == "grade":
+    if column.kind == "grade" and not sheet.withholding.identifier(column.key):
         about = {"name": column.name, "typed": node.text, "grades": some(column.grades)}
         raise node.place.mark(RocError("not_a_grade", **about))
     with node.place.pointing():
@@ -198,7 +198,9 @@ def _label(node: Constant | Word, column: ColumnValue, sign: str, sheet: Sheet) 
 
 def _unordered(column: ColumnValue, sheet: Sheet) -> RocError:
     cells = cells_of(sheet.frame[column.key], column.name)
-    hint = cure(cells, [written(cell) for cell in cells.distinct], column.name)
+    hint = Phrase("cure.correct")
+    if not sheet.withholding.identifier(column.key):
+        hint = cure(cells, [written(cell) for cell in cells.distinct], column.name)
     return column.place.mark(RocError("labels_have_no_order", name=column.name, cure=hint))
 
 

@@ -1,18 +1,23 @@
 """A table as the analysis gets it, and the record of how it came to be."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.cells import is_missing
 from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, labels
+from clinroc_jupyter._data.codes import by_column
 from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.dates import cell_date
 from clinroc_jupyter._data.naming import Naming
+from clinroc_jupyter._data.recoding import is_rule
 from clinroc_jupyter._data.times import unit_in_name
 from clinroc_jupyter._data.tree import Node
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
@@ -23,11 +28,13 @@ class Exclusion:
     """A condition of ``where``: how many rows fail it, and for how many it is unknown.
 
     A row counts once: under the first condition that it fails, or else the first that is unknown.
+    ``listed_by`` is the identifier's name, if the condition only picks patients by it.
     """
 
     condition: Phrase
     failed: int
     unknown: int
+    listed_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ class Prepared:
     formulas: Mapping[str, Node] = field(default_factory=dict)
     _: KW_ONLY
     given: pd.DataFrame
+    withholding: Withholding
     confirmed: frozenset[str] = frozenset()
     conditioned: frozenset[str] = frozenset()
     doubts: tuple[Doubt, ...] = ()
@@ -84,7 +92,27 @@ class Prepared:
         names = {*used, *self.conditioned}
         names = names.union(*(sources.get(name, ()) for name in names))
         of_sheet = (doubt for doubt in doubts if doubt.name not in sources)
-        return [*(doubt for doubt in self.doubts if doubt.name in names), *of_sheet]
+        every = [*(doubt for doubt in self.doubts if doubt.name in names), *of_sheet]
+        # A question about a code quotes the range, which in record numbers is two patients.
+        keys = {str(key): key for key in self.given.columns}
+        return [
+            doubt
+            for doubt in every
+            if not ("low" in doubt.values and doubt.name in keys)
+            or not ((kind := self.withholding.identifier(keys[doubt.name])) and kind.sure)
+        ]
+
+    @property
+    def recodings(self) -> Iterator[tuple[str, dict[Any, Any]]]:
+        """The values that became others, by column. Those of identifiers and dates are withheld."""
+        for key, changes in by_column(self.data.recode, self.given.columns, "recode").items():
+            pairs = {
+                old: new
+                for old, new in changes.items()
+                if not (is_rule(old, new) or cell_date(old) or pd.isna(new) or is_missing(new))
+            }
+            if pairs and not self.withholding.identifier(key):
+                yield str(key), pairs
 
     def derived_from(self, column: str) -> list[str]:
         return [definition.name for definition in self.definitions if column in definition.columns]

@@ -27,6 +27,7 @@ from clinroc_jupyter._data.rows import rows_of
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import Node
 from clinroc_jupyter._data.unknown import blank
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import read_table, tidy
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.findings import Finding
@@ -47,11 +48,12 @@ def prepare(data: Data, order: object = None) -> Prepared:
     given = frame.copy(deep=False)
     with about("confirmed"):
         confirmed = frozenset(str(find(typed, columns, "column")) for typed in data.confirmed or ())
+    withholding = Withholding(frame, confirmed)
     blanked = blank(frame, data.unknown, confirmed)
     findings = blanked.findings
     categories = by_column(data.categories, columns, "categories")
     naming = _naming(data, frame, columns)
-    sheet = Sheet(frame, naming, order, categories, blanked.marks)
+    sheet = Sheet(frame, naming, order, categories, withholding, blanked.marks)
     for name, expression in defined.items():
         formula, notes = read(expression, sheet, "define", name)
         sheet.define(name, formula)
@@ -104,20 +106,21 @@ def prepare(data: Data, order: object = None) -> Prepared:
         marks,
         references,
         naming,
-        _once([*findings, *evaluation.findings]),
+        _once(withholding.about_others([*findings, *evaluation.findings])),
         sheet.formulas,
         given=given,
         confirmed=confirmed,
         conditioned=frozenset(column.name for column in (condition.columns() if condition else ())),
         doubts=(*doubts, *evaluation.doubts),
         undecided=tuple(undecided),
+        withholding=withholding,
     )
 
 
 def transformed(prepared: Prepared, typed: str) -> Prepared | None:
     """With a column for a marker typed as ``log(x)``; None if it is no such call, or a column."""
     frame = prepared.frame
-    sheet = Sheet(frame, prepared.naming, None, ())
+    sheet = Sheet(frame, prepared.naming, None, (), prepared.withholding)
     if not (call := _CALL.fullmatch(typed)) or sheet.has(typed):
         return None
     # A real name may be a number, or hold a bracket or a quote.
@@ -125,6 +128,7 @@ def transformed(prepared: Prepared, typed: str) -> Prepared | None:
     awkward = sheet.has(call[2]) and re.search(r"^[\d.]+$|[()（）`]", call[2])
     expression = f"{call[1]}(`{inner}`)" if awkward else typed
     formula, findings = read(expression, sheet, "scores")
+    prepared.withholding.define(typed, formula)
     table, definitions = frame.copy(deep=False), list(prepared.definitions)
     evaluation = Evaluation(frame, np.ones(len(frame), bool), {})
     findings += _add(table, {typed: formula}, evaluation, prepared.naming, definitions)

@@ -1,6 +1,6 @@
-"""An expression as a paper prints it."""
+"""An expression as a paper prints it, which is without the values of identifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.tree import (
@@ -25,13 +25,33 @@ def printed(node: Node, naming: Naming) -> Phrase:
     return Phrase("formula.whole", text=_text(bare(node), naming))
 
 
+def lists_patients(node: Node, formulas: Mapping[str, Node]) -> bool:
+    """Whether a condition does nothing but pick patients by their identifiers."""
+    node = bare(node)
+    if isinstance(node, Junction):
+        return all(lists_patients(part, formulas) for part in node.parts)
+    if isinstance(node, Relation | Sameness) and node.place.is_withheld:
+        return True
+    defined = [formulas.get(str(column.key)) for column in node.columns()]
+    # A list of patients may be defined, and then be used as "dropped = 0".
+    return bool(defined) and all(
+        formula is not None
+        and formula.kind == "truth"
+        and formula.place.withheld
+        and lists_patients(formula, formulas)
+        for formula in defined
+    )
+
+
 def _text(node: Node, naming: Naming) -> Phrase | str:
+    if isinstance(node, Relation | Sameness) and node.place.is_withheld:
+        return Phrase("privacy.not_listed" if node.sign == "!=" else "privacy.listed")
     parts = [_text(part, naming) for part in node.parts]
     match node:
         case ColumnValue():
             return naming.name(node.name)
         case Constant() | Word():
-            return node.text
+            return "…" if node.place.is_withheld else node.text
         case FunctionCall(function="-"):
             return _joined(["−", *parts])
         case FunctionCall():
@@ -51,6 +71,9 @@ def _text(node: Node, naming: Naming) -> Phrase | str:
         _joined(["(", text, ")"]) if isinstance(part, Junction) else text
         for part, text in zip(node.parts, parts, strict=True)
     ]
+    # A list of patients is mentioned once.
+    lists = {repr(text): text for text in grouped}
+    grouped = list(lists.values()) if node.place.is_withheld else grouped
     word = Phrase(f"formula.{node.word}")
     return _joined([grouped[0], *(_joined([word, part]) for part in grouped[1:])])
 

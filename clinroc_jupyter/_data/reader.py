@@ -45,7 +45,9 @@ def read(expression: str, sheet: Sheet, option: str, name: str = "") -> tuple[No
     whole = Place(option, name, expression, 0, len(expression))
     if len(expression) > LONGEST:
         error = RocError("expression_too_long", length=len(expression), limit=LONGEST)
-        raise replace(whole, start=LONGEST).mark(error)
+        withheld = sheet.withholding.stretches(expression[: 2 * LONGEST])
+        raise replace(whole, start=LONGEST, withheld=withheld).mark(error)
+    whole = replace(whole, withheld=sheet.withholding.stretches(expression))
     reader = _Reader(Scanner(whole), sheet)
     node = reader.either()
     if not reader.scanner.done:

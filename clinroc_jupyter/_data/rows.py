@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._columns.source import source_of
+from clinroc_jupyter._columns.source import counts_rows, places, source_of, steps_of
 from clinroc_jupyter._stats.results import Bools
 
 
@@ -14,6 +15,10 @@ def rows_of(table: Any, rows: Bools) -> Any:
     if rows.all():
         return table.copy(deep=False)
     taken, source = table[rows].copy(deep=False), source_of(table)
+    if not counts_rows(table.index):
+        steps = steps_of(np.array(places(table, np.flatnonzero(rows)), np.int64))
+        source = replace(source, kept_steps=steps, kept=len(taken))
+        source.attach(taken)
     if not source.steps:
         return taken
     # An index that runs from 0 and is shorter than the file passes for one that was renumbered.

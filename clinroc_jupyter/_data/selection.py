@@ -11,7 +11,7 @@ from clinroc_jupyter._data import kinds
 from clinroc_jupyter._data.evaluation import Evaluation
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Exclusion
-from clinroc_jupyter._data.printing import printed
+from clinroc_jupyter._data.printing import lists_patients, printed
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import Junction, Node
 from clinroc_jupyter._stats.results import Bools
@@ -43,10 +43,17 @@ def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
         passing[rows[truth == 0]] = False
         failed.append(int(np.count_nonzero(truth == 0)))
     counts = np.bincount(first_unknown[passing], minlength=len(clauses)).tolist()
-    exclusions = [Exclusion(*each) for each in zip(texts, failed, counts, strict=False)]
+    exclusions = [
+        Exclusion(text, fails, unknown, _listed_by(clause, sheet, naming))
+        for clause, text, fails, unknown in zip(clauses, texts, failed, counts, strict=False)
+    ]
     decided = first_unknown == len(clauses)
     undecided = [replace(d, rows=d.rows[(passing & ~decided)[d.rows]]) for d in doubts]
     return _checked(passing & decided, exclusions), exclusions, findings, undecided
+
+
+def _listed_by(clause: Node, sheet: Sheet, naming: Naming) -> str | None:
+    return naming.name(clause.columns()[0].name) if lists_patients(clause, sheet.formulas) else None
 
 
 def by_array(given: Any, index: pd.Index) -> Selection:

@@ -18,6 +18,7 @@ from clinroc_jupyter._data.place import Place
 from clinroc_jupyter._data.scanner import name_key
 from clinroc_jupyter._data.times import DAYS, unit_in_name
 from clinroc_jupyter._data.tree import ColumnValue, Kind, Node, bare
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter.errors import RocError
 
 
@@ -33,12 +34,14 @@ class Sheet:
         naming: Naming,
         order: object,
         categories: Collection[Hashable],
+        withholding: Withholding,
         unknown: Mapping[str, Collection[str]] | None = None,
     ) -> None:
         self._unknown = unknown or {}
         self.frame, self._naming, self._categories = frame, naming, categories
         self._order: Mapping[Any, Any] = order if isinstance(order, Mapping) else {}
         self.formulas: dict[str, Node] = {}
+        self.withholding = withholding
         self._columns: dict[Hashable, ColumnValue] = {}
         self._labels: dict[Hashable, Labels] = {}
         self._read: dict[Hashable, Numbers | None] = {}
@@ -59,6 +62,7 @@ class Sheet:
     def define(self, name: str, formula: Node) -> None:
         self.spellings.setdefault(name_key(name), []).append(name)
         self.formulas[name] = bare(formula)
+        self.withholding.define(name, bare(formula))
 
     def has(self, typed: str) -> bool:
         return name_key(typed) in self.spellings

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._export import numbered, plain
+from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import Block, Code, Heading, Paragraph
@@ -39,7 +40,7 @@ class Bundle:
         tables = table_kinds(restated)
         plots = _in_order([*contents.plot_places(restated), on_show], _PLOTS_FIRST)
         places = self._places = numbered.places(Words(view.language), tables, plots)
-        self._cell = numbered.cell(study, view, recipe)
+        self._cell = ExportedCell(study, view, recipe)
         with study.sample.settings.plan.kept.in_bulk():
             self._tables = [
                 numbered.table(restated, contents.table(restated, kind), places[f"table.{kind}"])
@@ -63,13 +64,14 @@ class Bundle:
             "tables": self._tables,
             "figures": [figure.picture for figure in self._figures],
             "notes": [
+                *self._cell.cautions(),
                 *(Paragraph(note.message) for note in notes(study)),
                 *numbered.disclosures(words, self._figures),
             ],
             "reviewers": contents.answers(say),
             "checklists": [*checklists(say)],
             "references": [Paragraph(work, style="reference") for work in say.references()],
-            "reproducing": [Paragraph(say("report.cell")), Code(self._cell)],
+            "reproducing": [Paragraph(say("report.cell")), Code(self._cell.printed)],
         }
         title = say("report.title", outcome=say.outcome)
         blocks: list[Block] = [Heading(title, 0), Paragraph(say("report.preface"))]
@@ -89,7 +91,7 @@ class Bundle:
             "tables.xlsx": excel_bytes([*self._tables, *points]),
             "text.txt": paragraphs(self._study),
             "captions.txt": numbered.text([figure.caption for figure in self._figures]),
-            "cell.txt": numbered.text([self._cell]),
+            "cell.txt": numbered.text([self._cell.whole]),
         }
         for number, figure in enumerate(self._figures, 1):
             stem = f"figure-{number}-{figure.kind}"

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from clinroc_jupyter._export import numbered
+from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import (
@@ -84,7 +85,7 @@ class Paper:
 
     def __init__(self, study: Study, view: View, recipe: Recipe, style: Style, main: Any) -> None:
         self._study, self._words = shown(study, view), Words(view.language)
-        self._cell = numbered.cell(study, view, recipe)
+        self._cell = ExportedCell(study, view, recipe)
         items = manuscript.items(self._study, main)
 
         def kinds(sort: str, place: str) -> list[str]:
@@ -150,7 +151,7 @@ class Paper:
             *_references(say),
             Heading(say("report.reproducing")),
             Paragraph(say("report.cell")),
-            Code(self._cell),
+            Code(self._cell.printed),
             *self.rest.blocks(say.words),
         ]
 
@@ -164,6 +165,7 @@ class Paper:
             "paper.in_manuscript": _placeholders(self.manuscript),
             "paper.in_supplement": _placeholders(self.supplement),
             "report.notes": [
+                *self._cell.cautions(),
                 *(Paragraph(note.message) for note in notes(self._study)),
                 *numbered.disclosures(say.words, [*self.main.figures, *self.rest.figures]),
             ],
@@ -184,7 +186,7 @@ class Paper:
             "manuscript.docx": word_bytes(self.manuscript, language, upright=True),
             "supplement.docx": word_bytes(self.supplement, language),
             "author-notes.docx": word_bytes(self.author_notes(), language),
-            "cell.txt": numbered.text([self._cell]),
+            "cell.txt": numbered.text([self._cell.whole]),
         }
         parts = (self.main, self.rest)
         named = [

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.names import told_apart
 from clinroc_jupyter._columns.written import written
 from clinroc_jupyter._files.grid import Grid, entries
@@ -12,7 +11,6 @@ from clinroc_jupyter._files.header import HEAD_ROWS, header_of
 from clinroc_jupyter._files.summaries import patient_rows
 from clinroc_jupyter._stats.results import Ints
 from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
 
@@ -38,9 +36,8 @@ def layout_of(grid: Grid, seen: list[object]) -> Layout:
     above, rows = rows[header.first : header.last + 1], rows[header.last + 1 :]
     if not len(rows):
         raise RocError("no_data_rows", row=int(above[-1]) + 1)
-    if header.first == header.last and all(map(written, numbers := entries(head[header.last]))):
-        first = some(map(plain_label, numbers), 4)
-        raise RocError("no_header", row=int(above[0]) + 1, numbers=first)
+    if header.first == header.last and all(map(written, entries(head[header.last]))):
+        raise RocError("no_header", row=int(above[0]) + 1)
     rows, findings = patient_rows(grid, rows, head[header.last])
     if not len(rows):
         raise RocError("no_data_rows", row=int(above[-1]) + 1)

@@ -11,7 +11,7 @@ from clinroc_jupyter._magic import formula
 from clinroc_jupyter._magic.cell import ParsedCell, sort_lines
 from clinroc_jupyter._magic.locating import Options, pointing
 from clinroc_jupyter._magic.scores import Scores, argument, outcome_of
-from clinroc_jupyter._magic.table import data_of, table_of, with_definitions
+from clinroc_jupyter._magic.table import data_of, table_of, with_definitions, withholding_values
 from clinroc_jupyter._report.cell.context import Context, ScoreEntry
 from clinroc_jupyter._report.cell.options import OPTIONS, read, read_for
 from clinroc_jupyter._report.cell.recipe import Recipe
@@ -53,6 +53,7 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     lines, given = sort_lines(cell.lines, sheet.columns)
     if not lines:
         raise RocError("no_formula")
+    given = withholding_values(sheet, given)
     scope = with_definitions(sheet, given, inherited)
     data = data_of(scope, given, inherited)
     formulas = [formula.parse(line, scope) for line in lines]

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._data.preparing import prepare
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import read_table
 from clinroc_jupyter._magic.cell import FILE, KEY, WORD, ParsedCell, option_key
 from clinroc_jupyter._magic.locating import Options, pointing
@@ -43,6 +45,23 @@ def table_of(
         return data.source, inherited
     with cell.header.blamed():
         return read_table(data.source, sheet=data.sheet, encoding=data.encoding), inherited
+
+
+def withholding_values(sheet: Scope, given: Options) -> dict[str, list[Span]]:
+    """The options, whose lines an error will now show without the values of identifiers."""
+
+    def values(key: str, text: str) -> list[str]:
+        return Withholding(sheet.table).values_in(text, definitions=key == "define")
+
+    return {
+        key: [
+            replace(span, withheld=partial(values, key, span.text))
+            if key in keys_for("data")
+            else span
+            for span in spans
+        ]
+        for key, spans in given.items()
+    }
 
 
 def with_definitions(sheet: Scope, given: Options, inherited: Mapping[str, Any]) -> Scope:

@@ -138,13 +138,15 @@ function listen(el, link, edited) {
   });
 }
 
-function show(el, page, link, edited) {
+// `unsaved` has the parts that come as messages, and so are in no notebook's widget state.
+function show(el, page, unsaved, link, edited) {
   const places = [...el.querySelectorAll("[data-part]")];
   const drawn = new Map();
   const draw = () => {
     for (const place of places) {
       // Without its kernel the page is blank, and so no longer hides the saved picture.
-      const html = page.comm_live ? page.get(place.dataset.part) : "";
+      const name = place.dataset.part;
+      const html = (page.comm_live && (unsaved[name] ?? page.get(name))) || "";
       if (drawn.get(place) === html) continue;
       const focused = place.contains(document.activeElement);
       const template = Object.assign(document.createElement("template"), { innerHTML: html });
@@ -163,13 +165,14 @@ function show(el, page, link, edited) {
       if (!edited.has(control)) settle(control);
     }
   };
-  page.on("change asked comm_live_update", draw);
+  page.on("change asked drawn comm_live_update", draw);
   draw();
   return () => page.off(null, draw);
 }
 
 export default () => {
   let page, link;
+  const unsaved = {};
   return {
     // Once a widget, not once a view: a second view of the panel must not download a second copy.
     async initialize({ model }) {
@@ -177,9 +180,17 @@ export default () => {
       page = await manager.get_model(model.get("page").replace("IPY_MODEL_", ""));
       link = new Link(page);
       page.on("msg:custom", async (message, buffers) => {
+        if (message.do === "draw") {
+          Object.assign(unsaved, message.parts);
+          page.trigger("drawn");
+        }
         if (message.do === "download") download(message.name, buffers[0]);
         if (message.do === "copy") link.send(["copied", await copy(message.text)]);
       });
+      // Not awaited: the kernel may be busy for longer than anywidget waits.
+      const ask = () => page.comm_live && page.send({ does: ["drawing"] });
+      page.on("comm_live_update", ask);
+      ask();
       const unfollow = manager.context?.saveState && followDocument(manager.context, page, link);
       window.addEventListener("keydown", claimKey, true);
       return () => {
@@ -191,7 +202,7 @@ export default () => {
       const edited = new WeakSet();
       el.innerHTML = model.get("places");
       listen(el, link, edited);
-      return show(el, page, link, edited);
+      return show(el, page, unsaved, link, edited);
     },
   };
 };

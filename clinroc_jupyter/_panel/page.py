@@ -20,6 +20,10 @@ def _synced_text() -> Any:
     return traitlets.Unicode().tag(sync=True)
 
 
+def _unsaved_text() -> Any:
+    return traitlets.Unicode().tag(unsaved=True)
+
+
 def part(name: str) -> Html:
     """The place in a layout where a page shows the part of this name."""
     return tag(f"div.{name}", data_part=name, tabindex=-1)
@@ -29,6 +33,9 @@ class Page(ipywidgets.Widget):
     """``act(name, *arguments)`` is called when a control is used.
 
     It is not itself an anywidget: one that takes over 2 s to start never hears the kernel again.
+
+    A notebook may be saved with its widgets' state. So a part that may quote the data or the cell
+    is no state: it is sent as a message, and sent again to a browser that asks.
     """
 
     styles = _synced_text()
@@ -37,10 +44,10 @@ class Page(ipywidgets.Widget):
     readout = _synced_text()
     cutoff = _synced_text()
     rules = _synced_text()
-    alert = _synced_text()
+    alert = _unsaved_text()
     details = _synced_text()
     exports = _synced_text()
-    status = _synced_text()
+    status = _unsaved_text()
     # The browser's ticket for the action that was last carried out, or refused.
     answered = _synced_text()
     # The outputs that a saved notebook should hold, by their names.
@@ -52,9 +59,15 @@ class Page(ipywidgets.Widget):
         self.on_msg(self._receive)
 
     def show(self, **parts: Content) -> None:
+        before = self.trait_values(unsaved=True)
         with self.hold_sync():
             for name, content in parts.items():
                 self.set_trait(name, str(join(content)))
+            self._draw([name for name in before if getattr(self, name) != before[name]])
+
+    def _draw(self, names: Sequence[str]) -> None:
+        if names:
+            self.send({"do": "draw", "parts": {name: getattr(self, name) for name in names}})
 
     def download(self, name: str, content: bytes) -> None:
         """Save a file through the browser: on a hub, the kernel's disk is not the user's."""
@@ -66,12 +79,22 @@ class Page(ipywidgets.Widget):
 
     def _receive(self, _: object, message: dict[str, Any], buffers: Sequence[memoryview]) -> None:
         does = message["does"]
+        if does == ["drawing"]:
+            self._draw(self.trait_names(unsaved=True))
+            return
         # A slider's move is answered in one message. Other actions show their progress meanwhile.
         with self.hold_sync() if does[0] == "slide" else nullcontext():
             try:
                 self._act(*does, *map(bytes, buffers or ()))
             finally:
                 self.answered = message["ticket"]
+
+
+class FormPage(Page):
+    """The form shows patients' rows, and the values of any column."""
+
+    header = _unsaved_text()
+    details = _unsaved_text()
 
 
 class PageView(anywidget.AnyWidget):

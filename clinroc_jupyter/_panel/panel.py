@@ -150,9 +150,12 @@ class Panel(Surface):
         return self._scene.words
 
     def _saved(self) -> Mapping[str, Any]:
-        return snapshot.with_cell(
-            snapshot.bundle(self._scene), self.cell() if self._in_form else ""
-        )
+        cell = ""
+        if self._in_form:
+            prepared = self._study.sample.prepared
+            recipe = self._analysis._recipe.shareable(prepared.withholding if prepared else None)
+            cell = recipe.cell(**cell_options(self._study, self.view))
+        return snapshot.with_cell(snapshot.bundle(self._scene), cell)
 
     def _stand_for_form(self, snapshots: Sequence[snapshot.Snapshot]) -> None:
         """Write the saved outputs of the form that made this panel."""

@@ -26,12 +26,14 @@ _UNASKED = ("saving", "looking", "rested")
 class Surface(ipywidgets.VBox):
     """A subclass gives ``_words``, ``_answer`` and ``_saved``."""
 
+    _page_kind = Page
+
     def __init__(self, look: str, places: Content, *plots: Any, **traits: Any) -> None:
         # Jupyter may answer the controls on another thread than the one that runs cells.
         self._turn = threading.RLock()
         self._snapshots: list[Snapshot] = []
         self._refused: str | None = None
-        self._page = Page(self._act)
+        self._page = self._page_kind(self._act)
         self._page_view = PageView(self._page, (part("styles"), places))
         super().__init__(
             [self._page_view, *plots], _dom_classes=["clinroc", f"clinroc-{look}"], **traits

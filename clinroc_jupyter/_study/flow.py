@@ -1,10 +1,13 @@
 """Which rows are left out, and why. Each row is counted under its first reason."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from clinroc_jupyter._columns.source import counts_rows
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.words import Phrase
@@ -14,7 +17,8 @@ from clinroc_jupyter._text.words import Phrase
 class Loss:
     """``reason`` is ``missing``, ``other_label`` or ``zero_weight``; ``mark`` is as written.
 
-    For a ``condition`` of ``where``, it is ``excluded`` or ``undetermined``.
+    For a ``condition`` of ``where``, it is ``excluded`` or ``undetermined``. Patients whom it
+    picks by their identifiers are counted together, as ``individual``.
     """
 
     reason: str
@@ -40,15 +44,31 @@ class Flow:
     def analysed(self) -> int:
         return self.total - self.left_out
 
+    @property
+    def individual(self) -> int:
+        return sum(loss.rows for loss in self.losses if loss.reason == "individual")
+
     def after(self, prepared: Prepared) -> "Flow":
         """From the rows given, of which ``where`` kept those that this flow starts with."""
-        losses = (
-            Loss(reason, str(step.condition), "", rows, step.condition)
-            for step in prepared.exclusions
-            for reason, rows in (("excluded", step.failed), ("undetermined", step.unknown))
-            if rows
-        )
+        counts = Counter[Loss]()
+        for step in prepared.exclusions:
+            if step.listed_by is None:
+                failed = Loss("excluded", str(step.condition), "", 0, step.condition)
+                unknown = replace(failed, reason="undetermined")
+            else:
+                failed = Loss("individual", "", "", 0)
+                unknown = Loss("missing", step.listed_by, "", 0)
+            counts.update({failed: step.failed, unknown: step.unknown})
+        losses = (replace(loss, rows=rows) for loss, rows in counts.items() if rows)
         return replace(self, total=len(prepared.kept), losses=(*losses, *self.losses))
+
+
+def row_labels(index: pd.Index, kept: Bools, prepared: Prepared | None) -> pd.Index:
+    """The index of the analysed rows; or, if it may identify them, their places from 0."""
+    if counts_rows(index):
+        return index[kept]
+    places = np.arange(len(index)) if prepared is None else np.flatnonzero(prepared.kept)
+    return pd.Index(places[kept])
 
 
 def sift(total: int, gaps: Iterable[tuple[str, str, Mapping[str, Ints]]]) -> tuple[Bools, Flow]:

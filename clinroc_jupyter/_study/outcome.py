@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels, label_key, labels, plain_label
+from clinroc_jupyter._columns.source import places
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
@@ -84,7 +85,11 @@ def _one_hot(table: pd.DataFrame, classes: Sequence[Any] | None) -> tuple[Labels
     clear = (table == 0).to_numpy(bool, na_value=False)
     wrong = ~blank & ((marked.sum(axis=1) != 1) | ~(marked | clear).all(axis=1))
     if wrong.any():
-        raise RocError("not_one_hot", columns=table.shape[1], rows=some(table.index[wrong], 5))
+        raise RocError(
+            "not_one_hot",
+            columns=table.shape[1],
+            rows=some(places(table, np.flatnonzero(wrong)), 5),
+        )
     unnamed = isinstance(table.columns, pd.RangeIndex)
     names = [plain_label(name) for name in table.columns]
     if unnamed and classes is not None and len(classes) == len(names):

@@ -12,6 +12,7 @@ from clinroc_jupyter._columns.values import Numbers, numbers, predictor
 from clinroc_jupyter._models.coding import as_typed, coded
 from clinroc_jupyter._models.terms import typed_predictors
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._study.flow import row_labels
 from clinroc_jupyter._study.outcome import Outcome
 from clinroc_jupyter._study.prognosis.horizon_risks import joined
 from clinroc_jupyter._study.readers.ratings import rated
@@ -143,7 +144,10 @@ def _validated(
     predictions = predict(
         term.name,
         term.model,
-        pd.DataFrame(features, term.columns[0][1].index[kept] if features else None),
+        pd.DataFrame(
+            features,
+            row_labels(term.columns[0][1].index, kept, sample.prepared) if features else None,
+        ),
         sample.outcome.codes,
         sample.outcome.classes,
         training=training_rows(sample),

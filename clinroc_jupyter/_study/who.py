@@ -1,13 +1,13 @@
 """What a sheet may leave unsaid: who the controls are, and whether a row is a patient."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from clinroc_jupyter._columns.doubts import CODES
-from clinroc_jupyter._columns.identifiers import names_a_patient
+from clinroc_jupyter._columns.identifiers import identifier, names_a_patient
 from clinroc_jupyter._columns.labels import identifiers
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.prepared import Prepared
@@ -24,6 +24,7 @@ _NO_EVENT = re.compile(
 )
 _PERSONAL_NAME = re.compile(r"name|姓名|名字")
 _FEWEST_PATIENTS = 8  # a column with fewer values holds groups
+_MOST_LOOKED_AT = 200  # columns
 _NAMESAKES = 0.05  # of the rows
 
 
@@ -78,7 +79,7 @@ def repeated_patients(
         return
     sizes = {}
     for key in prepared.given.columns:
-        if (name := str(key)) not in used and names_a_patient(name):
+        if (name := str(key)) not in used and (names_a_patient(name) or _has_codes(prepared, key)):
             codes = identifiers(prepared.frame[key], name).codes[rows]
             sizes[name] = len(np.unique(codes[codes >= 0])), int((codes >= 0).sum())
     all_differ = any(patients == count == rows.sum() for patients, count in sizes.values())
@@ -87,13 +88,14 @@ def repeated_patients(
         for name, (patients, count) in sizes.items()
         if _FEWEST_PATIENTS <= patients < count
         and name not in prepared.confirmed
+        and (names_a_patient(name) or not _few(patients, count))
         # Where every record number differs, a few like names are namesakes.
-        and not (all_differ and _PERSONAL_NAME.search(fold(name)) and _few(patients, count))
+        and not (all_differ and _is_personal(name) and _few(patients, count))
     ]
     if not repeating:
         return
     # A record number tells people apart better than a name does.
-    name = min(repeating, key=lambda name: (bool(_PERSONAL_NAME.search(fold(name))), sizes[name]))
+    name = min(repeating, key=lambda name: (_is_personal(name), sizes[name]))
     answers = [Answer("confirmed", repeating, Phrase("answer.different_people"))]
     obstacles = {"time": request.has("time"), "*": screening}
     obstacles["ci: delong"] = request.settings.ci == "delong"
@@ -108,6 +110,18 @@ def repeated_patients(
         otherwise=Phrase("question.one_row_each", options=quoted(obstacle)) if obstacle else "",
         answers=answers,
     )
+
+
+def _has_codes(prepared: Prepared, key: Hashable) -> bool:
+    """Whether a column's values alone, such as P7003, show that it tells patients apart."""
+    if len(prepared.given.columns) > _MOST_LOOKED_AT or not prepared.withholding.identifier(key):
+        return False
+    kind = identifier(prepared.given[key], "")
+    return kind is not None and kind.sure and kind.kind in ("record", "name")
+
+
+def _is_personal(name: str) -> bool:
+    return _PERSONAL_NAME.search(fold(name)) is not None
 
 
 def _few(patients: int, count: int) -> bool:

@@ -63,6 +63,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     yield say("caption.plot.flow")
     if say.sample.flow.left_out:
         yield say("footnote.flow")
+    if say.sample.flow.individual:
+        yield say("privacy.caption", excluded=_individually(say))
     if say.sample.design.weight is not None and not say.sample.design.frequency:
         yield say("caption.detail.unweighted")
 
@@ -92,9 +94,12 @@ def _methods(say: Writer) -> Iterator[str]:
 def _population(say: Writer) -> Iterator[str]:
     """Who was eligible, and the columns that were worked out from others."""
     prepared, definitions = say.sample.prepared, say.sample.definitions
-    if prepared is not None and prepared.exclusions:
-        conditions = [own.condition for own in prepared.exclusions]
+    steps = () if prepared is None else prepared.exclusions
+    if conditions := [step.condition for step in steps if step.listed_by is None]:
         yield say("methods.eligible", conditions=conditions)
+    for column, changes in prepared.recodings if prepared else ():
+        pairs = [say("methods.recoded_value", old=old, new=new) for old, new in changes.items()]
+        yield say("methods.recoded", name=say.column(column), changes=pairs)
     # A transformed marker, such as log(CRP), is its own definition.
     texts = [
         say("methods.defined", name=say.column(own.name), formula=own.formula)
@@ -233,14 +238,21 @@ def design(say: Writer) -> Iterator[str]:
         yield say("methods.repeated_rows", column=say.column(columns["id"]))
 
 
+def _individually(say: Writer) -> str:
+    return say("privacy.excluded", rows=say.sample.flow.individual)
+
+
 def _exclusions(say: Writer) -> str:
     """``age missing, 3; CRP missing, 2``, the commonest first."""
     losses = sorted(say.sample.flow.losses, key=lambda loss: -loss.rows)
-    counted = [(loss_title(say.study, loss), loss.rows) for loss in losses]
+    counted = [
+        (loss_title(say.study, loss), loss.rows) for loss in losses if loss.reason != "individual"
+    ]
     if len(counted) > MOST_NAMED:
         rest = sum(rows for _, rows in counted[MOST_NAMED - 1 :])
         counted[MOST_NAMED - 1 :] = [(say("results.other_reasons"), rest)]
-    each = (say("results.reason", reason=reason, rows=rows) for reason, rows in counted)
+    each = [say("results.reason", reason=reason, rows=rows) for reason, rows in counted]
+    each += [_individually(say)] if say.sample.flow.individual else []
     return say("title.semicolon").join(each)
 
 
@@ -250,7 +262,10 @@ def _everyone(sample: Sample) -> Bools:
 
 def _results(say: Writer) -> Iterator[str]:
     sample, flow, everyone = say.sample, say.sample.flow, _everyone(say.sample)
-    if flow.left_out:
+    if flow.left_out == flow.individual > 0:
+        see = say.see("table.flow", "plot.flow")
+        yield say("privacy.all_excluded", total=flow.total, excluded=_individually(say), see=see)
+    elif flow.left_out:
         values = {"total": flow.total, "rows": flow.left_out, "reasons": _exclusions(say)}
         yield say("results.excluded", **values, see=say.see("table.flow", "plot.flow"))
     yield say("results.analysed", size=size(say, everyone), make_up=make_up(say, everyone))

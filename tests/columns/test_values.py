@@ -92,8 +92,10 @@ def test_what_cannot_be_read_is_named(cells, message):
         read(cells, dtype=object if 10**400 in list(cells) else None)
 
 
-def test_a_message_uses_the_index_and_stays_short():
-    with pytest.raises(RocError, match=r'"bad" in row p0.*and 994 more') as caught:
+def test_a_message_counts_the_rows_of_a_labelled_index_and_stays_short():
+    with pytest.raises(
+        RocError, match=r'"bad" in row 1, .*counting from 1.*and 994 more'
+    ) as caught:
         numbers(pd.Series(["bad"] * 1000, index=[f"p{i}" for i in range(1000)]), "x")
     assert len(str(caught.value)) < 400
 

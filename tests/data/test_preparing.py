@@ -48,7 +48,7 @@ def test_data_is_frozen_keeps_copies_and_shows_no_rows():
     define = {"x": "age + 1"}
     data = Data(SHEET, define=define)
     define.clear()
-    assert repr(data) == "Data(<5 rows>, define={'x': 'age + 1'})"
+    assert repr(data) == "Data(<5 rows>, define=…)"
     with pytest.raises(dataclasses.FrozenInstanceError):
         data.where = "age > 1"
 

@@ -100,9 +100,12 @@ class Hands:
 @pytest.fixture
 def hands(monkeypatch):
     sent, widgets = [], []
-    monkeypatch.setattr(
-        Page, "send", lambda _, message, buffers=None: sent.append((message, buffers))
-    )
+
+    def send(_, message, buffers=None):
+        if message["do"] != "draw":
+            sent.append((message, buffers))
+
+    monkeypatch.setattr(Page, "send", send)
 
     def take(widget):
         widgets.append(widget)

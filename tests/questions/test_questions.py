@@ -383,3 +383,18 @@ def test_a_number_is_no_cutoff_for_named_grades():
     assert (
         asked("y ~ stage\norder: stage = I < II < III\ncutoff: 2", df).code == "cutoff_is_no_grade"
     )
+
+
+def test_methods_says_what_was_recoded():
+    df = with_cells(simulated(), "nodes", range(9), "None")
+    methods = run("y ~ nodes\nrecode: nodes = None: 0\nresamples: 40", df).methods(brief=True)
+    assert "For nodes, “None” was counted as 0." in methods
+
+
+@pytest.mark.parametrize("name", ["Patient", "code"])
+def test_confirming_that_repeats_are_different_people_does_not_print_them(name):
+    df = simulated().assign(**{name: [f"P{7000 + n % 60}" for n in range(N)]})
+    cell = f"y ~ CRP\nwhere: {name} != P7003\ndescribe: *\nresamples: 40"
+    assert asked(cell, df).answers == (f"id: {name}", f"confirmed: {name}")
+    analysis = run(f"{cell}\nconfirmed: {name}", df)
+    assert "P70" not in analysis.methods() + analysis.results() + str(analysis.table("flow"))

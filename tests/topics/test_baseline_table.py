@@ -160,7 +160,8 @@ def test_a_later_change_to_the_frame_changes_nothing():
     ("describe", "code"),
     [
         ("agee", "misspelt_name"),
-        ("id", "too_many_to_describe"),
+        ("id", "identifier_analysed"),
+        ({"age": "count"}, "too_many_to_describe"),
         ({"CRP (mg/L)": "mean"}, "mean_of_limits"),
         ({"sex": "mean"}, "not_a_number"),
         ({"age": "mode"}, "not_a_choice"),

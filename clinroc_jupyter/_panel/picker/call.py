@@ -43,7 +43,8 @@ def columns_of(frame: pd.DataFrame, choices: Choices) -> Columns:
     try:
         order = {name: list(own) for name, own in choices.orders.items() if name in frame}
         graded = {name: own for name, own in order.items() if name in options.get("where", "")}
-        return Columns(prepare(Data(frame, **options), graded or None).frame)
+        prepared = prepare(Data(frame, **options), graded or None)
+        return Columns(prepared.frame, withholding=prepared.withholding)
     except RocError as error:
         return Columns(frame, error)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from clinroc_jupyter._columns.grades import MOST_GRADES
 from clinroc_jupyter._columns.labels import Labels, labels
 from clinroc_jupyter._columns.values import numbers, predictor
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._study.request.pairs import is_plain_pair
 from clinroc_jupyter.errors import RocError
 
@@ -19,7 +20,13 @@ _ROWS_SAMPLED = 4 * MOST_LABELS
 class Columns:
     """Under their names as text. With a ``problem``, the table could not be prepared as chosen."""
 
-    def __init__(self, frame: pd.DataFrame, problem: RocError | None = None) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        problem: RocError | None = None,
+        withholding: Withholding | None = None,
+    ) -> None:
+        self.withholding = withholding or Withholding(frame)
         self.problem, self.rows = problem, len(frame)
         self._frame = frame
         self._keys = {str(key): key for key in frame.columns}

@@ -7,7 +7,7 @@ from clinroc_jupyter._analysis import roc
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
 from clinroc_jupyter._panel.markup import Content
-from clinroc_jupyter._panel.page import part
+from clinroc_jupyter._panel.page import FormPage, part
 from clinroc_jupyter._panel.panel import Panel
 from clinroc_jupyter._panel.picker import call, form, patients, questions, resuming, sources
 from clinroc_jupyter._panel.picker.choices import Choices, chosen
@@ -32,6 +32,8 @@ class Picker(Surface):
 
     With ``read_cell``, the form can be filled from a pasted cell.
     """
+
+    _page_kind = FormPage
 
     def __init__(
         self,
@@ -255,7 +257,7 @@ class Picker(Surface):
             return
         filled, frames = self._form(), sources.data_frames(self._namespace)
         lacking = call.lacking(filled.choices, filled.columns) if filled else "data"
-        cell = ""
+        cell = saved = ""
         steps: list[Content] = []
         if filled:
             steps = [patients.outcome_step(filled), *score_steps(filled)]
@@ -266,7 +268,9 @@ class Picker(Surface):
             self._questions = [problem] if problem and problem.answers else self._questions
             steps.append(questions.question_step(words, self._questions, self._choices))
             if not lacking:
-                cell = self._call(filled)[1].cell(show=filled.choices.kept.view)
+                recipe, show = self._call(filled)[1], filled.choices.kept.view
+                cell = recipe.cell(show=show)
+                saved = recipe.shareable(filled.columns.withholding).cell(show=show)
         self._page.show(
             header=(
                 messages.head(words, words("picker.title")),
@@ -276,6 +280,6 @@ class Picker(Surface):
             ),
             details=(steps, form.run_step(words, lacking, self._choices.kept, cell)),
         )
-        if cell != self._cell:
-            self._cell = cell
+        if saved != self._cell:
+            self._cell = saved
             self._save()

@@ -1,16 +1,18 @@
-"""The ``%%roc`` cell that repeats an analysis. It holds names and options, never patient data."""
+"""The ``%%roc`` cell that repeats an analysis. It holds names and options, never a row."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._report.cell import syntax
@@ -29,13 +31,35 @@ _LINE_WIDTH = 80
 class Recipe:
     """A cell in parts. ``stand_ins`` are the variables that the reader has yet to define.
 
-    An option that takes several lines has line breaks in its text.
+    An option that takes several lines has line breaks in its text. ``abridged`` says that the
+    cell lacks something that it needs to run; see ``shareable``.
     """
 
     header: str = ""
     formulas: tuple[str, ...] = ()
     options: tuple[tuple[str, str], ...] = ()
     stand_ins: tuple[str, ...] = ()
+    abridged: bool = False
+
+    def shareable(self, withholding: Withholding | None) -> "Recipe":
+        """Without the values of identifiers and the data's folder, for a paper or a notebook."""
+        options = self.options
+        if withholding is not None:
+            masked = withholding.masked
+            options = tuple(
+                (
+                    key,
+                    "\n".join(
+                        masked(line, definitions=key == "define") for line in text.split("\n")
+                    ),
+                )
+                if key in keys_for("data") and key != "names"
+                else (key, text)
+                for key, text in options
+            )
+        header = _without_folder(self.header)
+        abridged = (header, options) != (self.header, self.options)
+        return replace(self, header=header, options=options, abridged=abridged)
 
     def cell(self, **changes: Any) -> str:
         """The cell, with these options replaced. None or the default removes an option's line."""
@@ -46,13 +70,23 @@ class Recipe:
             else:
                 options[key] = OPTIONS[key].write(value)
         lines = [f"%%roc {self.header}".rstrip()]
+        words = Words(language_named(options.get("language")) or "en")
+        if self.abridged:
+            lines.append("# " + words("privacy.cell"))
         if self.stand_ins:
-            words = Words(language_named(options.get("language")) or "en")
             lines.append("# " + words("recipe.stand_ins", names=self.stand_ins))
         lines += self.formulas
         for key in OPTIONS:
             lines += [f"{key}: {text}" for text in options.get(key, "").split("\n") if text]
         return "\n".join(lines)
+
+
+def _without_folder(header: str) -> str:
+    mark = header[0] if len(header) > 1 and syntax.plain(header[0]) in syntax.QUOTES else ""
+    path = header[1:-1] if mark else header
+    # Windows's paths may have either kind of slash, so they cover both systems.
+    name = PureWindowsPath(path).name
+    return header if name == path else f"{mark}{name}{header[-1] if mark else ''}"
 
 
 def describe(arguments: Mapping[str, Any], namespace: Mapping[str, Any]) -> Recipe:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from clinroc_jupyter._data.place import masked
 from clinroc_jupyter._report.cell.syntax import plain
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
@@ -25,6 +26,8 @@ class Span:
     offset: int
     text: str
     plain: str
+    # Gives the values of identifiers in the line, which an error does not repeat.
+    withheld: Callable[[], list[str]] = field(default=list, compare=False, repr=False)
 
     @classmethod
     def of(cls, number: int, line: str) -> "Span":
@@ -37,7 +40,7 @@ class Span:
         text = piece.strip()
         start += len(piece) - len(piece.lstrip())
         stop = start + len(text)
-        return Span(self.number, self.line, self.offset + start, text, self.plain[start:stop])
+        return replace(self, offset=self.offset + start, text=text, plain=self.plain[start:stop])
 
     def skip(self, position: int) -> int:
         """The first position from this one on that is not a space."""
@@ -46,10 +49,11 @@ class Span:
 
     def point(self, error: RocError) -> RocError:
         """The error, now followed by the line with carets under this piece."""
-        before = self.line[: self.offset]
-        after = self.line[self.offset + len(self.text) :].rstrip()
+        line = masked(self.line, self.withheld())
+        end = self.offset + len(self.text)
+        before, after = line[: self.offset], line[end:].rstrip()
         before = "…" + before[-_CONTEXT:] if len(before) > _CONTEXT else before
-        text = shorten(self.text)
+        text = shorten(line[self.offset : end])
         carets = "^" * max(1, sum(map(_width, text)))
         # A browser's Chinese glyphs are not two Latin ones wide; an ideographic space is as wide.
         padding = "".join(("", " ", "\u3000")[_width(character)] for character in before)

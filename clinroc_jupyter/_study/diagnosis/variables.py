@@ -1,6 +1,5 @@
 """The variables of a baseline table: what ``describe`` names, the predictors and the markers."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,11 +18,6 @@ from clinroc_jupyter.errors import RocError
 
 _MOST_LEVELS = 30
 _MOST_LEVELS_UNASKED = 12
-_FEWEST_TO_TELL = 10  # rows in which all values may differ by chance
-_IDENTIFIER = re.compile(
-    r"(?:^|[^a-z])(?:id|mrn|name|phone|no\.?|#)$|^(?:patient|subject|record|sample|case) ?id$"
-    r"|(?:编|序|住院|门诊|病[案历例理]|标本|样本|登记|床|卡)号|姓名|身份证|电话|手机|^unnamed: "
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +39,9 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class _Asked:
-    column: pd.Series
+    """``column`` is None for an identifier that ``*`` came upon."""
+
+    column: pd.Series | None
     shown_as: str | None
     grades: Any
     by_name: bool
@@ -103,7 +99,9 @@ class Describing:
         return (*described.values(), *others)
 
 
-def _columns(describe: Any, inputs: Inputs) -> Iterable[tuple[str, pd.Series, str | None, bool]]:
+def _columns(
+    describe: Any, inputs: Inputs
+) -> Iterable[tuple[str, pd.Series | None, str | None, bool]]:
     typed = (
         describe.items() if isinstance(describe, Mapping) else ((c, None) for c in _names(describe))
     )
@@ -119,7 +117,10 @@ def _columns(describe: Any, inputs: Inputs) -> Iterable[tuple[str, pd.Series, st
             named[inputs.label(name)] = choice
     for label in dict.fromkeys([*starred, *named]):
         assert inputs.data is not None
-        yield str(label), inputs.data[label], named.get(label), label in named
+        if label in named:
+            inputs.refuse_identifier(label, label, labelling=named[label] == "count")
+        passed = label not in named and inputs.identifier(label)
+        yield str(label), None if passed else inputs.data[label], named.get(label), label in named
 
 
 def _names(describe: Any) -> list[Any]:
@@ -131,6 +132,8 @@ def _names(describe: Any) -> list[Any]:
 
 def _read(name: str, asked: _Asked) -> Numbers | Labels | None:
     column, grades = asked.column, asked.grades
+    if column is None:
+        return None
     if not asked.by_name:
         return _if_fit(column, name, grades)
     if asked.shown_as in ("mean", "median"):
@@ -149,11 +152,9 @@ def _read(name: str, asked: _Asked) -> Numbers | Labels | None:
 
 
 def _if_fit(column: pd.Series, name: str, grades: Any) -> Numbers | Labels | None:
-    """None for identifiers, dates, free text and whatever else cannot be summarised."""
+    """None for dates, free text and whatever else cannot be summarised."""
     if grades is not None:
         return predictor(column, name, grades)
-    if _IDENTIFIER.search(fold(name)):
-        return None
     try:
         read = predictor(column, name)
     except RocError:
@@ -161,13 +162,4 @@ def _if_fit(column: pd.Series, name: str, grades: Any) -> Numbers | Labels | Non
     if isinstance(read, Labels):
         most = min(_MOST_LEVELS_UNASKED, max(int(read.counts().sum()) // 2, 1))
         return read if 0 < len(read.labels) <= most else None
-    known = read.values[~np.isnan(read.values)]
-    return read if len(known) and not _numbers_patients(known) else None
-
-
-def _numbers_patients(values: Any) -> bool:
-    """Whether whole numbers that all differ either count up, or are as long as record numbers."""
-    if len(values) < _FEWEST_TO_TELL or np.any(values % 1) or len(np.unique(values)) < len(values):
-        return False
-    same_length = values.min() >= 1e5 and values.max() < 2 * values.min()
-    return bool(np.ptp(values) < 1.5 * len(values) or np.all(np.diff(values) > 0) or same_length)
+    return None if np.isnan(read.values).all() else read

@@ -2,20 +2,28 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.arrangement import find_column
+from clinroc_jupyter._columns.identifiers import Identifier, Identifiers, identifier
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._data.preparing import prepare, transformed
 from clinroc_jupyter._files.reading import tidy
 from clinroc_jupyter._stats.results import Ints
 from clinroc_jupyter._study.request.settings import MOST_ROWS
+from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
+
+# The options whose columns tell patients apart, and are never printed.
+_NAMING_PATIENTS = ("id", "case")
+# Each value of these is printed as a label.
+_LABELLING = ("by", "Outcome")
 
 
 class Inputs:
@@ -58,7 +66,27 @@ class Inputs:
 
     def as_written(self, name: str, gaps: Mapping[str, Ints]) -> Mapping[str, Ints]:
         """A column's gaps by the marks in the sheet, such as those that ``unknown`` lists."""
-        return gaps if self.prepared is None else self.prepared.as_written(name, gaps)
+        if self.prepared is None:
+            return gaps
+        marked = self.prepared.marks.get(name) and name in self.prepared.frame
+        return gaps if marked and self.identifier(name) else self.prepared.as_written(name, gaps)
+
+    def identifier(self, label: Any) -> Identifier | None:
+        """What kind of identifier a column of the data is, if it is one."""
+        assert self.prepared is not None
+        return self.prepared.withholding.identifier(label)
+
+    def refuse_identifier(self, given: Any, name: object, *, labelling: bool = False) -> None:
+        """``given`` is a column of the data by its label, or a Series."""
+        if not isinstance(given, pd.Series):
+            kind = self.identifier(given)
+        elif self.prepared is None:
+            kind = identifier(given, name, by_spread=False)
+        else:
+            kind = self.prepared.withholding.outside(given, str(name))
+        if kind and (kind.sure or (labelling and kind.kind != "row")):
+            held = Phrase(f"identifier.{kind.kind}")
+            raise RocError("identifier_analysed", name=str(name), kind=held)
 
     def names_columns(self, given: Any) -> bool:
         """Whether a list holds column names rather than one value for each row."""
@@ -78,7 +106,23 @@ class Inputs:
         return typed if typed in self.data.columns else find_column(typed, self.data)
 
     def column(self, given: Any, stand_in: str) -> tuple[pd.Series, str]:
-        """A column name or an array as a Series, with the name to call it by."""
+        """A column name or an array as a Series, with the name to call it by.
+
+        ``stand_in`` is the option that it is given for. Few options take an identifier.
+        """
+        column, name = self._column(given, stand_in)
+        if stand_in not in _NAMING_PATIENTS:
+            source = self.label(given) if np.isscalar(given) else column
+            self.refuse_identifier(source, name, labelling=stand_in in _LABELLING)
+        return column, name
+
+    def marker(self, given: Any, stand_in: str) -> tuple[pd.Series, str]:
+        """As ``column``, where ``stand_in`` is the user's name for it."""
+        column, name = self._column(given, stand_in)
+        self.refuse_identifier(self.label(given) if np.isscalar(given) else column, name)
+        return column, name
+
+    def _column(self, given: Any, stand_in: str) -> tuple[pd.Series, str]:
         if np.isscalar(given):
             label = self.label(given)
             assert self.data is not None
@@ -100,14 +144,22 @@ class Inputs:
         if isinstance(given, list) and np.isscalar(given[0]):
             labels = [self.label(item) for item in given]
             assert self.data is not None
+            for label in labels:
+                self.refuse_identifier(label, label)
             return self.data[labels]
         self._check(Phrase("list.quoted", text=name), given)
-        return self._chosen(tidy(given) if isinstance(given, pd.DataFrame) else pd.DataFrame(given))
+        if not isinstance(given, pd.DataFrame):
+            return self._chosen(pd.DataFrame(given))
+        table = tidy(given)
+        for label in filter(Identifiers(table).of, table.columns):
+            self.refuse_identifier(table[label], label)
+        return self._chosen(table)
 
     def others(self, taken: Iterable[Any], what: str) -> pd.DataFrame:
         """Every column but those ``taken``, what they are derived from and what derives from them.
 
         An outcome defined as ``stage >= 3`` would be predicted perfectly by ``stage``.
+        Identifiers are passed over too, with a note.
         """
         if self.prepared is None:
             raise RocError("no_table_for_others", name=what)
@@ -115,6 +167,11 @@ class Inputs:
         sources = {own.name: set(own.columns) for own in self.prepared.definitions}
         used = used.union(*(sources.get(name, ()) for name in used))
         used |= {name for name, columns in sources.items() if columns & used} | self._transformed
+        passed = [str(c) for c in frame.columns if str(c) not in used and self.identifier(c)]
+        if passed:
+            note = Finding("identifiers_passed_over", {"names": passed})
+            self.prepared = replace(self.prepared, findings=(*self.prepared.findings, note))
+        used.update(passed)
         return frame.drop(columns=[column for column in frame.columns if str(column) in used])
 
     @staticmethod

@@ -92,7 +92,7 @@ class TermReader:
                 yield self._marker(name, values)
 
     def _marker(self, name: str | None, given: Any) -> Term:
-        column, own = self.inputs.column(given, name or "Score")
+        column, own = self.inputs.marker(given, name or "Score")
         return Term(name or own, "marker", ((own, column),))
 
     def _table(self, name: str | None, table: pd.DataFrame, listed: bool) -> Iterator[Term]:

@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +16,7 @@ from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
 MOST_REFITS = 200
+MOST_SPLITS = 5000
 INNER_FOLDS = 5
 
 _NAMED = {"loo": "loo", "leave-one-out": "loo"} | {n: n for n in ("bootstrap", "optimism", "none")}
@@ -69,13 +71,21 @@ def check_cv(cv: Any) -> Any:
     if hasattr(cv, "split") and hasattr(cv, "get_n_splits"):
         return cv
     if isinstance(cv, list) and cv and all(isinstance(s, tuple) and len(s) == 2 for s in cv):
+        _check_count(len(cv))
         return cv
     pair = tuple(cv) if isinstance(cv, tuple | list) else (cv, 1)
     if len(pair) != 2 or any(isinstance(n, bool) or not isinstance(n, Integral) for n in pair):
         raise RocError("bad_cv", given=cv, option="cv")
     if pair[0] < 2 or pair[1] < 1:
         raise RocError("too_few_folds", given=cv, option="cv")
-    return int(pair[0]) if pair[1] == 1 else (int(pair[0]), int(pair[1]))
+    folds, repeats = map(int, pair)
+    _check_count(folds * repeats)
+    return folds if repeats == 1 else (folds, repeats)
+
+
+def _check_count(splits: int) -> None:
+    if splits > MOST_SPLITS:
+        raise RocError("too_many_splits", most=MOST_SPLITS, option="cv")
 
 
 def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int) -> Scheme:
@@ -85,6 +95,7 @@ def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int)
     if fewest < 2:
         raise RocError("class_of_one_patient")
     if isinstance(cv, str) and cv == "loo":
+        _check_count(len(y) if patient is None else len(np.unique(patient)))
         found = _leave_one_out(_rows_of_patients(len(y), patient))
     elif isinstance(cv, str) and cv == "bootstrap":
         found = _bootstrap(y, patient, seed, min(resamples, MOST_REFITS))
@@ -256,8 +267,18 @@ def _pairs(
         cv.random_state = seed
     try:
         with warnings.catch_warnings(action="ignore"):
-            pairs = cv if isinstance(cv, list) else cv.split(positions[:, None], y, patient)
+            pairs = cv
+            if not isinstance(cv, list):
+                data = positions[:, None], y, patient
+                _check_count(cv.get_n_splits(*data) or 0)
+                # It may give more than it says. Counting keeps none, so that memory cannot fill.
+                _check_count(
+                    sum(1 for _ in islice(copy.deepcopy(cv).split(*data), MOST_SPLITS + 1))
+                )
+                pairs = cv.split(*data)
             return [(positions[train], positions[test]) for train, test in pairs if len(test)]
+    except RocError:
+        raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         cure = Phrase("fit.advice.groups" if "groups" in cause else "fit.advice.folds")

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -42,6 +43,38 @@ def pairs(found, rows=60):
 def test_the_folds_are_scikit_learns(cv, patient, splitter):
     expected = [(a.tolist(), b.tolist()) for a, b in splitter.split(Y, Y, patient)]
     assert pairs(made(cv, patient=patient)) == expected
+
+
+class Endless(ms.KFold):
+    def split(self, X, y=None, groups=None):
+        return itertools.cycle(super().split(X))
+
+
+@pytest.mark.parametrize(
+    ("cv", "rows"),
+    [
+        ((5, 10**7), 60),
+        ((5, 1001), 60),
+        ((np.int64(2**62), np.int64(4)), 60),
+        (10**7, 60),
+        ("loo", 5001),
+        (ms.LeaveOneOut(), 10**6),
+        (ms.LeavePOut(30), 60),
+        (ms.RepeatedKFold(n_repeats=10**7), 60),
+        (Endless(), 60),
+        ([([0], [1])] * 5001, 60),
+    ],
+)
+def test_too_many_splits_are_refused(cv, rows):
+    with pytest.raises(RocError, match="more than 5,000 times") as refusal:
+        made(cv, np.arange(rows) % 2)
+    assert refusal.value.code == "too_many_splits"
+
+
+def test_the_limit_counts_patients_and_may_be_reached():
+    rows = np.arange(10_000)
+    assert len(made("loo", rows % 2, rows // 2).splits) == 5000
+    assert check_cv((5, 1000)) == (5, 1000)
 
 
 def test_a_splitter_is_read_but_not_changed():

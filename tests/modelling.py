@@ -2,18 +2,12 @@
 
 import numpy as np
 import pandas as pd
-import pytest
-import sklearn
 from sklearn.model_selection import StratifiedKFold
 
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.validate import predict
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
-SINCE_1_8 = pytest.mark.skipif(
-    tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 8),
-    reason="before 1.8, scikit-learn's shuffled folds of groups are not stratified",
-)
 
 
 def patients(rows=200, classes=2, seed=0):

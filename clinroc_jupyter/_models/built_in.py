@@ -12,6 +12,7 @@ from clinroc_jupyter._models.encoder import Encoder
 from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.learner import Learner, Rows
 from clinroc_jupyter._models.likelihood import Likelihood, likelihood_of
+from clinroc_jupyter._models.machines import machine
 from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._models.tuning import Shrunk, shrunk, tuned
 from clinroc_jupyter._stats.logistic import linear_predictor
@@ -68,8 +69,6 @@ def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
     if learner.estimator in REGRESSIONS or not len(found.final.predictors):
         final = found.final.full_rank()
         return replace(found, final=final, coefficients=final.coefficients)
-    from clinroc_jupyter._models.machines import machine
-
     fitted = machine(learner.estimator, learner.seed)
     return replace(found, machine=fitted.fit(found.final.x[:, 1:], rows.y, sample_weight=weight))
 

@@ -6,6 +6,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
+from clinroc_jupyter._models.machines import multinomial_lasso
 from clinroc_jupyter._stats import firth, logistic
 from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.counts import count
@@ -51,16 +52,11 @@ class Family(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
-    """Logistic regression of the codes ``y``; multinomial for more than two ``classes``.
-
-    The lasso of two classes is solved exactly, unless it is ``approximate``: scikit-learn's
-    solver, which also serves several classes, stops within about 0.001 of the minimum.
-    """
+    """Logistic regression of the codes ``y``; multinomial for more than two ``classes``."""
 
     y: Ints
     classes: int
     seed: int = 0
-    approximate: bool = False
 
     intercept: ClassVar[bool] = True
     ratio: ClassVar[str] = "odds_ratio"
@@ -75,11 +71,9 @@ class Logistic:
         return logistic.fit_logistic(x, self._outcomes, weight, free=free, start=start)
 
     def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
-        if self.classes == 2 and not self.approximate:
+        if self.classes == 2:
             return lasso_path(x, binomial(self.y == 1, weight), len(weight), penalties)[:, :, None]
-        from clinroc_jupyter._models import machines
-
-        return np.array([machines.lasso_path(x, self.y, w, penalties, self.seed) for w in weight])
+        return np.array([multinomial_lasso(x, self.y, w, penalties, self.seed) for w in weight])
 
     def strongest(self, x: Floats, weight: Floats) -> float:
         outcome = self.y[:, None] == np.arange(self.classes)

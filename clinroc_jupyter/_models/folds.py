@@ -133,16 +133,9 @@ def stratified_folds(
 ) -> list[tuple[Ints, Ints]]:
     """scikit-learn's shuffled stratified folds, of whole patients, as (train, test) pairs."""
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-    from sklearn.utils import check_random_state
 
-    if patient is None:
-        pairs = StratifiedKFold(folds, shuffle=True, random_state=random).split(y, y)
-    else:
-        # Before scikit-learn 1.8, shuffle=True lost the stratification. Renumbering the patients
-        # at random gives, on every version, the folds that it gives since.
-        distinct, owner = np.unique(patient, return_inverse=True)
-        renumbered = np.argsort(check_random_state(random).permutation(len(distinct)))[owner]
-        pairs = StratifiedGroupKFold(folds).split(y, y, renumbered)
+    splitter = StratifiedKFold if patient is None else StratifiedGroupKFold
+    pairs = splitter(folds, shuffle=True, random_state=random).split(y, y, patient)
     return [(train, test) for train, test in pairs if len(test)]
 
 

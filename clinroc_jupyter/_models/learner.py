@@ -42,7 +42,6 @@ class Learner:
 
     ``clustered``: patients have several rows. ``routed``: weights reach the estimator by metadata
     routing. ``advice`` says what to try if a fit fails, and ``config`` is scikit-learn's.
-    An ``approximate`` lasso has the digits that version 0.1 gave.
     """
 
     name: str
@@ -53,7 +52,6 @@ class Learner:
     recalibrate: str | None
     selection: Selection | None
     penalty: str | float
-    approximate: bool
     clustered: bool
     routed: bool
     seed: int
@@ -72,7 +70,7 @@ class Learner:
         if rows.time is not None and rows.competing is not None:
             return Cox(Followup(rows.time, rows.y == 1, rows.competing), self.horizons)
         kind = FirthLogistic if self.is_one_of("firth") else Logistic
-        return kind(rows.y, self.classes, self.seed, self.approximate)
+        return kind(rows.y, self.classes, self.seed)
 
     def weights(self, rows: Rows) -> Floats | None:
         """The rows' weights; if balanced, scaled to give every class the same total."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from clinroc_jupyter._stats.results import Floats, Ints
 
@@ -12,9 +11,6 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "svm": {"kernel": "rbf", "C": 1, "gamma": "scale"},
     "boosting": {"max_iter": 100, "learning_rate": 0.05, "max_depth": 3, "min_samples_leaf": 10},
 }
-
-_DEFAULTS = LogisticRegression().get_params()
-_SINCE_1_10 = "alpha" in _DEFAULTS
 
 
 def machine(name: str, seed: int) -> Any:
@@ -31,28 +27,19 @@ def machine(name: str, seed: int) -> Any:
     return HistGradientBoostingClassifier(**SETTINGS[name], early_stopping=False, random_state=seed)
 
 
-def lasso_path(x: Floats, y: Ints, weight: Floats, penalties: Floats, seed: int) -> Floats:
+def multinomial_lasso(x: Floats, y: Ints, weight: Floats, penalties: Floats, seed: int) -> Floats:
     """Each class against the first, for each penalty. The penalty treats all the classes alike."""
-    classes = int(y.max()) + 1
+    from sklearn.linear_model import LogisticRegression
+
     x, y, weight = x[weight > 0, 1:], y[weight > 0], weight[weight > 0]
-    model = LogisticRegression(max_iter=2000, random_state=seed, **_l1(classes))
+    model = LogisticRegression(
+        l1_ratio=1, solver="saga", tol=1e-3, max_iter=2000, warm_start=True, random_state=seed
+    )
     path = []
     for summed in penalties * weight.sum():
-        model.set_params(**{"alpha": summed} if _SINCE_1_10 else {"C": 1 / summed})
-        model.fit(x, y, sample_weight=weight)
+        model.set_params(C=1 / summed).fit(x, y, sample_weight=weight)
         if not model.coef_.any():  # saga then stops at once, before the intercept is right
-            shares = np.log(np.bincount(y, weight))
-            model.intercept_ = np.diff(shares) if classes == 2 else shares
+            model.intercept_ = np.log(np.bincount(y, weight))
         coefficients = np.column_stack([model.intercept_, model.coef_])
-        path.append(coefficients if classes == 2 else coefficients[1:] - coefficients[0])
+        path.append(coefficients[1:] - coefficients[0])
     return np.array(path)
-
-
-def _l1(classes: int) -> dict[str, Any]:
-    """The lasso's penalty, in the words of the scikit-learn that is installed."""
-    if _SINCE_1_10:
-        return {"l1_ratio": 1, "warm_start": True}
-    penalty = {"penalty": "l1"} if _DEFAULTS["penalty"] == "l2" else {"l1_ratio": 1}  # from 1.8
-    if classes == 2:  # liblinear penalises the intercept; scaling makes that negligible
-        return {**penalty, "solver": "liblinear", "intercept_scaling": 100, "tol": 1e-5}
-    return {**penalty, "solver": "saga", "warm_start": True, "tol": 1e-3}

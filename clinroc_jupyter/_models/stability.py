@@ -64,7 +64,7 @@ def _affordable(final: FinalModel, used: Scheme) -> int:
         tuned = learner.selection or learner.recalibrate or learner.is_one_of("lasso")
         if not tuned:
             return 19
-        if learner.classes == 2 and not learner.approximate:
+        if learner.classes == 2:
             return 4
     return 2 if len(rows.y) <= _FEW_ROWS else 0
 

@@ -15,6 +15,7 @@ from clinroc_jupyter._models.coding import Coding, plain_codings
 from clinroc_jupyter._models.cox import check_followup
 from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme
 from clinroc_jupyter._models.learner import Learner, Rows
+from clinroc_jupyter._models.machines import SETTINGS
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.predictions import Fold, Predictions
 from clinroc_jupyter._models.predictors import as_numbers
@@ -87,8 +88,6 @@ def predict(
         check_followup(name, followup.time[training], followup.event[training], horizons)
     refusals.check_method(name, model, scheme, len(labels))
     learner = _learner(name, model, features, codings, classes, weight, patient, seed)
-    if scheme.splits and learner.is_one_of("lasso") and model.penalty in (None, "min"):
-        learner = replace(learner, approximate=model.select is None)
     if model.built_in:
         x = as_numbers(features)
         refusals.check_values(name, codings, x, training)
@@ -246,7 +245,6 @@ def _learner(
         recalibrate=recalibrate,
         selection=model.selection,
         penalty=model.penalty or "min",
-        approximate=False,
         clustered=patient is not None,
         routed=routed,
         seed=seed,
@@ -262,8 +260,6 @@ def _settings(model: Model) -> str:
         return f"penalty=l1, Cs={TRIED}, cv={INNER_FOLDS}, scoring=neg_log_loss"
     if model.regression:
         return ""
-    from clinroc_jupyter._models.machines import SETTINGS
-
     return ", ".join(f"{key}={value}" for key, value in SETTINGS[model.estimator].items())
 
 

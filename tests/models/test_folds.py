@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from modelling import SINCE_1_8
 from sklearn import model_selection as ms
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -30,9 +29,7 @@ def pairs(found, rows=60):
     [
         (5, None, ms.StratifiedKFold(5, shuffle=True, random_state=7)),
         ((5, 3), None, ms.RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=7)),
-        pytest.param(
-            4, PATIENT, ms.StratifiedGroupKFold(4, shuffle=True, random_state=7), marks=SINCE_1_8
-        ),
+        (4, PATIENT, ms.StratifiedGroupKFold(4, shuffle=True, random_state=7)),
         ("LOO", None, ms.LeaveOneOut()),
         ("loo", PATIENT, ms.LeaveOneGroupOut()),
         (ms.GroupKFold(3), PATIENT, ms.GroupKFold(3)),
@@ -86,7 +83,7 @@ def test_a_splitter_is_read_but_not_changed():
     assert made(ms.LeaveOneOut()).kind == "loo"
 
 
-def test_grouped_folds_are_stratified_on_every_scikit_learn():
+def test_grouped_folds_are_stratified():
     for seed in range(5):
         for _, test in pairs(made(7, Y_OF_PATIENTS, PATIENT, seed)):
             assert Y_OF_PATIENTS[test].sum() == 3

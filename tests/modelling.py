@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from clinroc_jupyter._models.cox import Cox
 from clinroc_jupyter._models.folds import scheme
+from clinroc_jupyter._models.likelihood import likelihood_of
 from clinroc_jupyter._models.validate import predict
+from clinroc_jupyter._stats.clinical.cox import Hazard, fit_cox
+from clinroc_jupyter._stats.survival import Followup
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
@@ -33,6 +37,16 @@ def predicted(model, features, y, cv=5, *, classes=None, training=None, seed=0, 
     return predict(
         "M", model, features, y, classes, training=training, scheme=splits, seed=seed, **options
     )
+
+
+def cox_likelihood(x, time, event):
+    """As a Cox model has it, with a predictor for each column."""
+    family = Cox(Followup(time, event, np.zeros_like(event)), ())
+    return likelihood_of(family, x * 1.0, np.arange(x.shape[1]), None, None).full_rank()
+
+
+def hazard(x, time, event):
+    return Hazard.of(x, time, event, fit_cox(x, time, event).coefficients)
 
 
 def codes(predictions):

@@ -16,10 +16,11 @@ from clinroc_jupyter._charts.nomogram_rulers import (
     numbered,
     width_of,
 )
+from clinroc_jupyter._models.families import RiskScale
 from clinroc_jupyter._models.nomogram import Nomogram, PointsAxis
 from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.models import names
-from clinroc_jupyter._report.models.families import RiskScale, risk_scales
+from clinroc_jupyter._report.models.families import scale_title
 from clinroc_jupyter._report.view.legend import Entry
 from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
@@ -66,16 +67,16 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
             "nomogram_too_long", name=found.name, count=len(nomogram.axes), most=MOST_AXES
         )
     key = ("nomogram", found.name, study.language)
-    return study.sample.remembered(key, lambda: _chart(study, found, nomogram))
+    return study.sample.remembered(key, lambda: _chart(study, nomogram))
 
 
-def _chart(study: Study, found: Predictions, nomogram: Nomogram) -> Chart:
-    words, scales = Words(study.language), risk_scales(study, found)
+def _chart(study: Study, nomogram: Nomogram) -> Chart:
+    words, scales = Words(study.language), nomogram.equation.scales
     points, total = words("column.points"), words("nomogram.total")
     titles = [
         points,
         total,
-        *(scale.title for scale in scales),
+        *(scale_title(study, scale) for scale in scales),
         *(t for axis in nomogram.axes for t in _titles(study, axis)),
     ]
     page = _Page(min(max(map(width_of, titles)), _WIDEST_NAME))
@@ -86,7 +87,7 @@ def _chart(study: Study, found: Predictions, nomogram: Nomogram) -> Chart:
         (points, _even(page, 100, 10)),
         *(row for axis in nomogram.axes for row in _rows(study, page, axis)),
         (total, _even(page, top, step)),
-        *((scale.title, _risks(page, nomogram, scale, top)) for scale in scales),
+        *((scale_title(study, scale), _risks(page, nomogram, scale, top)) for scale in scales),
     ]
     marks: list[Mark] = []
     y = 0.0

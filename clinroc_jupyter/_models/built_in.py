@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._models import selection
-from clinroc_jupyter._models.cox import Cox, Hazards
 from clinroc_jupyter._models.encoder import Encoder
+from clinroc_jupyter._models.families import RiskModel
 from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.learner import Learner, Rows
 from clinroc_jupyter._models.likelihood import Likelihood, likelihood_of
 from clinroc_jupyter._models.machines import machine
 from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._models.tuning import Shrunk, shrunk, tuned
-from clinroc_jupyter._stats.logistic import linear_predictor
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter.errors import RocError
 
@@ -41,15 +40,12 @@ class BuiltIn:
         return self.final.standardised(self.encoder.columns(x))
 
     @cached_property
-    def hazards(self) -> Hazards | None:
-        family = self.final.family
-        return family.hazards(self.final.x) if isinstance(family, Cox) else None
+    def risk_model(self) -> RiskModel:
+        assert self.coefficients is not None
+        return self.final.family.risk_model(self.final.x, self.coefficients)
 
     def risks(self, x: Floats) -> Floats:
-        if self.hazards is not None:
-            return self.hazards.scores(self.columns(x))
-        assert self.coefficients is not None
-        return self.final.family.predict(linear_predictor(self.columns(x), self.coefficients))
+        return self.risk_model.scores(self.columns(x))
 
 
 def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:

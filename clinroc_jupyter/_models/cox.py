@@ -1,15 +1,15 @@
 """Cox's regression as a family, and the risks that a fitted one gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from clinroc_jupyter._models.families import RiskScale
 from clinroc_jupyter._stats.clinical.cause_specific import cumulative_incidence
 from clinroc_jupyter._stats.clinical.concordance import harrell
-from clinroc_jupyter._stats.clinical.cox import CoxFit, fit_cox, maximise
+from clinroc_jupyter._stats.clinical.cox import Hazard, fit_cox, maximise
 from clinroc_jupyter._stats.clinical.partial_likelihood import RiskSets, breslow
 from clinroc_jupyter._stats.clinical.proportional_hazards import (
     Proportionality,
@@ -82,9 +82,13 @@ class Cox:
     def influence(self, x: Floats, linear: Floats, weight: Floats) -> Floats:
         raise NotImplementedError("follow-up takes neither weights nor repeated rows")
 
-    def predict(self, linear: Floats) -> Floats:
-        """The linear predictor itself. Risks need the baseline too, which ``hazards`` gives."""
-        return linear[0]
+    def risk_model(self, x: Floats, coefficients: Floats) -> "Hazards":
+        columns, time, competing = x[:, 1:], self.followup.time, self.followup.competing
+        event = Hazard.of(columns, time, self.followup.event, coefficients[0, 1:])
+        if not competing.any():
+            return Hazards(self.horizons, event, None)
+        other = Hazard.of(columns, time, competing, fit_cox(columns, time, competing).coefficients)
+        return Hazards(self.horizons, event, other)
 
     def metric(self, scores: Floats, weight: Floats) -> float:
         """Harrell's C."""
@@ -95,25 +99,18 @@ class Cox:
         """Where a model's scores have the risks by a horizon."""
         return 1 + self.horizons.index(horizon)
 
-    def proportionality(self, x: Floats, owner: Ints) -> Proportionality:
+    def proportionality(self, x: Floats, coefficients: Floats, owner: Ints) -> Proportionality:
         """``owner`` has each column's predictor. The tests follow them in rising order."""
-        data = x[:, 1:], self.followup.time, self.followup.event
-        predictors = [np.flatnonzero(owner[1:] == own).tolist() for own in np.unique(owner[1:])]
-        return proportional_hazards(fit_cox(*data), *data, predictors)
-
-    def hazards(self, x: Floats) -> "Hazards":
-        """Of the regression on these columns."""
-        time, columns = self.followup.time, x[:, 1:]
-        competing = self.followup.competing
-        other = fit_cox(columns, time, competing) if competing.any() else None
-        return Hazards(self.horizons, fit_cox(columns, time, self.followup.event), other)
+        time, event = self.followup.time, self.followup.event
+        predictors = [np.flatnonzero(owner[1:] == j).tolist() for j in np.unique(owner[1:])]
+        return proportional_hazards(x[:, 1:], time, event, coefficients[0, 1:], predictors)
 
 
 def _maximum(
     sets: RiskSets, x: Floats, free: Bools, start: Floats
 ) -> tuple[Floats, float, Floats, Floats, bool, bool]:
     """The fields of a ``Maximum``, for one fit."""
-    columns = np.ascontiguousarray(x[sets.rows][:, free].T)
+    columns = sets.columns(x[:, free])
     found = maximise(sets, columns, start[free])
     coefficients, step, information = np.zeros(len(free)), np.zeros(len(free)), np.eye(len(free))
     coefficients[free], step[free] = found.coefficients, found.next_step
@@ -121,17 +118,17 @@ def _maximum(
     # A column may vary only among patients who left before the first event.
     flat = np.linalg.eigvalsh(information)[0] < _NO_INFORMATION * len(sets.step_time)
     diverges = bool(flat or np.ptp(found.next_step @ columns) > DRIFT)
-    value = found.likelihood.log_likelihood
+    value = found.log_likelihood
     return coefficients[None], value, information, step[None], diverges, found.converged
 
 
 @dataclass(frozen=True, eq=False)
 class Hazards:
-    """A model of the ``event``, and one of any ``competing`` events in the same columns."""
+    """Cox's ``RiskModel``: of the ``event``, and of any ``competing`` ones in the same columns."""
 
     horizons: tuple[float, ...]
-    event: CoxFit
-    competing: CoxFit | None
+    event: Hazard
+    competing: Hazard | None
 
     def scores(self, x: Floats) -> Floats:
         """For any rows. ``x`` begins with its column of ones."""
@@ -144,23 +141,12 @@ class Hazards:
             risks = cumulative_incidence(self.event, self.competing, distinct, horizons)
         return np.column_stack([distinct @ self.event.coefficients, risks])[place.ravel()]
 
-    @cached_property
-    def baseline(self) -> dict[float, float]:
-        """The cumulative hazard by each horizon, where the linear predictor is 0.
-
-        There is none with competing events: a risk then depends on two linear predictors.
-        """
+    @property
+    def scales(self) -> tuple[RiskScale, ...]:
+        """There are none with competing events: a risk then depends on two linear predictors."""
         if self.competing is not None:
-            return {}
-        at_zero = self.event.relative_hazard(np.zeros((1, len(self.event.centre))))
-        hazards = at_zero * self.event.baseline(self.horizons)
-        return dict(zip(self.horizons, hazards.tolist(), strict=True))
-
-
-def written(linear: str, baseline: Mapping[float, float]) -> str:
-    """The prognostic index, and the risk by each horizon."""
-    risks = (f"P(t = {own:.12g}) = 1 - exp(-{h:.6g} × exp(PI))" for own, h in baseline.items())
-    return "\n".join([f"PI = {linear}", *risks])
+            return ()
+        return tuple(map(RiskScale, self.horizons, self.event.baseline(self.horizons).tolist()))
 
 
 def check_followup(name: str, time: Floats, event: Bools, horizons: Sequence[float]) -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._models.families import RiskScale
 from clinroc_jupyter._models.solution import Solution
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._stats.spline import cube_weights
@@ -32,22 +34,41 @@ class Summand:
 
 @dataclass(frozen=True)
 class Equation:
-    """A linear predictor."""
+    """A linear predictor, which is called ``side``, and the ``scales`` that turn it into risks.
 
+    ``positions`` are those of its predictors among the ``codings``.
+    """
+
+    side: str
     codings: Sequence[Coding]
+    positions: tuple[int, ...]
     intercept: float
     summands: tuple[Summand, ...]
+    scales: tuple[RiskScale, ...]
 
     def __call__(self, x: Floats) -> Floats:
-        total = np.full(len(x), self.intercept)
-        for part in self.summands:
-            values = self.codings[part.position].transformed(x[:, part.position])
-            if part.level is not None:
-                values = 1.0 * (values == part.level)
-            elif part.knot is not None:
-                values = np.maximum(values - part.knot, 0) ** 3
-            total += part.coefficient * values
+        parts = (self.part(position, x[:, position]) for position in self.positions)
+        return sum(parts, np.full(len(x), self.intercept))
+
+    def part(self, position: int, values: Floats) -> Floats:
+        """What those values of one predictor add to the linear predictor."""
+        number, total = self.codings[position].transformed(values), np.zeros(len(values))
+        for summand in self._summands_of[position]:
+            factor = number
+            if summand.level is not None:
+                # A median between two grades is half of each.
+                factor = np.maximum(1 - np.abs(number - summand.level), 0)
+            elif summand.knot is not None:
+                factor = np.maximum(number - summand.knot, 0) ** 3
+            total += summand.coefficient * factor
         return total
+
+    @cached_property
+    def _summands_of(self) -> dict[int, list[Summand]]:
+        groups: dict[int, list[Summand]] = {position: [] for position in self.positions}
+        for summand in self.summands:
+            groups[summand.position].append(summand)
+        return groups
 
     def rounded(self, x: Floats) -> "Equation":
         """To six digits, or as many more as those rows need."""
@@ -61,16 +82,23 @@ class Equation:
                 )
                 for part in self.summands
             )
-            found = Equation(self.codings, _round(self.intercept, digits), tuple(summands))
+            found = replace(
+                self, intercept=_round(self.intercept, digits), summands=tuple(summands)
+            )
             # A risk moves by at most a quarter of what its log odds do.
             if np.abs(found(x) - exact).max() <= 4 * PRINTED_ERROR:
                 return found
         return self
 
     def __str__(self) -> str:
-        return _written(self.intercept) + "".join(
-            f" {_signed(part.coefficient)} × {self._factor(part)}" for part in self.summands
+        """The linear predictor, and under it the risk by each horizon."""
+        terms = (f" {_signed(part.coefficient)} × {self._factor(part)}" for part in self.summands)
+        risks = (
+            f"P(t = {scale.horizon:.12g}) = 1 - exp(-{scale.hazard:.6g} × exp({self.side}))"
+            for scale in self.scales
+            if scale.horizon is not None
         )
+        return "\n".join([f"{self.side} = {_written(self.intercept)}{''.join(terms)}", *risks])
 
     def _factor(self, part: Summand) -> str:
         coding = self.codings[part.position]
@@ -81,15 +109,18 @@ class Equation:
         return number if part.knot is None else f"max({number} {_signed(-part.knot)}, 0)^3"
 
 
-def equation_of(solution: Solution, equation: int) -> Equation:
+def equation_of(
+    solution: Solution, equation: int, side: str, scales: tuple[RiskScale, ...]
+) -> Equation:
+    positions = tuple(solution.likelihood.predictors.tolist())
     summands = (
         part
-        for position in map(int, solution.likelihood.predictors)
+        for position in positions
         for part in _summands(solution, position, solution.slopes(position)[equation])
         if part.coefficient
     )
     intercept = float(solution.coefficients[equation, 0])
-    return Equation(solution.encoder.codings, intercept, tuple(summands))
+    return Equation(side, solution.encoder.codings, positions, intercept, tuple(summands), scales)
 
 
 def _summands(solution: Solution, position: int, slopes: Floats) -> Iterator[Summand]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar, Protocol
 
 import numpy as np
+from scipy.special import expit, logit
 
 from clinroc_jupyter._models.machines import multinomial_lasso
 from clinroc_jupyter._stats import firth, logistic
@@ -13,6 +14,31 @@ from clinroc_jupyter._stats.counts import count
 from clinroc_jupyter._stats.lasso import binomial, lasso_path
 from clinroc_jupyter._stats.logistic import Maximum
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class RiskScale:
+    """From a linear predictor to a risk: by logit, or by the cumulative ``hazard`` at a horizon."""
+
+    horizon: float | None = None
+    hazard: float | None = None
+
+    def risk(self, linear: Floats) -> Floats:
+        return expit(linear) if self.hazard is None else -np.expm1(-self.hazard * np.exp(linear))
+
+    def linear(self, risk: Floats) -> Floats:
+        return logit(risk) if self.hazard is None else np.log(-np.log1p(-risk) / self.hazard)
+
+
+class RiskModel(Protocol):
+    """What a fitted regression predicts."""
+
+    @property
+    def scales(self) -> tuple[RiskScale, ...]:
+        """The risks that follow from a single linear predictor."""
+
+    def scores(self, x: Floats) -> Floats:
+        """A score for each row, or a column of them for each class or horizon."""
 
 
 class Family(Protocol):
@@ -43,11 +69,26 @@ class Family(Protocol):
     def influence(self, x: Floats, linear: Floats, weight: Floats) -> Floats:
         """Each row's part of the gradient, rows by coefficients, for sandwich errors."""
 
-    def predict(self, linear: Floats) -> Floats:
-        """A score for each row, or a column of them for each of several classes."""
+    def risk_model(self, x: Floats, coefficients: Floats) -> RiskModel:
+        """Of the coefficients that were fitted to ``x``."""
 
     def metric(self, scores: Floats, weight: Floats) -> float:
         """How well scores discriminate: 0.5 by chance, and 1 at best."""
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """The ``RiskModel`` of a logistic regression."""
+
+    coefficients: Floats
+
+    @property
+    def scales(self) -> tuple[RiskScale, ...]:
+        return (RiskScale(),) if len(self.coefficients) == 1 else ()
+
+    def scores(self, x: Floats) -> Floats:
+        others, normaliser = logistic.probabilities(logistic.linear_predictor(x, self.coefficients))
+        return others[0] if len(others) == 1 else np.vstack([np.exp(-normaliser), others]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +128,8 @@ class Logistic:
         residuals = weight * (self._outcomes - logistic.probabilities(linear)[0])
         return np.hstack([x * residual[:, None] for residual in residuals])
 
-    def predict(self, linear: Floats) -> Floats:
-        others, normaliser = logistic.probabilities(linear)
-        return others[0] if self.classes == 2 else np.vstack([np.exp(-normaliser), others]).T
+    def risk_model(self, x: Floats, coefficients: Floats) -> "Odds":
+        return Odds(coefficients)
 
     def metric(self, scores: Floats, weight: Floats) -> float:
         """The AUC; with several classes, the mean of each against the rest."""

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.solution import Solution
-from clinroc_jupyter._stats.logistic import linear_predictor
+from clinroc_jupyter._models.encoder import Encoder
+from clinroc_jupyter._models.equation import Equation
 from clinroc_jupyter._stats.results import Floats
 
 _WIDEST = 100
@@ -30,18 +30,19 @@ class PointsAxis:
     """One predictor's axis, over its training values, with 0 points where the risk is lowest."""
 
     position: int
-    _solution: Solution
+    _equation: Equation
+    _known: Floats
     zero: float = 0.0  # the least that it adds to the linear predictor
     _scale: float = 1.0
 
     @property
     def coding(self) -> Coding:
-        return self._solution.encoder.codings[self.position]
+        return self._equation.codings[self.position]
 
     @cached_property
     def values(self) -> Floats:
         """Rising: each level that occurs, or a fine grid over the range of a number."""
-        known = np.unique(self._solution.encoder.known(self.position))
+        known = np.unique(self._known)
         if self.coding.levels or len(known) < 3:
             return known
         spaced = np.geomspace if self.coding.predictor.log else np.linspace
@@ -49,9 +50,7 @@ class PointsAxis:
 
     def points(self, values: Floats) -> Floats:
         """A value outside the training range may have points below 0 or above ``most``."""
-        columns = self._solution.encoder.columns_of(self.position, values)
-        linear = linear_predictor(columns, self._solution.slopes(self.position)[0])
-        return (linear - self.zero) * self._scale
+        return (self._equation.part(self.position, values) - self.zero) * self._scale
 
     @cached_property
     def most(self) -> float:
@@ -90,7 +89,7 @@ class PointsAxis:
     @cached_property
     def _finest(self) -> int:
         """Whole numbers have no ticks between them."""
-        return int((self._solution.encoder.known(self.position) % 1 == 0).all())
+        return int((self._known % 1 == 0).all())
 
     def _round_numbers(self, gap: float, low: float, high: float) -> list[float]:
         """Within the range, the roundest first."""
@@ -118,15 +117,16 @@ def _multiples(step: float, low: float, high: float) -> Iterator[float]:
 class Nomogram:
     """The linear predictor is ``linear_at_zero + total / points_per_unit``."""
 
+    equation: Equation
     axes: tuple[PointsAxis, ...]
     points_per_unit: float
     linear_at_zero: float
-    _solution: Solution
+    _encoder: Encoder
 
     @cached_property
     def highest(self) -> float:
         """The highest total among the training rows."""
-        return float(self.points(self._solution.encoder.training).sum(axis=1).max())
+        return float(self.points(self._encoder.training).sum(axis=1).max())
 
     @cached_property
     def stretched_by(self) -> Coding | None:
@@ -134,7 +134,7 @@ class Nomogram:
         widest = max(self.axes, key=lambda axis: axis.most)
         if widest.discrete or not widest.coding.predictor.plain:
             return None
-        known = self._solution.encoder.known(widest.position)
+        known = self._encoder.known(widest.position)
         usual = widest.points(np.array([known.min(), np.quantile(known, 0.9)]))
         return widest.coding if known.min() > 0 and np.ptp(usual) < _SQUEEZED else None
 
@@ -147,17 +147,17 @@ class Nomogram:
 
     def points(self, x: Floats) -> Floats:
         """Rows by axes, with what is missing imputed as the model does it."""
-        x = self._solution.encoder.filled(x)
+        x = self._encoder.filled(x)
         return np.column_stack([axis.points(x[:, axis.position]) for axis in self.axes])
 
 
-def nomogram_of(solution: Solution) -> Nomogram | None:
-    """Of a single equation. None if no predictor has an effect."""
-    axes = [PointsAxis(int(position), solution) for position in solution.likelihood.predictors]
+def nomogram_of(equation: Equation, encoder: Encoder) -> Nomogram | None:
+    """Its axes span the encoder's training rows. None if no predictor has an effect."""
+    axes = [PointsAxis(j, equation, encoder.known(j)) for j in equation.positions]
     linear = [axis.points(axis.values) for axis in axes]
     widest = max((float(np.ptp(own)) for own in linear), default=0)
     if widest < 1e-9:
         return None
     scale, zeros = _WIDEST / widest, [float(own.min()) for own in linear]
     scaled = (replace(a, zero=zero, _scale=scale) for a, zero in zip(axes, zeros, strict=True))
-    return Nomogram(tuple(scaled), scale, float(solution.coefficients[0, 0]) + sum(zeros), solution)
+    return Nomogram(equation, tuple(scaled), scale, equation.intercept + sum(zeros), encoder)

@@ -10,7 +10,6 @@ from clinroc_jupyter._models.isolation import controlled
 from clinroc_jupyter._models.learner import Rows
 from clinroc_jupyter._models.refits import FinalModel, Result, Task, run
 from clinroc_jupyter._progress import progress
-from clinroc_jupyter._stats.logistic import linear_predictor
 from clinroc_jupyter._stats.results import Floats, Ints
 
 _REFITS_AT_ONCE = 25
@@ -88,8 +87,8 @@ def _in_batches(final: FinalModel, times: Ints) -> dict[int, Result]:
             weight /= weight.sum(axis=1, keepdims=True) / len(model.x)
             fits = model.family.fit(model.x, weight, start=model.coefficients)
             regular = np.linalg.eigvalsh(fits.information)[:, 0] > _SINGULAR * len(model.x)
-            linear = linear_predictor(model.x, fits.coefficients)
             for refit in map(int, np.flatnonzero(regular & fits.converged & ~fits.diverges)):
-                done[first + refit] = Result(model.family.predict(linear[refit]), True, kept=kept)
+                scores = model.family.risk_model(model.x, fits.coefficients[refit]).scores(model.x)
+                done[first + refit] = Result(scores, probabilities=True, kept=kept)
             bar.update(len(weight))
     return done

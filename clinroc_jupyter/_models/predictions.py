@@ -179,7 +179,7 @@ class Predictions:
         """The equation that gives the final model's probabilities, if one does."""
         if self.recalibrate or self.regression is None:
             return None
-        return self.regression.equation()
+        return self.regression.written()
 
     @property
     def nomogram(self) -> Nomogram | None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._models.cox import written
 from clinroc_jupyter._models.effects import Effect, effect_of
 from clinroc_jupyter._models.equation import Equation, equation_of
 from clinroc_jupyter._models.nomogram import Nomogram, nomogram_of
@@ -104,7 +103,7 @@ class Regression:
     def multivariable(self, level: float = 0.95) -> pd.DataFrame:
         """For each class but the first: the intercept, and the kept predictors' rows."""
         solution, rows = self.solution, []
-        for equation, label in enumerate(self._equations):
+        for equation, label in enumerate(self._contrasts):
             own = list(solution.rows(equation, self.fitted.kept.tolist(), self.units, level))
             if solution.likelihood.family.intercept:
                 own.insert(0, {"term": INTERCEPT, **solution.estimates(equation, 0, None)})
@@ -115,7 +114,7 @@ class Regression:
         """The rows of every candidate, each from a regression on it alone, without a lasso."""
         return self._frame(
             {"class": label, **row}
-            for equation, label in enumerate(self._equations)
+            for equation, label in enumerate(self._contrasts)
             for position, alone in enumerate(self._alone)
             for row in alone.rows(equation, [position], self.units, level)
         )
@@ -127,7 +126,7 @@ class Regression:
         return [Solution(encoder, candidates.of([j]).full_rank()) for j in positions]
 
     @property
-    def _equations(self) -> list[str]:
+    def _contrasts(self) -> list[str]:
         reference, *others = self.classes
         return others if len(others) == 1 else [f"{label} vs {reference}" for label in others]
 
@@ -135,7 +134,7 @@ class Regression:
         ratio = self.ratio
         numbers = ["per", "coefficient", "se", "wald", ratio, f"{ratio}_low", f"{ratio}_high"]
         numbers += ["p_value", "lr_p", "vif", "nonlinear_p"]
-        if self.baseline is not None:
+        if self.method == "cox":
             numbers.append("ph_p")
         blank = {"class": "", "predictor": "", "term": "", "level": "", "reference": False}
         blank |= dict.fromkeys(numbers, math.nan)
@@ -146,25 +145,17 @@ class Regression:
         """One for each class but the first, with every digit. There are none under separation."""
         if self.solution.infinite.any():
             return ()
-        return tuple(equation_of(self.solution, k) for k in range(len(self._equations)))
-
-    @property
-    def baseline(self) -> dict[float, float] | None:
-        """Of a Cox model: the risk by each horizon is 1 - exp(-baseline * exp(linear predictor)).
-
-        It is empty with competing events, where a risk depends on two linear predictors.
-        """
-        return None if self.fitted.hazards is None else self.fitted.hazards.baseline
-
-    def equation(self) -> str | None:
-        """The equations as printed, a line each."""
         reference, *others = self.classes
         sides = [f"ln(P({label}) / P({reference}))" for label in others]
+        if len(others) == 1:
+            sides = ["PI" if self.method == "cox" else "logit(P)"]
+        scales = self.fitted.risk_model.scales
+        return tuple(equation_of(self.solution, k, side, scales) for k, side in enumerate(sides))
+
+    def written(self) -> str | None:
+        """The equations as printed."""
         x = self.fitted.encoder.filled(self.x)
-        if self.baseline is not None and self.equations:
-            return written(str(self.equations[0].rounded(x)), self.baseline)
-        lines = zip(sides if len(others) > 1 else ["logit(P)"], self.equations, strict=False)
-        return "\n".join(f"{side} = {equation.rounded(x)}" for side, equation in lines) or None
+        return "\n".join(str(equation.rounded(x)) for equation in self.equations) or None
 
     @cached_property
     def goodness(self) -> Goodness:
@@ -178,7 +169,7 @@ class Regression:
         parameters = np.count_nonzero(counted) if self.method == "lasso" else counted.size
         total = model.weight.sum()
         calibrated, overall = Significance("hosmer-lemeshow"), Significance("none")
-        if true and len(self.classes) == 2 and self.baseline is None:
+        if true and len(self.classes) == 2 and self.method != "cox":
             risks = self.fitted.risks(self.fitted.encoder.training)
             calibrated = hosmer_lemeshow(risks, self.y == 1)
         if self.method != "lasso" and len(model.predictors) and (true or not model.diverges):
@@ -222,4 +213,4 @@ class Regression:
     @cached_property
     def nomogram(self) -> Nomogram | None:
         """None for several classes, under separation, or without a predictor."""
-        return nomogram_of(self.solution) if self._single else None
+        return nomogram_of(self.equations[0], self.fitted.encoder) if self._single else None

@@ -115,9 +115,9 @@ class Solution:
     def proportionality(self) -> tuple[dict[int, Significance], Significance]:
         """Of a Cox model: the test of proportional hazards for each predictor, and for all."""
         model = self.likelihood
-        if not isinstance(model.family, Cox):
+        if not isinstance(model.family, Cox) or model.diverges or not len(model.predictors):
             return {}, Significance("none")
-        found = model.family.proportionality(model.x, model.owner)
+        found = model.family.proportionality(model.x, model.coefficients, model.owner)
         return dict(zip(model.predictors.tolist(), found.predictors, strict=True)), found.overall
 
     def rows(

@@ -6,11 +6,12 @@ import numpy as np
 
 from clinroc_jupyter._charts import nomogram
 from clinroc_jupyter._charts.chart import Chart
+from clinroc_jupyter._models.families import RiskScale
 from clinroc_jupyter._models.nomogram import Nomogram
 from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.models import calculator, names
-from clinroc_jupyter._report.models.families import RiskScale, risk_scales
+from clinroc_jupyter._report.models.families import scale_title
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.titles import score_title
@@ -42,7 +43,7 @@ def _table(study: Study) -> Draft:
     words, rows, notes = Words(study.language), [], []
     printed: list[Row] = []
     for found, own in models:
-        first, scales = len(printed), risk_scales(study, found)
+        first, scales = len(printed), own.equation.scales
         for title, lines in (*_predictors(study, own), *(_totals(study, own, s) for s in scales)):
             printed.append(_BLANK | {"term": title})
             for line in lines:
@@ -55,7 +56,7 @@ def _table(study: Study) -> Draft:
                     printed[-1]["risk"] = line["risk"]
         printed[first]["name"] = found.name
         numbers = {"zero": f"{own.linear_at_zero:.6g}", "points": f"{own.points_per_unit:.6g}"}
-        side = "logit(P)" if study.sample.time is None else "PI"
+        side = own.equation.side
         notes.append(
             words("footnote.points", name=score_title(study, found.name), side=side, **numbers)
         )
@@ -88,16 +89,14 @@ def _totals(study: Study, own: Nomogram, scale: RiskScale) -> tuple[str, list[Ro
     if scale.horizon is not None:
         row["horizon"] = scale.horizon
     pairs = zip(totals, scale.risk(own.linear(totals)), strict=True)
-    title = Words(study.language)("nomogram.total_and", risk=scale.title)
+    title = Words(study.language)("nomogram.total_and", risk=scale_title(study, scale))
     return title, [row | {"points": total, "risk": risk} for total, risk in pairs]
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     found, own = nomogram.in_view(say.study, view)
     yield say("caption.plot.nomogram", name=say.score(found.name), outcome=say.outcome)
-    yield say(
-        "caption.detail.read_risk" if risk_scales(say.study, found) else "caption.detail.no_risk"
-    )
+    yield say("caption.detail.read_risk" if own.equation.scales else "caption.detail.no_risk")
     if any(len(axis.branches) > 1 for axis in own.axes):
         yield say("caption.detail.branches")
     if own.stretched_by:
@@ -124,7 +123,7 @@ def _place(study: Study) -> Place:
 
 
 def _calculating(study: Study) -> list[tuple[Predictions, Nomogram]]:
-    return [own for own in _offered(study) if risk_scales(study, own[0])]
+    return [(found, own) for found, own in _offered(study) if own.equation.scales]
 
 
 def has_calculator(study: Study) -> bool:

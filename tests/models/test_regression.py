@@ -38,6 +38,14 @@ def analysed(model, data=SHEET, **options):
     return roc("y", model, data=data, **{"cv": "none", "resamples": 40} | options)
 
 
+def test_a_missing_grade_has_the_points_of_a_median_between_two_grades():
+    sheet = SHEET.assign(grade=["low", "high"] * (len(SHEET) // 2 - 1) + [None, None])
+    result = analysed(["grade", "age"], sheet, order={"grade": ["low", "high"]}, missing="keep")
+    low, high, missing = result.points({"grade": ["low", "high", None], "age": 50})["grade"]
+    assert missing == pytest.approx((low + high) / 2)
+    assert low != pytest.approx(high)
+
+
 def model_of(result):
     return next(iter(result._study.sample.scores.values())).predictions
 

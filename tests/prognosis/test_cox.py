@@ -6,6 +6,8 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
 from clinroc_jupyter import Model, RocError, roc
+from clinroc_jupyter._models import cox as cox_family
+from clinroc_jupyter._stats.clinical import cox as cox_statistics
 
 HORIZONS = [2, 5]
 
@@ -41,6 +43,19 @@ def test_hazard_ratios_are_those_of_statsmodels():
     np.testing.assert_allclose(table["se"], per * theirs.bse, rtol=1e-6)
     alone = peer(frame, "b", ties="efron").fit()
     assert result.table("univariable")["coefficient"][1] == pytest.approx(alone.params[0])
+
+
+def test_a_model_is_fitted_once(monkeypatch):
+    fits, maximise = [], cox_statistics.maximise
+    for module in (cox_family, cox_statistics):
+        monkeypatch.setattr(module, "maximise", lambda *given: fits.append(1) or maximise(*given))
+    frame = patients()
+    result = cox(frame, cv="none")
+    result.predict(frame, horizon=5)
+    result.points(frame)
+    regression = result._study.sample.scores["M"].predictions.regression
+    assert 0 < regression.solution.proportionality[1].p_value < 1
+    assert len(fits) == 1
 
 
 def test_the_lasso_meets_the_conditions_of_its_minimum():

@@ -7,11 +7,12 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from clinroc_jupyter._models.equation import Equation
 from clinroc_jupyter._models.nomogram import Nomogram, PointsAxis
 from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.models.coefficients import on_equation
-from clinroc_jupyter._report.models.families import risk_scales
+from clinroc_jupyter._report.models.families import scale_title
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._study.study import Study
@@ -27,15 +28,15 @@ def page(study: Study, found: Predictions, nomogram: Nomogram) -> str:
     columns = dict.fromkeys(names.column_of(axis.coding) for axis in nomogram.axes)
     groups = [[a for a in nomogram.axes if names.column_of(a.coding) == own] for own in columns]
     rows = "\n".join(_row(study, place, axes[0]) for place, axes in enumerate(groups))
-    scales = risk_scales(study, found)
+    scales = nomogram.equation.scales
     risks = "\n".join(
-        f'<tr class="sum risk"><th colspan="2">{escape(scale.title)}</th>'
+        f'<tr class="sum risk"><th colspan="2">{escape(scale_title(study, scale))}</th>'
         f'<td class="points"><output id="risk{place}"></output></td></tr>'
         for place, scale in enumerate(scales)
     )
     model = {
         "hazards": [scale.hazard for scale in scales],
-        "fields": [_field(found, axes) for axes in groups],
+        "fields": [_field(nomogram.equation, axes) for axes in groups],
         "pointsPerUnit": nomogram.points_per_unit,
         "linearAtZero": nomogram.linear_at_zero,
         "messages": {key: say(f"calculator.{key}") for key in _MESSAGES},
@@ -119,18 +120,17 @@ def _choices(axis: PointsAxis) -> list[float]:
     return axis.values.tolist()
 
 
-def _field(found: Predictions, axes: list[PointsAxis]) -> dict[str, Any]:
+def _field(equation: Equation, axes: list[PointsAxis]) -> dict[str, Any]:
     """One column of the sheet, which may serve several terms."""
-    assert found.regression is not None
     coding, positions = axes[0].coding, [axis.position for axis in axes]
     summands = [
         {
             "coefficient": part.coefficient,
-            "log": found.codings[part.position].predictor.log,
+            "log": equation.codings[part.position].predictor.log,
             "level": part.level,
             "knot": part.knot,
         }
-        for part in found.regression.equations[0].summands
+        for part in equation.summands
         if part.position in positions
     ]
     return {

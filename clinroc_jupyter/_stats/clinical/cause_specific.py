@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.cox import CoxFit
+from clinroc_jupyter._stats.clinical.cox import Hazard
 from clinroc_jupyter._stats.results import Floats
 
 _BATCH = 49_152  # array elements
 
 
 def cumulative_incidence(
-    event: CoxFit, competing: CoxFit, x: Floats, horizons: Sequence[float] | Floats
+    event: Hazard, competing: Hazard, x: Floats, horizons: Sequence[float] | Floats
 ) -> Floats:
     """Rows by horizons, from two fits of the same columns (Benichou and Gail, 1990).
 

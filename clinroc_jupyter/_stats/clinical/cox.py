@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.linearised import row_weights
 from clinroc_jupyter._stats.clinical.partial_likelihood import PartialLikelihood, RiskSets
-from clinroc_jupyter._stats.clinical.significance import Significance, chi_square
-from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical, tail
+from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical
 
 # No step moves two patients' log hazards further apart than the stride. That keeps Newton's method
 # from leaping to where the likelihood is flat, and all the steps together within what exp can hold.
@@ -25,121 +23,69 @@ _LARGEST_EXPONENT = 700
 class CoxFit:
     """Coefficients are per unit of each column.
 
-    A ``redundant`` column is constant or follows from earlier ones, and has the coefficient 0. An
-    ``infinite`` one reached no finite estimate, and its coefficient is where the fit stopped: its
-    likelihood is monotone, or an outlier would need a hazard ratio beyond about exp(500). Neither
-    has a variance. ``hazard`` is Efron's cumulative baseline hazard at ``times``, for a patient at
-    ``centre``.
+    A column that is constant or follows from earlier ones has the coefficient 0. One whose
+    likelihood is monotone, or whose outlier would need a hazard ratio beyond about exp(500), has
+    the coefficient at which the fit stopped. The ``se`` of either is NaN.
     """
 
     coefficients: Floats
-    covariance: Floats
-    redundant: Bools
-    infinite: Bools
-    log_likelihood: float
-    null_log_likelihood: float
-    n: int
-    events: int
-    centre: Floats
-    times: Floats
-    hazard: Floats
+    se: Floats
 
-    @property
-    def se(self) -> Floats:
-        return np.sqrt(np.diag(self.covariance))
-
-    @property
-    def p_values(self) -> Floats:
-        """Of Wald's test of each coefficient."""
-        return np.array([tail(z) for z in self.coefficients / self.se])
-
-    @property
-    def df(self) -> int:
-        return int(np.count_nonzero(~self.redundant))
-
-    @property
-    def aic(self) -> float:
-        return 2 * (self.df - self.log_likelihood)
-
-    def hazard_ratio(self, column: int, level: float = 0.95, per: float = 1) -> Estimate:
-        """For ``per`` units of a column, with Wald's interval; ``se`` is that of its logarithm."""
-        if self.redundant[column]:
+    def hazard_ratio(self, column: int, level: float = 0.95) -> Estimate:
+        """With Wald's interval; ``se`` is that of its logarithm. NaN without a finite estimate."""
+        if math.isnan(se := self.se[column]):
             return Estimate(math.nan, level=level)
-        log_ratio, se = per * self.coefficients[column], abs(per) * self.se[column]
-        if self.infinite[column]:
-            return Estimate(math.inf if log_ratio > 0 else 0, level=level)
+        margins = critical(level) * se * np.array([0, -1, 1])
         with np.errstate(over="ignore"):
-            value, low, high = np.exp(log_ratio + critical(level) * se * np.array([0, -1, 1]))
+            value, low, high = np.exp(self.coefficients[column] + margins)
         return Estimate(value, low, high, se, level, "wald")
 
-    def likelihood_ratio_test(self, nested: "CoxFit | None" = None) -> Significance:
-        """Against a fit of fewer columns to the same rows, or else against no columns."""
-        smaller = self.null_log_likelihood if nested is None else nested.log_likelihood
-        df = self.df if nested is None else self.df - nested.df
-        return chi_square("likelihood-ratio", max(2 * (self.log_likelihood - smaller), 0), df)
 
-    def linear_predictor(self, x: Floats) -> Floats:
-        """Each row's log hazard ratio against a patient at ``centre``."""
-        return (x - self.centre) @ self.coefficients
+def fit_cox(x: Floats, time: Floats, event: Bools) -> CoxFit:
+    """Maximise the partial likelihood of ``x``, which is rows by columns and has no intercept."""
+    zero = np.zeros(x.shape[1])
+    if not event.any():
+        return CoxFit(zero, np.full_like(zero, np.nan))
+    sets = RiskSets.of(time, event, np.ones(len(time)))
+    columns = sets.columns(x)
+    columns -= columns.mean(axis=1, keepdims=True)
+    scale = np.sqrt((columns**2).mean(axis=1))
+    scale[scale == 0] = 1
+    summit = maximise(sets, columns / scale[:, None], zero)
+    unknown = summit.redundant | (np.abs(summit.next_step) > _STILL_MOVING)
+    se = np.where(unknown, np.nan, np.sqrt(np.diag(summit.covariance)))
+    return CoxFit(summit.coefficients / scale, se / scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Hazard:
+    """What a fitted model predicts. Its columns are centred, so that exp can hold their sum.
+
+    ``cumulative`` is Efron's hazard by each of the ``times``, where every column is 0.
+    """
+
+    coefficients: Floats
+    times: Floats
+    cumulative: Floats
+
+    @staticmethod
+    def of(x: Floats, time: Floats, event: Bools, coefficients: Floats) -> "Hazard":
+        """From the rows that the coefficients were fitted to. Needs an event."""
+        sets = RiskSets.of(time, event, np.ones(len(time)))
+        rises = PartialLikelihood(sets, sets.columns(x), coefficients).baseline_hazard()
+        return Hazard(coefficients, sets.times[::-1], rises[::-1].cumsum())
 
     def relative_hazard(self, x: Floats) -> Floats:
-        return np.exp(np.minimum(self.linear_predictor(x), _LARGEST_EXPONENT))
+        return np.exp(np.minimum(x @ self.coefficients, _LARGEST_EXPONENT))
 
     def baseline(self, horizons: Sequence[float] | Floats) -> Floats:
-        """The cumulative hazard at ``centre``, events on a horizon included."""
-        return np.append(0, self.hazard)[np.searchsorted(self.times, horizons, "right")]
+        """The cumulative hazard by each horizon, events on it included."""
+        return np.append(0, self.cumulative)[np.searchsorted(self.times, horizons, "right")]
 
     def risk(self, x: Floats, horizons: Sequence[float] | Floats) -> Floats:
         """1 - survival, rows by horizons. With competing events, that is not a patient's risk."""
         with np.errstate(over="ignore"):
             return -np.expm1(-np.outer(self.relative_hazard(x), self.baseline(horizons)))
-
-
-def fit_cox(x: Floats, time: Floats, event: Bools, copies: Floats | None = None) -> CoxFit:
-    """Maximise the partial likelihood of ``x``, which is rows by columns and has no intercept.
-
-    ``copies`` says how many times each row occurs, and gives exactly the fit to repeated rows.
-    Without an event, every column is redundant.
-    """
-    copies, columns = row_weights(copies, len(time)), x.shape[1]
-    coefficients, covariance = np.zeros(columns), np.full((columns, columns), np.nan)
-    n, events, infinite = round(copies.sum()), round(copies[event].sum()), np.zeros(columns, bool)
-    if not events:
-        zero, never = np.zeros(columns), np.empty(0)
-        return CoxFit(zero, covariance, ~infinite, infinite, 0, 0, n, 0, zero, never, never)
-    sets = RiskSets.of(time, event, copies)
-    standard, centre, scale = standardised(x, sets)
-    null = PartialLikelihood(sets, standard, coefficients)
-    kept = _independent(null.information(np.ones(len(sets.times))) / events)
-    found = maximise(sets, standard[kept], coefficients[kept])
-    coefficients[kept] = found.coefficients / scale[kept]
-    infinite[kept] = np.abs(found.next_step) > _STILL_MOVING
-    covariance[np.ix_(kept, kept)] = found.covariance / np.outer(scale[kept], scale[kept])
-    covariance[infinite] = covariance[:, infinite] = np.nan
-    return CoxFit(
-        coefficients=coefficients,
-        covariance=covariance,
-        redundant=~kept,
-        infinite=infinite,
-        log_likelihood=found.likelihood.log_likelihood,
-        null_log_likelihood=null.log_likelihood,
-        n=n,
-        events=events,
-        centre=centre,
-        times=sets.times[::-1],
-        hazard=found.likelihood.baseline_hazard()[::-1].cumsum(),
-    )
-
-
-def standardised(x: Floats, sets: RiskSets) -> tuple[Floats, Floats, Floats]:
-    """Columns by the rows of the risk sets, with mean 0 and SD 1; then those means and SDs."""
-    columns = np.ascontiguousarray(x.take(sets.rows, axis=0).T, dtype=float)
-    share = sets.copies / sets.copies.sum()
-    centre = columns @ share
-    columns -= centre[:, None]
-    scale = np.sqrt(columns**2 @ share)
-    scale[scale == 0] = 1
-    return columns / scale[:, None], centre, scale
 
 
 def _independent(information: Floats) -> Bools:
@@ -158,14 +104,16 @@ class Summit:
     """Where Newton's method stopped.
 
     A coefficient that the ``next_step`` would still move, though the likelihood no longer rises,
-    is the mark of a monotone one (Bryson and Johnson, 1981).
+    is the mark of a monotone one (Bryson and Johnson, 1981). A ``redundant`` column tells nothing
+    about those at risk that earlier ones do not, and was not moved.
     """
 
     coefficients: Floats
-    likelihood: PartialLikelihood
+    log_likelihood: float
     information: Floats
     covariance: Floats
     next_step: Floats
+    redundant: Bools
     converged: bool
 
 
@@ -173,11 +121,13 @@ def maximise(sets: RiskSets, x: Floats, start: Floats) -> Summit:
     """Newton's method with step halving. ``x`` is standardised columns by the sets' rows."""
     coefficients, always = start, np.ones(len(sets.times))
     current, converged = PartialLikelihood(sets, x, coefficients), False
+    information = current.information(always)
+    kept, inverse = _independent(information / len(sets.step_time)), np.zeros_like(information)
+    block = np.ix_(kept, kept)
     for taken in range(_MOST_STEPS + 1):
-        information = current.information(always)
-        spreads, axes = np.linalg.eigh(information)
+        spreads, axes = np.linalg.eigh(information[block])
         # Rounding can leave a flat direction with no information, or less than none.
-        inverse = (axes / np.maximum(spreads, 1e-16 * len(sets.step_time))) @ axes.T
+        inverse[block] = (axes / np.maximum(spreads, 1e-16 * len(sets.step_time))) @ axes.T
         score = current.score(always)
         step = inverse @ score
         if converged or taken == _MOST_STEPS:
@@ -187,5 +137,7 @@ def maximise(sets: RiskSets, x: Floats, start: Floats) -> Summit:
         floor = current.log_likelihood - 1e-12 * (1 + abs(current.log_likelihood))
         while (current := PartialLikelihood(sets, x, coefficients + step)).log_likelihood < floor:
             step /= 2
-        coefficients = coefficients + step
-    return Summit(coefficients, current, information, inverse, step, converged)
+        coefficients, information = coefficients + step, current.information(always)
+    return Summit(
+        coefficients, current.log_likelihood, information, inverse, step, ~kept, converged
+    )

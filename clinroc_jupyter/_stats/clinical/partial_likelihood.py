@@ -55,6 +55,10 @@ class RiskSets:
             departed=j / tied[step_time],
         )
 
+    def columns(self, x: Floats) -> Floats:
+        """From the data's rows by columns, a copy that is columns by these rows."""
+        return np.ascontiguousarray(x.take(self.rows, axis=0).T, dtype=float)
+
     def at_steps(self, amounts: Floats) -> Floats:
         """The total over those at risk at each step, of amounts with rows along the last axis."""
         at_risk = amounts.cumsum(axis=-1).take(self.last[self.step_time], axis=-1)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.cox import CoxFit, standardised
-from clinroc_jupyter._stats.clinical.linearised import row_weights
 from clinroc_jupyter._stats.clinical.partial_likelihood import PartialLikelihood, RiskSets
 from clinroc_jupyter._stats.clinical.significance import Significance, score_test
 from clinroc_jupyter._stats.results import Bools, Floats
@@ -21,29 +19,19 @@ class Proportionality:
 
 
 def proportional_hazards(
-    fit: CoxFit,
-    x: Floats,
-    time: Floats,
-    event: Bools,
-    predictors: Sequence[Sequence[int]],
-    copies: Floats | None = None,
+    x: Floats, time: Floats, event: Bools, coefficients: Floats, predictors: Sequence[Sequence[int]]
 ) -> Proportionality:
     """The score test of adding x · g(t) to the model (Grambsch and Therneau, 1994).
 
     g is 1 - Kaplan-Meier just before t, and the information is exact, as in R's ``cox.zph``.
-    ``predictors`` lists the columns of each. A fit with an infinite coefficient has no test.
+    ``predictors`` lists the columns of each, and every coefficient has a finite estimate.
     """
-    if not fit.df or fit.infinite.any():
-        return Proportionality((Significance(_METHOD),) * len(predictors), Significance(_METHOD))
-    sets, kept = RiskSets.of(time, event, row_weights(copies, len(time))), ~fit.redundant
-    standard, _, scale = standardised(x[:, kept], sets)
-    likelihood = PartialLikelihood(sets, standard, fit.coefficients[kept] * scale)
+    sets = RiskSets.of(time, event, np.ones(len(time)))
+    likelihood = PartialLikelihood(sets, sets.columns(x), coefficients)
     g = _transformed_time(sets)
     mixed = likelihood.information(g)
     explained = mixed @ np.linalg.solve(likelihood.information(np.ones_like(g)), mixed)
-    score, covariance = np.zeros(len(kept)), np.zeros((len(kept), len(kept)))
-    score[kept] = likelihood.score(g)
-    covariance[np.ix_(kept, kept)] = likelihood.information(g**2) - explained
+    score, covariance = likelihood.score(g), likelihood.information(g**2) - explained
     each = (
         score_test(_METHOD, score[list(own)], covariance[np.ix_(own, own)]) for own in predictors
     )

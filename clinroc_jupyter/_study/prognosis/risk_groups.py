@@ -88,10 +88,7 @@ class RiskGroups:
             return {}
         columns = np.equal.outer(self.group, others).astype(float)
         fit = fit_cox(columns, self.followup.time, self.followup.event)
-        return {
-            own: Estimate(math.nan) if fit.infinite[place] else fit.hazard_ratio(place, self.level)
-            for place, own in enumerate(others)
-        }
+        return {group: fit.hazard_ratio(place, self.level) for place, group in enumerate(others)}
 
     def _allowing_for_search(self, test: Significance) -> Significance:
         if self.influence != "searched":

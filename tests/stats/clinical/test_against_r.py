@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from modelling import cox_likelihood, hazard
 
-from clinroc_jupyter import datasets
+from clinroc_jupyter import Model, datasets, roc
 from clinroc_jupyter._stats.clinical.agreement import cohen_kappa, icc
 from clinroc_jupyter._stats.clinical.baseline import describe_levels, describe_numbers
 from clinroc_jupyter._stats.clinical.cause_specific import cumulative_incidence
@@ -92,19 +93,27 @@ def test_icc():
 def test_cox():
     fit, expected = fit_cox(X, TIME, DIED), R["cox"]
     same(fit.coefficients, expected["coefficients"])
-    same(fit.covariance, expected["covariance"])
-    same([fit.null_log_likelihood, fit.log_likelihood], expected["log_likelihood"])
-    same(fit.aic, expected["aic"])
-    same(result(fit.likelihood_ratio_test()), expected["likelihood_ratio"])
-    same(fit.risk(X[:5], HORIZONS), expected["risk"])
-    tests = proportional_hazards(fit, X, TIME, DIED, [[0], [1], [2, 3]])
+    same(fit.se**2, np.diag(expected["covariance"]))
+    model = cox_likelihood(X, TIME, DIED)
+    scale = model.scale[1:]
+    same(model.coefficients[0, 1:] / scale, expected["coefficients"])
+    same(model.covariance[1:, 1:] / np.outer(scale, scale), expected["covariance"])
+    same([m.maximum.log_likelihood[0] for m in (model.of([]), model)], expected["log_likelihood"])
+    same(result(model.tests((model.owner >= 0)[None])[0]), expected["likelihood_ratio"])
+    same(hazard(X, TIME, DIED).risk(X[:5], HORIZONS), expected["risk"])
+    columns = {f"x{j}": column for j, column in enumerate(X.T)}
+    data = pd.DataFrame(columns).assign(died=DIED, time=TIME)
+    options = {"time": "time", "horizons": HORIZONS[0], "cv": "none", "resamples": 40}
+    analysis = roc("died", Model(list(columns), "cox"), data=data, **options)
+    same(analysis.table("fit")["aic"].item(), expected["aic"])
+    tests = proportional_hazards(X, TIME, DIED, fit.coefficients, [[0], [1], [2, 3]])
     found = [(test.statistic, test.df, test.p_value) for test in (*tests.predictors, tests.overall)]
     same(found, expected["zph"], 1e-6)
 
 
 def test_cumulative_incidence_of_cause_specific_fits():
     untied = TIME - np.arange(1, 201) / 1000
-    fits = (fit_cox(X[:, :2], untied, cause) for cause in (DIED, TRANSPLANT))
+    fits = (hazard(X[:, :2], untied, cause) for cause in (DIED, TRANSPLANT))
     same(cumulative_incidence(*fits, X[:5, :2], HORIZONS), R["cox"]["incidence"], 1e-6)
 
 

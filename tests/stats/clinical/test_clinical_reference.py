@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from modelling import cox_likelihood, hazard
 from reference import cases, check, data
 
 from clinroc_jupyter._stats.areas import auc
@@ -26,6 +27,7 @@ from clinroc_jupyter._stats.clinical.survival_curves import (
 from clinroc_jupyter._stats.clinical.survival_tests import corrected_for_search, gray, log_rank
 from clinroc_jupyter._stats.clinical.zones import interval_likelihood_ratios, zone_of
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.results import tail
 from clinroc_jupyter._stats.survival import Followup
 
 PLAIN = Design()
@@ -174,15 +176,18 @@ def test_cox(case):
     time, event = followup.time, followup.event
     fit = fit_cox(x, time, event)
     for prefix, fits in {"": [fit], "uni_": [fit_cox(own, time, event) for own in blocks]}.items():
-        for key, field in {"coef": "coefficients", "se": "se", "p": "p_values"}.items():
-            check(case, prefix + key, np.concatenate([getattr(own, field) for own in fits]))
-        ratios = [own.hazard_ratio(column) for own in fits for column in range(own.df)]
+        coefficients, se = np.hstack([(each.coefficients, each.se) for each in fits])
+        check(case, prefix + "coef", coefficients)
+        check(case, prefix + "se", se)
+        check(case, prefix + "p", [tail(z) for z in coefficients / se])
+        ratios = [each.hazard_ratio(column) for each in fits for column in range(len(each.se))]
         check_limits(case, prefix + "hr", ratios)
-    check_each(case, n=fit.n, events=fit.events, loglik=fit.log_likelihood)
-    check(case, "risk", fit.risk(x[:5], case["options"]["horizons"]))
-    check(case, "harrell_c", harrell(fit.linear_predictor(x), time, event, PLAIN).value)
-    predictors = np.split(np.arange(fit.df), np.cumsum([own.shape[1] for own in blocks])[:-1])
-    tests = proportional_hazards(fit, x, time, event, predictors)
+    log_likelihood = cox_likelihood(x, time, event).maximum.log_likelihood[0]
+    check_each(case, n=len(x), events=event.sum(), loglik=log_likelihood)
+    check(case, "risk", hazard(x, time, event).risk(x[:5], case["options"]["horizons"]))
+    check(case, "harrell_c", harrell(x @ fit.coefficients, time, event, PLAIN).value)
+    predictors = np.split(np.arange(x.shape[1]), np.cumsum([b.shape[1] for b in blocks])[:-1])
+    tests = proportional_hazards(x, time, event, fit.coefficients, predictors)
     check(case, "ph_chisq", [test.statistic for test in tests.predictors])
     check(case, "ph_p", [test.p_value for test in tests.predictors])
     check_each(case, ph_global_chisq=tests.overall.statistic, ph_global_p=tests.overall.p_value)

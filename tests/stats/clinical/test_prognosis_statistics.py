@@ -1,12 +1,13 @@
 """Cox fits, concordance and survival curves against naive oracles, and on degenerate data."""
 
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from modelling import cox_likelihood, hazard
 
 from clinroc_jupyter._stats.bootstrap import Resampling, resample_rows
 from clinroc_jupyter._stats.clinical.cause_specific import cumulative_incidence
@@ -14,7 +15,6 @@ from clinroc_jupyter._stats.clinical.concordance import harrell, uno
 from clinroc_jupyter._stats.clinical.cox import fit_cox
 from clinroc_jupyter._stats.clinical.horizon_risk import overall_accuracy
 from clinroc_jupyter._stats.clinical.life_table import LifeTable
-from clinroc_jupyter._stats.clinical.proportional_hazards import proportional_hazards
 from clinroc_jupyter._stats.clinical.significance import chi_square
 from clinroc_jupyter._stats.clinical.survival_curves import (
     aalen_johansen,
@@ -49,51 +49,54 @@ def one_group(time, ending):
 
 
 def test_copies_in_a_cox_fit_are_repeated_rows():
-    found, expected = fit_cox(X, TIME, EVENT, COPIES), fit_cox(*repeated(X, TIME, EVENT))
-    for a, b in zip(astuple(found), astuple(expected), strict=True):
-        same(a, b)
-    a = proportional_hazards(found, X, TIME, EVENT, [], COPIES)
-    b = proportional_hazards(expected, *repeated(X, TIME, EVENT), [])
-    same(a.overall.statistic, b.overall.statistic)
+    model, expected = cox_likelihood(X, TIME, EVENT), cox_likelihood(*repeated(X, TIME, EVENT))
+    weighted = model.family.fit(model.x, COPIES * 1.0)
+    same(weighted.coefficients[0] / model.scale, expected.coefficients / expected.scale)
+    same(weighted.log_likelihood, expected.maximum.log_likelihood)
 
 
 def test_a_fit_does_not_depend_on_the_units():
     units = np.array([1e6, 1e-6, 1])
     plain, moved = fit_cox(X, TIME, EVENT), fit_cox(X * units + [0, 0, 1e5], TIME, EVENT)
     same(moved.coefficients * units, plain.coefficients)
-    same(astuple(moved.hazard_ratio(0, per=1e6))[:4], astuple(plain.hazard_ratio(0))[:4])
+    same(moved.se * units, plain.se)
 
 
 def test_redundant_columns_are_marked_and_change_nothing():
     x = np.column_stack([np.full(80, 0.1), X[:, :2], X[:, 0] - 3 * X[:, 1], X[:, 2]])
     found, expected = fit_cox(x, TIME, EVENT), fit_cox(X, TIME, EVENT)
-    assert found.redundant.tolist() == [True, False, False, True, False]
-    same(found.se[~found.redundant], expected.se)
-    same(found.risk(x, [5]), expected.risk(X, [5]))
-    same(found.aic, expected.aic)
+    same(found.se, np.insert(expected.se, [0, 2], math.nan))
+    same(hazard(x, TIME, EVENT).risk(x, [5]), hazard(X, TIME, EVENT).risk(X, [5]))
     assert math.isnan(found.hazard_ratio(3).value)
-    tests = proportional_hazards(found, x, TIME, EVENT, [[0], [1], [2, 3]]).predictors
-    others = proportional_hazards(expected, X, TIME, EVENT, [[0], [1]]).predictors
-    same([test.p_value for test in tests], [math.nan, *(test.p_value for test in others)])
+
+
+def test_a_column_that_varies_only_before_the_first_event_changes_no_risk():
+    early = ~EVENT & (X[:, 2] > 1)
+    time = np.where(early, 0.5, TIME)
+    model = cox_likelihood(np.column_stack([X, early]), time, EVENT)
+    assert model.diverges
+    assert model.coefficients[0, -1] == 0
+    same(model.coefficients[:, :-1], cox_likelihood(X, time, EVENT).coefficients)
 
 
 def test_a_level_without_events_has_a_monotone_likelihood():
     spared = ~EVENT & (X[:, 2] > 0)
     x = np.column_stack([X[:, 0], spared])
     found, others = fit_cox(x, TIME, EVENT), fit_cox(x[~spared, :1], TIME[~spared], EVENT[~spared])
-    assert found.infinite.tolist() == [False, True]
+    assert cox_likelihood(x, TIME, EVENT).diverges
     same([found.coefficients[0], found.se[0]], [others.coefficients[0], others.se[0]])
-    same(astuple(found.hazard_ratio(1))[:3], [0, math.nan, math.nan])
-    assert math.isnan(proportional_hazards(found, x, TIME, EVENT, []).overall.p_value)
+    same(astuple(found.hazard_ratio(1))[:3], [math.nan] * 3)
 
 
 @pytest.mark.parametrize("n", [3, 40, 2000])
 def test_a_perfect_predictor_has_a_monotone_likelihood(n):
     time = np.random.default_rng(n).exponential(size=n)
     for column in (-time, time == time.min(), time < np.median(time)):
-        fit = fit_cox(column[:, None] * 1.0, time, time > 0)
-        assert fit.hazard_ratio(0).value == math.inf
-        assert np.isfinite(fit.risk(column[:, None], [0, 1])).all()
+        x = (column - column.mean())[:, None]
+        fit = fit_cox(x, time, time > 0)
+        assert fit.coefficients[0] > 0
+        assert math.isnan(fit.hazard_ratio(0).value)
+        assert np.isfinite(hazard(x, time, time > 0).risk(x, [0, 1])).all()
 
 
 def test_a_far_outlier_is_no_monotone_likelihood():
@@ -101,21 +104,22 @@ def test_a_far_outlier_is_no_monotone_likelihood():
     x, time = X[:, :1].copy(), TIME.copy()
     x[first], time[first] = 300, 0.5
     found = fit_cox(x, time, EVENT)
-    assert not found.infinite.any()
+    assert np.isfinite(found.se).all()
     same(
         found.coefficients, fit_cox(x[time > 0.5], time[time > 0.5], EVENT[time > 0.5]).coefficients
     )
 
 
 def test_nested_fits():
-    small, large, null = (fit_cox(X[:, :k], TIME, EVENT) for k in (1, 3, 0))
-    test = large.likelihood_ratio_test(small)
-    same([test.statistic, test.df], [2 * (large.log_likelihood - small.log_likelihood), 2])
-    same(null.log_likelihood, large.null_log_likelihood)
+    small, large = (cox_likelihood(X[:, :k], TIME, EVENT) for k in (1, 3))
+    test = large.against(X[:, :1])
+    gain = large.maximum.log_likelihood[0] - small.maximum.log_likelihood[0]
+    same([test.statistic, test.df], [2 * gain, 2])
 
 
 def test_cumulative_incidence_lies_under_one_minus_survival():
-    event, competing, none = (fit_cox(X, TIME, cause) for cause in (EVENT, COMPETING, NEVER))
+    event, competing = (hazard(X, TIME, cause) for cause in (EVENT, COMPETING))
+    none = replace(competing, cumulative=0 * competing.cumulative)
     x, horizons = np.vstack([X, 1e4 * X[:5]]), [0, 3, 1000]
     same(cumulative_incidence(event, none, x, horizons), event.risk(x, horizons))
     ours = cumulative_incidence(event, competing, x, horizons)
@@ -128,11 +132,18 @@ def test_cumulative_incidence_lies_under_one_minus_survival():
 def test_any_few_patients_can_be_fitted(rows):
     score, time, ending = np.array(rows, float).T
     x = np.column_stack([score, score > 2])
-    event, competing = (fit_cox(x, time, ending == cause) for cause in (1, 2))
-    assert event.log_likelihood >= event.null_log_likelihood - 1e-9
+    x -= x.mean(axis=0)
+    if 1 not in ending or 2 not in ending:
+        assert np.isfinite(fit_cox(x, time, ending == 1).coefficients).all()
+        return
+    model = cox_likelihood(x, time, ending == 1)
+    assert model.maximum.log_likelihood >= model.of([]).maximum.log_likelihood - 1e-9
+    event, competing = (hazard(x, time, ending == cause) for cause in (1, 2))
     risks = cumulative_incidence(event, competing, x, [3])
     assert np.all((risks >= 0) & (risks <= event.risk(x, [3]) + 1e-9))
-    assert not proportional_hazards(event, x, time, ending == 1, [[0]]).overall.statistic < 0
+    if not model.diverges and len(model.predictors):
+        tests = model.family.proportionality(model.x, model.coefficients, model.owner)
+        assert not tests.overall.statistic < 0
 
 
 @given(few)

@@ -4,11 +4,17 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._models.cohort import Cohort
 from clinroc_jupyter._models.cox import Cox
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.likelihood import likelihood_of
-from clinroc_jupyter._models.validate import predict
+from clinroc_jupyter._models.predictors import PredictorTable
+from clinroc_jupyter._models.terms import plain_predictors
+from clinroc_jupyter._models.trained import score_trained
+from clinroc_jupyter._models.validate import fit_and_validate
 from clinroc_jupyter._stats.clinical.cox import Hazard, fit_cox
+from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.survival import Followup
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -29,14 +35,42 @@ def patients(rows=200, classes=2, seed=0):
     return pd.DataFrame(features), y
 
 
-def predicted(model, features, y, cv=5, *, classes=None, training=None, seed=0, **options):
+def table_of(features, original=None):
+    """Floats and categories, taken as they are."""
+    codings = (
+        Coding(predictor, "category", tuple(dtype.categories))
+        if isinstance(dtype, pd.CategoricalDtype)
+        else Coding(predictor)
+        for predictor, dtype in zip(
+            plain_predictors(features.columns), features.dtypes, strict=True
+        )
+    )
+    original = pd.DataFrame() if original is None else original
+    return PredictorTable(features.copy(), tuple(codings), original)
+
+
+def predicted(
+    model,
+    features,
+    y,
+    cv=5,
+    *,
+    classes=None,
+    training=None,
+    seed=0,
+    n_jobs=None,
+    original=None,
+    **design,
+):
     training = np.ones(len(y), dtype=bool) if training is None else training
     classes = classes or [(code,) for code in range(y.max() + 1)]
-    patient = options["patient"][training] if "patient" in options else None
-    splits = None if model.fitted else scheme(cv, y[training], patient, seed=seed, resamples=30)
-    return predict(
-        "M", model, features, y, classes, training=training, scheme=splits, seed=seed, **options
-    )
+    cohort = Cohort(np.array(y, dtype=np.int64), classes, training, Design(**design))
+    given = "M", model, table_of(features, original), cohort
+    if model.fitted:
+        return score_trained(*given, seed=seed)
+    patient = design["patient"][training] if "patient" in design else None
+    splits = scheme(cv, y[training], patient, seed=seed, resamples=30)
+    return fit_and_validate(*given, splits, seed=seed, n_jobs=n_jobs)
 
 
 def cox_likelihood(x, time, event):

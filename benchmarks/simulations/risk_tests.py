@@ -31,7 +31,7 @@ def regression_study(random, patients, rows, spread):
     y, frame, design = cohort(random, patients, rows, spread)
     model = {"model": Model(["signal", "noise"])}
     analysis = roc(y, model, data=frame, cv="none", **design, **FEWEST_RESAMPLES)
-    regression = analysis._study.sample.scores["model"].predictions.regression
+    regression = analysis._study.sample.scores["model"].predictions.final.regression
     term = regression.multivariable().iloc[-1]
     p_values = {
         "Wald": term.p_value,

@@ -56,7 +56,7 @@ def cohort(random, n, predictors, auc):
 
 def true_logistic_auc(analysis, predictors, shift):
     """The slopes are read off the final model's log odds, which a separated model has too."""
-    odds = logit(analysis._study.sample.scores["a"].predictions.apparent)
+    odds = logit(analysis._study.sample.scores["a"].predictions.final.training_scores)
     exact = np.abs(odds) < 30
     columns = np.column_stack([predictors, np.ones(len(odds))])
     slopes = np.linalg.lstsq(columns[exact], odds[exact])[0][:-1]

@@ -24,7 +24,7 @@ _FARTHEST = 1e4
 
 def effects(study: Study, found: Predictions) -> list[Effect]:
     """The splines first, then the logarithms. Straight lines only if there is neither."""
-    regression, level = found.regression, study.sample.settings.level
+    regression, level = found.final.regression, study.sample.settings.level
     if regression is None:
         return []
     every = study.sample.remembered(("effects", found.name), lambda: regression.effects(level))
@@ -50,7 +50,7 @@ def panels(study: Study, view: View) -> tuple[Chart, ...]:
 
 
 def _chart(study: Study, found: Predictions, effect: Effect) -> Chart:
-    assert found.regression is not None
+    assert found.final.regression is not None
     say, tone, coding = Writer(study), study.names.index(found.name), effect.coding
     x, knots = coding.transformed(effect.values), coding.transformed(effect.knots)
     drawn = np.array([effect.ratio, effect.low, effect.high])
@@ -63,7 +63,7 @@ def _chart(study: Study, found: Predictions, effect: Effect) -> Chart:
     across = Axis(names.heading(study, coding), x[0], x[-1])
     if coding.predictor.log:
         across = logarithmic_axis(say("chart.logarithmic", name=across.label), x[0], x[-1])
-    label = ratio_label(study, found.regression.ratio, banded)
+    label = ratio_label(study, found.final.regression.ratio, banded)
     found_chart = Chart(
         across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks)
     )

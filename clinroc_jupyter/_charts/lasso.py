@@ -23,7 +23,7 @@ _MOST_DRAWN = 150
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, LassoPath]:
-    if not (models := names.having(study, lambda found: found.lasso)):
+    if not (models := names.having(study, lambda found: found.final.lasso)):
         raise RocError("needs_lasso")
     return names.in_view(models, view.name)
 

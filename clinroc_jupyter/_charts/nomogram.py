@@ -54,7 +54,7 @@ class _Page:
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, Nomogram]:
-    if not (models := names.having(study, lambda found: found.nomogram)):
+    if not (models := names.having(study, lambda found: found.final.nomogram)):
         raise RocError("no_nomogram", name=view.name)
     drawable = [own for own in models if len(own[1].axes) <= MOST_AXES]
     return names.in_view(drawable or models, view.name)

@@ -31,7 +31,7 @@ _BETWEEN_ROWS = 0.25
 
 def drawable(study: Study) -> list[tuple[Predictions, list[Ratio]]]:
     def own(found: Predictions) -> list[Ratio] | None:
-        return ratios(study, found) if found.regression else None
+        return ratios(study, found) if found.final.regression else None
 
     return names.having(study, own)
 
@@ -71,10 +71,10 @@ def _rows(study: Study, listed: Sequence[Ratio]) -> Iterator[_Row]:
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """A table of names, ratios and P values, with the intervals drawn in its middle."""
     words, (found, listed) = Words(study.language), in_view(study, view)
-    assert found.regression is not None
+    assert found.final.regression is not None
     rows, tone = list(_rows(study, listed[:MOST_ROWS])), study.names.index(found.name)
     tested = any(not math.isnan(ratio.p_value) for ratio in listed)
-    heading = ratio_label(study, found.regression.ratio, tested)
+    heading = ratio_label(study, found.final.regression.ratio, tested)
     left = min(max(width_of(row.title) + row.indent for row in rows), _WIDEST_NAME) + _GUTTER
     p_column = DIAGRAM_EMS - _P_WIDTH if tested else DIAGRAM_EMS
     column = p_column - max(map(width_of, [heading, *(row.value for row in rows)]))

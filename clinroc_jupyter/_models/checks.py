@@ -39,7 +39,7 @@ class Imputed:
     value: str
 
 
-def advice(features: pd.DataFrame, built_in: bool) -> Phrase:
+def advice(features: pd.DataFrame, *, built_in: bool) -> Phrase:
     """What to try if a fit fails."""
     if built_in:
         return Phrase("fit.advice.built_in")

@@ -1,7 +1,7 @@
 """How each predictor's cells became numbers: what Methods states, and new rows must follow."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from clinroc_jupyter._columns.labels import Labels, label_key
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import Numbers
-from clinroc_jupyter._models.terms import Predictor, plain_predictors
+from clinroc_jupyter._models.terms import Predictor
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter.errors import RocError
 
@@ -94,7 +94,7 @@ def check_positive(predictor: Predictor, cells: pd.Series, values: Floats) -> No
         raise RocError("log_not_positive", **about)
 
 
-def as_typed(coding: Coding, cells: pd.Series, trained: bool) -> bool:
+def as_typed(coding: Coding, cells: pd.Series, *, trained: bool) -> bool:
     """Whether a user's estimator expects a column's own cells, rather than their values.
 
     It knows its own categories, and a trained one its own numbers; but not what ``order`` ranks.
@@ -104,14 +104,3 @@ def as_typed(coding: Coding, cells: pd.Series, trained: bool) -> bool:
     if coding.kind in ("numbered_grade", "ranked_grade"):
         return hasattr(cells, "cat") or (trained and cells.dtype.kind in "iuf")
     return bool(cells.dtype != float)
-
-
-def plain_codings(features: pd.DataFrame) -> tuple[Coding, ...]:
-    """Of a table of floats and categories, taken as they are."""
-    codings = [Coding(predictor) for predictor in plain_predictors(features.columns)]
-    return tuple(
-        replace(coding, kind="category", levels=tuple(dtype.categories))
-        if isinstance(dtype, pd.CategoricalDtype)
-        else coding
-        for coding, dtype in zip(codings, features.dtypes, strict=True)
-    )

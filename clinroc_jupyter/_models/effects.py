@@ -54,7 +54,7 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
         low,
         high,
         reference,
-        encoder.own_knots(position),
+        encoder.sheet_knots(position),
         solution.tests.get(position),
         solution.nonlinearity.get(position),
     )

@@ -43,10 +43,15 @@ class Encoder:
         }
         return {position: knots for position, knots in placed.items() if len(knots) > 2}
 
-    def own_knots(self, position: int) -> Floats:
+    def sheet_knots(self, position: int) -> Floats:
         """A predictor's knots in the sheet's own units."""
         knots = self.knots.get(position, np.empty(0))
         return np.exp(knots) if self.codings[position].predictor.log else knots
+
+    def reference(self, position: int) -> str:
+        """A category's first level."""
+        levels = self.levels[position]
+        return self.codings[position].text(levels[0]) if len(levels) else ""
 
     @cached_property
     def owner(self) -> Ints:

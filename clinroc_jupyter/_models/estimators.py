@@ -11,8 +11,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.predictors import is_categorical
+from clinroc_jupyter._models.predictors import PredictorTable, is_categorical
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
@@ -121,21 +120,19 @@ def has_trained_part(estimator: Any) -> bool:
     return any(isinstance(part, FrozenEstimator) for part in parts(estimator))
 
 
-def as_given(
-    features: pd.DataFrame, codings: Sequence[Coding], estimator: Any, original: pd.DataFrame | None
-) -> Any:
+def as_given(table: PredictorTable, estimator: Any) -> Any:
     """A matrix as an array; a table under its own names, with text as text.
 
     Columns in ``original`` are handed over as the user has them, since an encoder knows their
     spelling and type; but text that was read as numbers, such as ``<0.01``, stays numbers. Text
     becomes pandas categories for an estimator that asks for those, as XGBoost can.
     """
-    frame = features.reset_index(drop=True).copy()
+    frame = table.features.reset_index(drop=True).copy()
     wants_categories = any(map(_wants_categories, parts(estimator)))
     for position, (name, labels) in enumerate(zip(frame, is_categorical(frame), strict=True)):
         cleaned = frame.iloc[:, position]
-        own = None if original is None or name not in original else original[name]
-        if codings[position].predictor.log:
+        own = table.original.get(name)
+        if table.codings[position].predictor.log:
             frame.isetitem(position, np.log(cleaned))
         elif own is not None and (
             isinstance(own.dtype, pd.CategoricalDtype)

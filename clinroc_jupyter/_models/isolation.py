@@ -54,7 +54,7 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def remarks(caught: list[warnings.WarningMessage], ours: bool) -> tuple[tuple[str, str], ...]:
+def remarks(caught: list[warnings.WarningMessage], *, ours: bool) -> tuple[tuple[str, str], ...]:
     """The warnings that bear on the results. Notices to programmers do not."""
     found: dict[str, str] = {}
     for warning in caught:

@@ -57,7 +57,7 @@ class Learner:
     seed: int
     advice: Phrase
     config: dict[str, Any]
-    horizons: tuple[float, ...] = ()
+    horizons: tuple[float, ...]
 
     @property
     def built_in(self) -> bool:

@@ -12,6 +12,8 @@ from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import numbers
 from clinroc_jupyter._models.coding import Coding, as_typed, check_positive
+from clinroc_jupyter._models.final_model import FinalModel
+from clinroc_jupyter._models.predictors import PredictorTable
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
@@ -19,19 +21,18 @@ from clinroc_jupyter.errors import RocError
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """``features`` and ``original`` are as ``validate.predict`` takes them.
+    """``lacking`` is rows by the predictors that the model uses.
 
-    ``lacking`` is rows by the predictors that the model uses. ``strange`` has, for each
-    categorical predictor, its cells and the rows whose category the sheet lacked.
+    ``strange`` has, for each categorical predictor, its cells and the rows whose category the
+    sheet lacked.
     """
 
     index: pd.Index
-    features: pd.DataFrame
-    original: pd.DataFrame
+    table: PredictorTable
     lacking: Bools
     strange: Sequence[tuple[Coding, pd.Series, Bools]]
 
-    def scorable(self, imputing: bool) -> Bools:
+    def scorable(self, *, imputing: bool) -> Bools:
         """The rows that can be scored. An unknown category in one of them is refused."""
         rows: Bools = np.logical_or(imputing, ~self.lacking.any(axis=1))
         for coding, cells, strange in self.strange:
@@ -41,10 +42,9 @@ class NewRows:
         return rows
 
 
-def read_new_rows(
-    given: Any, codings: Sequence[Coding], keys: Sequence[Any], used: Ints, trained: bool
-) -> NewRows:
-    """``keys`` names the features. A predictor that is not ``used`` is left missing."""
+def read_new_rows(given: Any, final: FinalModel) -> NewRows:
+    """A predictor that the model does not use is left missing."""
+    codings, keys, used = final.table.codings, list(final.table.features), final.positions
     data = _table(given, codings, used)
     features: dict[Any, Any] = dict.fromkeys(keys, np.full(len(data), np.nan))
     original, lacking, strange = {}, np.zeros((len(data), len(used)), dtype=bool), []
@@ -59,10 +59,12 @@ def read_new_rows(
         else:
             features[key] = _values(coding, cells)
             lacking[:, place] = np.isnan(features[key])
-        if as_typed(coding, cells, trained):
+        if as_typed(coding, cells, trained=final.model.fitted):
             original[key] = cells.array
     frames = (pd.DataFrame(columns, pd.RangeIndex(len(data))) for columns in (features, original))
-    return NewRows(data.index, next(frames), next(frames), lacking, strange)
+    return NewRows(
+        data.index, PredictorTable(next(frames), codings, next(frames)), lacking, strange
+    )
 
 
 def _table(given: Any, codings: Sequence[Coding], used: Ints) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 from clinroc_jupyter._models.folds import Scheme, Split
 from clinroc_jupyter._models.isolation import controlled
 from clinroc_jupyter._models.learner import Rows
-from clinroc_jupyter._models.refits import FinalModel, Result, Task, run
+from clinroc_jupyter._models.refits import FinalFit, Result, Task, run
 from clinroc_jupyter._progress import progress
 from clinroc_jupyter._stats.results import Floats, Ints
 
@@ -16,7 +16,7 @@ _REFITS_AT_ONCE = 25
 _SINGULAR = 1e-9
 
 
-def in_own_order(
+def in_value_order(
     rows: Rows, values: Floats, names: Sequence[str], training: Ints
 ) -> tuple[Rows, Ints]:
     """The rows with their patients renumbered, and the training rows, in an order of their values.
@@ -56,7 +56,7 @@ def draws(y: Ints, patient: Ints | None, refits: int, seed: int) -> Ints:
     return np.array(found)
 
 
-def refitted(final: FinalModel, scheme: Scheme, times: Ints, n_jobs: int | None) -> list[Result]:
+def refitted(final: FinalFit, scheme: Scheme, times: Ints, n_jobs: int | None) -> list[Result]:
     """For each bootstrap sample, the whole modelling again, and its scores of the training rows."""
     done = _in_batches(final, times) if _differs_in_weights_alone(final) else {}
     rest = [refit for refit in range(len(times)) if refit not in done]
@@ -68,19 +68,19 @@ def refitted(final: FinalModel, scheme: Scheme, times: Ints, n_jobs: int | None)
     return [done[refit] for refit in range(len(times))]
 
 
-def _differs_in_weights_alone(final: FinalModel) -> bool:
+def _differs_in_weights_alone(final: FinalFit) -> bool:
     """Whether a refit learns nothing from its sample but coefficients."""
-    learner, built_in = final.learner, final.fit.built_in
+    learner, built_in = final.learner, final.fitted.built_in
     if built_in is None or not learner.is_one_of("logistic", "firth"):
         return False
     learns = learner.selection or learner.recalibrate or learner.balanced or built_in.encoder.knots
     return not (learns or built_in.final.diverges or np.isnan(built_in.encoder.training).any())
 
 
-def _in_batches(final: FinalModel, times: Ints) -> dict[int, Result]:
+def _in_batches(final: FinalFit, times: Ints) -> dict[int, Result]:
     """The refits that have a plain maximum, as one that lacks a rare category has not."""
-    assert final.fit.built_in is not None
-    model, kept, done = final.fit.built_in.final, final.fit.built_in.kept, {}
+    assert final.fitted.built_in is not None
+    model, kept, done = final.fitted.built_in.final, final.fitted.built_in.kept, {}
     with controlled(final.learner.seed), progress(len(times), final.learner.name) as bar:
         for first in range(0, len(times), _REFITS_AT_ONCE):
             weight = times[first : first + _REFITS_AT_ONCE] * model.weight

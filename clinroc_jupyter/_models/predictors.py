@@ -1,9 +1,29 @@
-"""Reading the table of predictors, whose columns are floats or pandas categories."""
+"""The table of predictors, whose columns are floats or pandas categories."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._models.coding import Coding
 from clinroc_jupyter._stats.results import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PredictorTable:
+    """``features`` has the predictors' values, and ``codings`` how the cells became those.
+
+    ``original`` holds any of them as they were before cleaning, for the user's estimator.
+    """
+
+    features: pd.DataFrame
+    codings: tuple[Coding, ...]
+    original: pd.DataFrame
+
+    @cached_property
+    def values(self) -> Floats:
+        return as_numbers(self.features)
 
 
 def is_categorical(features: pd.DataFrame) -> tuple[bool, ...]:

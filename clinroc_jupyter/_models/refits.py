@@ -1,7 +1,8 @@
 """Many fits at once through joblib, with the same digits wherever they run."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from clinroc_jupyter._models.isolation import controlled, failure, remarks
 from clinroc_jupyter._models.learner import Learner, Rows
 from clinroc_jupyter._progress import progress
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 
 # Threads share NumPy's and liblinear's random generators, and the record of warnings.
@@ -55,7 +57,7 @@ FINAL = Task(
 
 
 @dataclass(frozen=True, eq=False)
-class FinalModel:
+class FinalFit:
     """The model fitted to all the ``training`` rows; ``done`` if that has already happened."""
 
     learner: Learner
@@ -68,13 +70,13 @@ class FinalModel:
         return self.done or run_one(self.learner, self.rows, self.training, FINAL)
 
     @property
-    def fit(self) -> Fit:
+    def fitted(self) -> Fit:
         assert self.result.fit is not None
         return self.result.fit
 
     def scores(self, x: Any) -> Floats:
         """For new rows."""
-        fitted, learner = self.fit, self.learner
+        fitted, learner = self.fitted, self.learner
         try:
             with controlled(learner.seed), _configured(learner):
                 return fitted.scores(x)
@@ -121,7 +123,7 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
             scores = fitted.scores(rows[scored].x)
     except Exception as error:
         raise failure(learner.name, task.place, error, learner.advice) from error
-    said = remarks(caught, learner.built_in)
+    said = remarks(caught, ours=learner.built_in)
     result = Result(scores, fitted.probabilities, said, fitted if task.keep else None)
     if fitted.built_in is None:
         return result
@@ -131,6 +133,15 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
             said += (("convergence", ""),)
         result = replace(result, remarks=said, separated=final.diverges)
     return replace(result, kept=fitted.built_in.kept)
+
+
+def warned(name: str, results: Sequence[Result]) -> Iterator[Finding]:
+    """One finding for each kind of warning, however many fits gave it."""
+    remarks = [remark for result in results for remark in result.remarks]
+    first = dict(reversed(remarks))
+    for code, times in Counter(code for code, _ in remarks).items():
+        values = {"name": name, "count": times, "fits": len(results), "warning": first[code]}
+        yield Finding(code, values)
 
 
 def _earlier_copies(chosen: Ints) -> Ints:

@@ -6,11 +6,13 @@ import numpy as np
 
 from clinroc_jupyter._models import estimators
 from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._models.cohort import Cohort
+from clinroc_jupyter._models.cox import check_followup
 from clinroc_jupyter._models.encoder import Encoder
 from clinroc_jupyter._models.folds import Scheme
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.units import named_units
-from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
@@ -20,15 +22,21 @@ _MOST_SPARSE_CATEGORIES = 20
 
 
 def check_terms(name: str, model: Model, codings: Sequence[Coding]) -> None:
+    if not codings:
+        raise RocError("no_predictors", name=name)
     named_units(model, codings)
     splines = [coding.name for coding in codings if coding.predictor.knots]
     if splines and not model.built_in:
         raise RocError("spline_needs_built_in", name=name, typed=splines[0])
 
 
-def check_rows(name: str, y: Ints, labels: Sequence[str], counted: bool) -> None:
-    """``y`` is of the training rows, which are ``counted`` if each stands for several patients."""
-    if counted:
+def check_rows(name: str, cohort: Cohort) -> None:
+    y, labels, design = cohort.y[cohort.training], cohort.labels, cohort.design
+    if (followup := cohort.followup) is not None:
+        time, event = followup.time[cohort.training], followup.event[cohort.training]
+        check_followup(name, time, event, cohort.horizons)
+        return
+    if design.frequency and design.patient is None and cohort.weight is not None:
         # Held out together, patients who are alike vanish from training just when they are tested.
         raise RocError("model_of_counts", name=name, option="weight")
     sizes = np.bincount(y, minlength=len(labels))

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinroc_jupyter._models.folds import Scheme, fewest_patients, scheme
 from clinroc_jupyter._models.model import REGRESSIONS
-from clinroc_jupyter._models.refits import FinalModel, Task, run
+from clinroc_jupyter._models.refits import FinalFit, Task, run
 from clinroc_jupyter._stats.counts import count
 from clinroc_jupyter._stats.cutoffs import Rule, optima
 from clinroc_jupyter._stats.results import Floats
@@ -25,7 +25,7 @@ _FEW_COLUMNS = 50
 _FEW_ROWS = 300
 
 
-def split_sensitivity(final: FinalModel, used: Scheme, scores: Floats) -> Iterator[Finding]:
+def split_sensitivity(final: FinalFit, used: Scheme, scores: Floats) -> Iterator[Finding]:
     """A note with the range of the results over the splits of the next few seeds."""
     learner, rows = final.learner, final.rows[final.training]
     if used.kind != "kfold" or used.repeats > 1 or not (others := _affordable(final, used)):
@@ -52,7 +52,7 @@ def split_sensitivity(final: FinalModel, used: Scheme, scores: Floats) -> Iterat
         yield Finding("split_sensitive", {"name": learner.name, **found, "cure": cure})
 
 
-def _affordable(final: FinalModel, used: Scheme) -> int:
+def _affordable(final: FinalFit, used: Scheme) -> int:
     """How many other splits to try. What a user's own estimator costs is unknown."""
     learner, rows = final.learner, final.rows[final.training]
     if not learner.built_in or used.folds > _MOST_FOLDS:
@@ -69,7 +69,7 @@ def _affordable(final: FinalModel, used: Scheme) -> int:
     return 2 if len(rows.y) <= _FEW_ROWS else 0
 
 
-def _held_out(final: FinalModel, folds: int, seed: int) -> Floats:
+def _held_out(final: FinalFit, folds: int, seed: int) -> Floats:
     rows = final.rows[final.training]
     other = scheme(folds, rows.y, rows.patient, seed=seed, resamples=0)
     tasks = [Task(other.place(split), split) for split in other.splits]

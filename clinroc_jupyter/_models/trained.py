@@ -7,15 +7,47 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import label_key
+from clinroc_jupyter._models import checks, estimators, refusals
+from clinroc_jupyter._models.cohort import Cohort
+from clinroc_jupyter._models.final_model import FinalModel
 from clinroc_jupyter._models.fitting import class_scores
 from clinroc_jupyter._models.isolation import controlled, failure, remarks
-from clinroc_jupyter._models.refits import Result
+from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._models.predictions import ModelValidation, Predictions
+from clinroc_jupyter._models.predictors import PredictorTable
+from clinroc_jupyter._models.refits import Result, warned
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
 
-def own_predictors(name: str, estimator: Any, features: pd.DataFrame) -> pd.DataFrame:
+def score_trained(
+    name: str, model: Model, table: PredictorTable, cohort: Cohort, *, seed: int
+) -> Predictions:
+    refusals.check_terms(name, model, table.codings)
+    codings = dict(zip(table.features.columns, table.codings, strict=True))
+    features = _trained_on(name, model.estimator, table.features)
+    table = PredictorTable(features, tuple(codings[key] for key in features), table.original)
+    estimator = estimators.copied(name, model.estimator)
+    advice = checks.advice(features, built_in=False)
+
+    def scored(rows: PredictorTable) -> Result:
+        x = estimators.as_given(rows, estimator)
+        return _scored(name, estimator, x, cohort.classes, seed, advice)
+
+    result, settings = scored(table), estimators.settings(model.estimator)
+    return Predictions(
+        name=name,
+        scores=result.scores,
+        probabilities=result.probabilities,
+        final=FinalModel(model, table, cohort, settings, lambda rows: scored(rows).scores),
+        validation=ModelValidation(),
+        warnings=(Finding("trained_model", {"name": name}), *warned(name, [result])),
+    )
+
+
+def _trained_on(name: str, estimator: Any, features: pd.DataFrame) -> pd.DataFrame:
     """The columns that the model was trained on, in the order in which it saw them."""
     trained_on = getattr(estimator, "feature_names_in_", None)
     if trained_on is None or not all(isinstance(column, str) for column in features.columns):
@@ -30,7 +62,7 @@ def own_predictors(name: str, estimator: Any, features: pd.DataFrame) -> pd.Data
     return features[list(trained_on)]
 
 
-def score_trained(
+def _scored(
     name: str,
     estimator: Any,
     x: Any,
@@ -55,7 +87,7 @@ def score_trained(
     scores: Floats = np.column_stack([table[:, merged].sum(axis=1) for merged in wanted])
     scores = np.clip(scores, 0, 1) if probabilities else scores
     said = remarks(
-        [w for w in caught if "fitted without feature names" not in str(w.message)], False
+        [w for w in caught if "fitted without feature names" not in str(w.message)], ours=False
     )
     return Result(scores[:, 0] if len(classes) == 2 else scores, probabilities, said)
 

@@ -1,30 +1,26 @@
 """Fit a model, score every row, and measure how much the fit flatters its own rows."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import sklearn
 
 from clinroc_jupyter._models import checks, estimators, optimism, refusals, weighting
-from clinroc_jupyter._models.coding import Coding, plain_codings
-from clinroc_jupyter._models.cox import check_followup
+from clinroc_jupyter._models.cohort import Cohort
+from clinroc_jupyter._models.final_model import FinalModel
 from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme
 from clinroc_jupyter._models.learner import Learner, Rows
 from clinroc_jupyter._models.machines import SETTINGS
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._models.predictions import Fold, Predictions
-from clinroc_jupyter._models.predictors import as_numbers
-from clinroc_jupyter._models.refits import FINAL, FinalModel, Result, Task, run
+from clinroc_jupyter._models.predictions import Fold, ModelValidation, Predictions
+from clinroc_jupyter._models.predictors import PredictorTable
+from clinroc_jupyter._models.refits import FINAL, FinalFit, Result, Task, run, warned
 from clinroc_jupyter._models.resamples import Resamples
-from clinroc_jupyter._models.trained import own_predictors, score_trained
 from clinroc_jupyter._models.tuning import TRIED
-from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter.errors import RocError
 
@@ -33,155 +29,76 @@ _SEPARATED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class _Validated:
+class _Refits:
     """``results`` are those of the folds or resamples, and ``scores`` cover all the rows."""
 
-    final: FinalModel
+    final: FinalFit
     scores: Floats
     results: Sequence[Result] = ()
     folds: tuple[Fold, ...] = ()
     resamples: Resamples | None = None
 
 
-def predict(
+def fit_and_validate(
     name: str,
     model: Model,
-    features: pd.DataFrame,
-    y: Ints,
-    classes: Sequence[tuple[Any, ...]],
+    table: PredictorTable,
+    cohort: Cohort,
+    scheme: Scheme,
     *,
-    training: Bools,
-    scheme: Scheme | None,
-    codings: Sequence[Coding] | None = None,
-    weight: Floats | None = None,
-    frequency: bool = False,
-    patient: Ints | None = None,
-    original: pd.DataFrame | None = None,
-    seed: int = 0,
-    n_jobs: int | None = None,
-    followup: Followup | None = None,
-    horizons: tuple[float, ...] = (),
+    seed: int,
+    n_jobs: int | None,
 ) -> Predictions:
-    """Validate a model on the ``training`` rows, which ``scheme`` splits, and apply it to the rest.
-
-    ``features`` has the predictors' values, as floats and categories. ``y`` holds codes, and
-    ``classes[k]`` the user's labels for code k. ``weight`` and ``patient`` cover all the rows.
-    ``original`` holds any of the predictors as they were before cleaning, for the user's estimator.
-    A Cox model needs the ``followup`` of all the rows, and gives risks by the ``horizons``.
-    """
-    if not features.shape[1]:
-        raise RocError("no_predictors", name=name)
-    labels = tuple("/".join(map(str, merged)) for merged in classes)
-    features, y = features.copy(), np.array(y, dtype=np.int64)
-    codings = tuple(codings or plain_codings(features))
-    refusals.check_terms(name, model, codings)
-    if model.fitted:
-        return _trained(name, model, features, codings, original, y, classes, labels, seed)
-
-    assert scheme is not None
-    if frequency and weight is not None and (weight == 1).all():
-        weight = None
-    if followup is None:
-        counted = frequency and patient is None and weight is not None
-        refusals.check_rows(name, y[training], labels, counted)
-    else:
-        check_followup(name, followup.time[training], followup.event[training], horizons)
-    refusals.check_method(name, model, scheme, len(labels))
-    learner = _learner(name, model, features, codings, classes, weight, patient, seed)
+    """Validate a model on the training rows, which ``scheme`` splits, and apply it to the rest."""
+    refusals.check_terms(name, model, table.codings)
+    refusals.check_rows(name, cohort)
+    refusals.check_method(name, model, scheme, len(cohort.classes))
+    learner = _learner(name, model, table, cohort, seed)
     if model.built_in:
-        x = as_numbers(features)
-        refusals.check_values(name, codings, x, training)
-    else:
-        x = estimators.as_given(features, codings, learner.estimator, original)
-    rows, positions = Rows(x, y, weight, patient), np.flatnonzero(training)
-    if followup is not None:
-        learner = replace(learner, horizons=horizons)
-        rows = replace(rows, time=followup.time, competing=followup.competing)
+        refusals.check_values(name, table.codings, table.values, cohort.training)
+    rows = Rows(_as_taken(learner, table), cohort.y, cohort.weight, cohort.design.patient)
+    if cohort.followup is not None:
+        rows = replace(rows, time=cohort.followup.time, competing=cohort.followup.competing)
+    names, positions = [coding.name for coding in table.codings], np.flatnonzero(cohort.training)
     if scheme.splits:
-        found = _on_splits(learner, rows, positions, scheme, n_jobs)
+        refits = _on_splits(learner, rows, positions, scheme, n_jobs)
     else:
-        values, names = as_numbers(features), [coding.name for coding in codings]
-        final = FinalModel(learner, *optimism.in_own_order(rows, values, names, positions), None)
-        found = _on_its_own_rows(final, scheme, n_jobs)
-    results = [*found.results]
-    if found.final.done or not scheme.splits:
-        results.append(found.final.result)
+        ordered = optimism.in_value_order(rows, table.values, names, positions)
+        refits = _on_training_rows(FinalFit(learner, *ordered, None), scheme, n_jobs)
+    fit, results = refits.final, [*refits.results]
+    if fit.done or not scheme.splits:
+        results.append(fit.result)
     if len({result.probabilities for result in results}) > 1:
         raise RocError("scores_of_two_kinds", name=name)
+    kept = [result.kept for result in refits.results if model.selects and result.kept is not None]
+    selections = [[names[position] for position in selection] for selection in kept]
     return Predictions(
         name=name,
-        model=model,
-        scores=found.scores,
+        scores=refits.scores,
         probabilities=results[0].probabilities,
-        codings=codings,
-        scheme=scheme,
-        folds=found.folds,
-        resamples=found.resamples,
-        settings=_settings(model),
-        recalibrate=learner.recalibrate,
-        _kept=[result.kept for result in found.results if result.kept is not None],
-        _known=(*_warned(name, results), *_on_the_method(learner, scheme), *_on_resamples(found)),
-        _features=features,
-        _y=y,
-        _classes=labels,
-        _final=found.final,
-        _scorer=partial(_new_scores, found.final),
+        final=FinalModel(model, table, cohort, _settings(model), partial(_new_scores, fit), fit),
+        validation=ModelValidation(scheme, refits.folds, refits.resamples, selections),
+        warnings=(*warned(name, results), *_on_the_method(learner, scheme), *_on_resamples(refits)),
     )
 
 
-def _new_scores(final: FinalModel, features: pd.DataFrame, original: pd.DataFrame) -> Floats:
-    learner = final.learner
-    if learner.built_in:
-        return final.scores(as_numbers(features))
-    return final.scores(estimators.as_given(features, learner.codings, learner.estimator, original))
+def _as_taken(learner: Learner, table: PredictorTable) -> Any:
+    return table.values if learner.built_in else estimators.as_given(table, learner.estimator)
 
 
-def _trained(
-    name: str,
-    model: Model,
-    features: pd.DataFrame,
-    codings: Sequence[Coding],
-    original: pd.DataFrame | None,
-    y: Ints,
-    classes: Sequence[tuple[Any, ...]],
-    labels: tuple[str, ...],
-    seed: int,
-) -> Predictions:
-    by_column = dict(zip(features.columns, codings, strict=True))
-    features = own_predictors(name, model.estimator, features)
-    codings = tuple(by_column[column] for column in features.columns)
-    estimator = estimators.copied(name, model.estimator)
-    advice = checks.advice(features, built_in=False)
-
-    def scored(new: pd.DataFrame, own: pd.DataFrame | None) -> Result:
-        x = estimators.as_given(new, codings, estimator, own)
-        return score_trained(name, estimator, x, classes, seed, advice)
-
-    result = scored(features, original)
-    return Predictions(
-        name=name,
-        model=model,
-        scores=result.scores,
-        probabilities=result.probabilities,
-        codings=codings,
-        settings=estimators.settings(model.estimator),
-        _known=(Finding("trained_model", {"name": name}), *_warned(name, [result])),
-        _features=features,
-        _y=y,
-        _classes=labels,
-        _scorer=lambda new, own: scored(new, own).scores,
-    )
+def _new_scores(fit: FinalFit, table: PredictorTable) -> Floats:
+    return fit.scores(_as_taken(fit.learner, table))
 
 
 def _on_splits(
     learner: Learner, rows: Rows, positions: Ints, scheme: Scheme, n_jobs: int | None
-) -> _Validated:
+) -> _Refits:
     bootstrap, others = scheme.kind == "bootstrap", len(positions) < len(rows.y)
     tasks = [Task(scheme.place(split), split, score_all=bootstrap) for split in scheme.splits]
     if bootstrap or others:
         tasks.append(FINAL)
     results = list(run(learner, rows, positions, tasks, len(tasks), n_jobs))
-    final = FinalModel(learner, rows, positions, results.pop() if tasks[-1] is FINAL else None)
+    final = FinalFit(learner, rows, positions, results.pop() if tasks[-1] is FINAL else None)
     folds = []
     for split, result in zip(scheme.splits, results, strict=True):
         tested = positions[split.test]
@@ -191,7 +108,7 @@ def _on_splits(
     if others:
         rest = np.delete(np.arange(len(rows.y)), positions)
         scores[rest] = final.result.scores[rest]
-    found = _Validated(final, scores, results)
+    found = _Refits(final, scores, results)
     if bootstrap:
         count = len(positions)
         times = np.array([np.bincount(s.train(count), minlength=count) for s in scheme.splits])
@@ -200,33 +117,25 @@ def _on_splits(
     return found if scheme.kind == "loo" else replace(found, folds=tuple(folds))
 
 
-def _on_its_own_rows(final: FinalModel, scheme: Scheme, n_jobs: int | None) -> _Validated:
+def _on_training_rows(final: FinalFit, scheme: Scheme, n_jobs: int | None) -> _Refits:
     if scheme.kind == "none":
-        return _Validated(final, final.result.scores)
+        return _Refits(final, final.result.scores)
     rows = final.rows[final.training]
     times = optimism.draws(rows.y, rows.patient, scheme.folds, final.learner.seed)
     results = optimism.refitted(final, scheme, times, n_jobs)
     resamples = _resamples(final, np.array([result.scores for result in results]), times)
-    return _Validated(final, final.result.scores, results, resamples=resamples)
+    return _Refits(final, final.result.scores, results, resamples=resamples)
 
 
-def _resamples(final: FinalModel, scores: Floats, times: Ints) -> Resamples:
+def _resamples(final: FinalFit, scores: Floats, times: Ints) -> Resamples:
     learner, rows = final.learner, final.rows[final.training]
     weight = np.ones(len(rows.y)) if rows.weight is None else rows.weight
     fitted = learner.is_one_of("logistic") and not (learner.balanced or learner.recalibrate)
     return Resamples(learner.family(rows), scores, times, rows.y, weight, fitted)
 
 
-def _learner(
-    name: str,
-    model: Model,
-    features: pd.DataFrame,
-    codings: tuple[Coding, ...],
-    classes: Sequence[tuple[Any, ...]],
-    weight: Floats | None,
-    patient: Ints | None,
-    seed: int,
-) -> Learner:
+def _learner(name: str, model: Model, table: PredictorTable, cohort: Cohort, seed: int) -> Learner:
+    classes, weight = cohort.classes, cohort.weight
     estimator, recalibrate, routed = model.estimator, model.recalibrate, False
     if not model.built_in:
         estimator = estimators.template(name, estimator, classes, seed)
@@ -239,17 +148,18 @@ def _learner(
     return Learner(
         name=name,
         estimator=estimator,
-        codings=codings,
+        codings=table.codings,
         classes=len(classes),
         balanced=model.balanced,
         recalibrate=recalibrate,
         selection=model.selection,
         penalty=model.penalty or "min",
-        clustered=patient is not None,
+        clustered=cohort.design.patient is not None,
         routed=routed,
         seed=seed,
-        advice=checks.advice(features, model.built_in),
+        advice=checks.advice(table.features, built_in=model.built_in),
         config=sklearn.get_config(),
+        horizons=cohort.horizons,
     )
 
 
@@ -272,15 +182,6 @@ def _averaged(folds: Sequence[Fold], rows: int) -> Floats:
     return (total.T / np.maximum(times, 1)).T
 
 
-def _warned(name: str, results: Sequence[Result]) -> Iterator[Finding]:
-    """One finding for each kind of warning, however many fits gave it."""
-    remarks = [remark for result in results for remark in result.remarks]
-    first = dict(reversed(remarks))
-    for code, times in Counter(code for code, _ in remarks).items():
-        values = {"name": name, "count": times, "fits": len(results), "warning": first[code]}
-        yield Finding(code, values)
-
-
 def _on_the_method(learner: Learner, scheme: Scheme) -> Iterator[Finding]:
     weighs = learner.balanced or estimators.weighs_classes(learner.estimator)
     applies = {
@@ -293,7 +194,7 @@ def _on_the_method(learner: Learner, scheme: Scheme) -> Iterator[Finding]:
     return (Finding(code, {"name": learner.name}) for code, holds in applies.items() if holds)
 
 
-def _on_resamples(found: _Validated) -> Iterator[Finding]:
+def _on_resamples(found: _Refits) -> Iterator[Finding]:
     final, fits = found.final, len(found.results)
     separated = sum(result.separated for result in found.results)
     if found.resamples is not None and separated > _SEPARATED * fits and not final.result.separated:

@@ -66,13 +66,6 @@ def on_assumed(study: Study) -> list[str]:
     ]
 
 
-def is_apparent(study: Study, key: Key) -> bool:
-    """Whether these are the final model's risks for the patients that it was fitted to."""
-    model = study.sample.scores[key.name].predictions
-    trained_here = study.sample.train in (None, key.group)
-    return model is not None and model.validation == "apparent" and trained_here
-
-
 def subject(study: Study) -> Key | None:
     """Of several horizons, a paper's figures dwell on the one that its text speaks of."""
     keys = described(study) if study.sample.horizons[1:] else []

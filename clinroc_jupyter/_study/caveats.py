@@ -57,8 +57,7 @@ def _liberal(roc_curve: RocCurve, resampled: bool, widening: float, df: int = 1)
 
 def _apparent(study: Study) -> Iterator[Key]:
     for key in study.score_keys():
-        predictions = study.sample.scores[key.name].predictions
-        if predictions and predictions.validation == "apparent" and key.group == study.sample.train:
+        if study.sample.is_apparent(key) and key.group == study.sample.train:
             yield key
 
 
@@ -170,9 +169,9 @@ def _regressions(study: Study) -> Iterator[Key]:
     """Only sandwich errors are too small. With few patients, the plain Wald test is cautious."""
     for key in map(study.headline, study.score_keys()):
         found, roc_curve = study.sample.scores[key.name].predictions, study.sample.roc_curve(key)
-        if found is None or found.regression is None or key.group != study.sample.train:
+        if found is None or found.final.regression is None or key.group != study.sample.train:
             continue
-        sandwich = found.regression.errors in ("robust", "clustered")
+        sandwich = found.final.regression.errors in ("robust", "clustered")
         if sandwich and roc_curve.enough and roc_curve.effective_patients.min() < _FEW_FOR_SANDWICH:
             yield key
 

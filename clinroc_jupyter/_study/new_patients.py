@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ import pandas as pd
 
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.preparing import new_rows, prepare
+from clinroc_jupyter._models.new_rows import NewRows, read_new_rows
 from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.screening import Screening
@@ -20,12 +23,32 @@ from clinroc_jupyter.errors import RocError
 def predict(sample: Sample, data: Any, name: Any, horizon: Any) -> "pd.Series | pd.DataFrame":
     model = _model(sample, name)
     time = selectors.horizon(sample, horizon)
-    return model.predict(_rows(sample, model, data), sample.settings.missing == "keep", time)
+    rows, scorable = _read(sample, model, data)
+    scores, table = np.full((len(scorable), *model.scores.shape[1:]), np.nan), rows.table
+    if scorable.any():
+        table = replace(table, features=table.features[scorable], original=table.original[scorable])
+        scores[scorable] = model.final.score(table)
+    scores = model.at_horizon(scores, time)
+    if scores.ndim == 1:
+        return pd.Series(scores, rows.index, name=model.name)
+    return pd.DataFrame(scores, rows.index, list(model.final.cohort.labels))
 
 
 def points(sample: Sample, data: Any, name: Any) -> pd.DataFrame:
     model = _model(sample, name)
-    return model.points(_rows(sample, model, data), sample.settings.missing == "keep")
+    if (nomogram := model.final.nomogram) is None:
+        raise RocError("no_nomogram", name=model.name)
+    rows, scorable = _read(sample, model, data)
+    x, positions = rows.table.values, [axis.position for axis in nomogram.axes]
+    each = np.where(np.isnan(x[:, positions]) & ~scorable[:, None], np.nan, nomogram.points(x))
+    names = [*(axis.coding.name for axis in nomogram.axes), "total"]
+    return pd.DataFrame(np.column_stack([each, each.sum(axis=1)]), rows.index, names)
+
+
+def _read(sample: Sample, model: Predictions, data: Any) -> tuple[NewRows, Bools]:
+    """The rows, and which can be scored: one with a gap only if the study filled gaps in."""
+    rows = read_new_rows(_rows(sample, model, data), model.final)
+    return rows, rows.scorable(imputing=sample.settings.missing == "keep")
 
 
 def _model(sample: Sample, typed: Any) -> Predictions:
@@ -53,5 +76,5 @@ def _rows(sample: Sample, model: Predictions, data: Any) -> Any:
         return data
     if sample.prepared is None:
         return prepare(data if isinstance(data, Data) else Data(data)).frame
-    used = (coding for coding in model.codings if coding.name in model.selected)
+    used = (coding for coding in model.codings if coding.name in model.final.selected)
     return new_rows(sample.prepared, data, [str(coding.predictor.column) for coding in used])

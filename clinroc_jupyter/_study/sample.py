@@ -31,7 +31,7 @@ from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 
 Result = TypeVar("Result")
-_HELD_OUT = ("out-of-fold", "out-of-bag")
+_CROSS_VALIDATED = ("out-of-fold", "out-of-bag")
 _BAND = re.compile(r"(\D*?) ?([<≤>≥]?)=? ?([0-9]+(?:\.[0-9]+)?).*")
 
 
@@ -116,6 +116,18 @@ class Sample:
             return present
         return present & (self.groups.codes == key.group)
 
+    def validation(self, key: Key) -> str:
+        """How a score was validated in a key's rows. A marker without cohorts has no word."""
+        if self.train not in (None, key.group):
+            return "held-out"
+        if (predictions := self.scores[key.name].predictions) is not None:
+            return predictions.validation.kind
+        return "" if self.train is None else "apparent"
+
+    def is_apparent(self, key: Key) -> bool:
+        """Whether these are a final model's scores for patients that it was fitted to."""
+        return self.scores[key.name].model is not None and self.validation(key) == "apparent"
+
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self._results:
             self._results[key] = compute()
@@ -169,8 +181,7 @@ class Sample:
                 return Micro(curves, classes)
             return ClassMean(key.average, curves, classes)
         score = self.scores[key.name]
-        held_out = score.predictions is not None and score.predictions.validation in _HELD_OUT
-        cross_validated = values is None and held_out and self.train in (None, key.group)
+        cross_validated = values is None and self.validation(key) in _CROSS_VALIDATED
         values = score.at(key.horizon) if values is None else values
         own = score.turned((values if key.positive is None else values[:, key.positive])[taken])
         if key.horizon is not None:

@@ -193,7 +193,7 @@ class Score:
 
     def _clear_of_risks(self, threshold: float) -> float | None:
         """A cut-off at which the printed equation, with its rounding, gives the same 2x2 table."""
-        if self.predictions is None or self.predictions.validation != "apparent":
+        if self.predictions is None or not self.predictions.validation.apparent:
             return None
         place = np.searchsorted(self._thresholds, threshold)
         if place == len(self._thresholds) or self._thresholds[place] != threshold:

@@ -10,6 +10,8 @@ from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
 from clinroc_jupyter._models.coding import as_typed, coded
+from clinroc_jupyter._models.cohort import Cohort
+from clinroc_jupyter._models.predictors import PredictorTable
 from clinroc_jupyter._models.terms import typed_predictors
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.flow import row_labels
@@ -92,7 +94,7 @@ def scores(
         columns = [read[_key(term, place)] for place in range(len(term.columns))]
         first, lowered = columns[0] if columns else None, term.name in turned
         if term.model is not None:
-            score = _validated(term, columns, kept, sample, n_jobs)
+            score = _validated(term, _table(term, columns, kept, sample), sample, n_jobs)
         elif term.kind == "readers":
             score = rated(term, columns, kept, lowered)
         elif term.kind == "horizons":
@@ -123,11 +125,9 @@ def _for_classes(term: Term, values: Floats, outcome: Outcome) -> Floats:
     return columns if outcome.multiclass else columns.sum(axis=1)
 
 
-def _validated(
-    term: Term, columns: Sequence[Numbers | Labels], kept: Bools, sample: Sample, n_jobs: int | None
-) -> Score:
-    from clinroc_jupyter._models.validate import predict
-
+def _table(
+    term: Term, columns: Sequence[Numbers | Labels], kept: Bools, sample: Sample
+) -> PredictorTable:
     assert term.model is not None
     features, original, codings = {}, {}, []
     predictors = typed_predictors(term.model.features, [own for own, _ in term.columns])
@@ -135,33 +135,32 @@ def _validated(
         key = own if typed.plain else typed.name
         coding, features[key] = coded(typed, column, cells, kept)
         codings.append(coding)
-        if not term.model.built_in and as_typed(coding, cells, term.model.fitted):
+        if not term.model.built_in and as_typed(coding, cells, trained=term.model.fitted):
             original[key] = cells.array[kept]
     if len(features) < len(predictors):
         names = [typed.name for typed in predictors]
         twice = dict.fromkeys(name for name in names if names.count(name) > 1)
         raise RocError("predictor_listed_twice", predictors=some(twice))
-    predictions = predict(
-        term.name,
-        term.model,
-        pd.DataFrame(
-            features,
-            row_labels(term.columns[0][1].index, kept, sample.prepared) if features else None,
-        ),
-        sample.outcome.codes,
-        sample.outcome.classes,
-        training=training_rows(sample),
-        scheme=None if term.model.fitted else sample.scheme,
-        codings=codings,
-        weight=sample.design.weight,
-        frequency=sample.design.frequency,
-        patient=sample.design.patient,
-        seed=sample.settings.seed,
-        n_jobs=n_jobs,
-        original=pd.DataFrame(original),
-        followup=None if sample.time is None else sample.followup(np.ones(len(sample.time), bool)),
-        horizons=sample.horizons,
+    index = row_labels(term.columns[0][1].index, kept, sample.prepared) if features else None
+    return PredictorTable(pd.DataFrame(features, index), tuple(codings), pd.DataFrame(original))
+
+
+def _validated(term: Term, table: PredictorTable, sample: Sample, n_jobs: int | None) -> Score:
+    from clinroc_jupyter._models.trained import score_trained
+    from clinroc_jupyter._models.validate import fit_and_validate
+
+    assert term.model is not None
+    y, seed = sample.outcome.codes.astype(np.int64), sample.settings.seed
+    followup = None if sample.time is None else sample.followup(np.ones(len(y), bool))
+    cohort = Cohort(
+        y, sample.outcome.classes, training_rows(sample), sample.design, followup, sample.horizons
     )
+    given = term.name, term.model, table, cohort
+    if term.model.fitted:
+        predictions = score_trained(*given, seed=seed)
+    else:
+        assert sample.scheme is not None
+        predictions = fit_and_validate(*given, sample.scheme, seed=seed, n_jobs=n_jobs)
     risks = {own: predictions.at_horizon(predictions.scores, own) for own in sample.horizons}
     values = risks[sample.horizons[-1]] if risks else predictions.scores
     return Score(term.name, values, model=term.model, predictions=predictions, by_horizon=risks)

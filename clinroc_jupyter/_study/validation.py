@@ -53,7 +53,8 @@ class Validation:
     @cached_property
     def folds(self) -> list[tuple[Fold, RocCurve]]:
         predictions = self.sample.scores[self.key.name].predictions
-        return [(f, self._roc_curve(f.rows, f.scores)) for f in getattr(predictions, "folds", ())]
+        folds = () if predictions is None else predictions.validation.folds
+        return [(fold, self._roc_curve(fold.rows, fold.scores)) for fold in folds]
 
     @cached_property
     def defined(self) -> list[RocCurve]:
@@ -76,19 +77,20 @@ class Validation:
     @cached_property
     def apparent(self) -> RocCurve | None:
         predictions = self.sample.scores[self.key.name].predictions
-        if predictions is None or predictions.apparent is None:
+        if predictions is None or predictions.model.fitted:
             return None
-        return self._roc_curve(np.flatnonzero(training_rows(self.sample)), predictions.apparent)
+        rows = np.flatnonzero(training_rows(self.sample))
+        return self._roc_curve(rows, predictions.final.training_scores)
 
     @cached_property
     def resamples(self) -> Resamples | None:
         """The bootstrap refits, for a disease, one of several classes, or their macro average."""
         predictions = self.sample.scores[self.key.name].predictions
-        if predictions is None or predictions.resamples is None:
+        if predictions is None or predictions.validation.resamples is None:
             return None
         if self.key.average not in (None, "macro"):
             return None
-        every, code = predictions.resamples, self.key.positive
+        every, code = predictions.validation.resamples, self.key.positive
         if self.key.horizon is not None:
             return every.at_horizon(self.key.horizon)
         return every if code is None else every.of_class(code)
@@ -154,7 +156,7 @@ def nested_test(sample: Sample, small: str, large: str) -> Significance | None:
 def _regression(score: Score) -> Regression | None:
     if score.predictions is None or score.predictions.model.selects:
         return None
-    return score.predictions.regression
+    return score.predictions.final.regression
 
 
 def _columns(sample: Sample, name: str) -> Floats | None:

@@ -55,9 +55,7 @@ def _keys(study: Study) -> list[Key]:
 
 def _on_apparent(say: Writer, keys: Sequence[Key]) -> str:
     """A model judged on the patients that it was fitted to stays flattered when adjusted."""
-    fitted = [key.name for key in keys if say.sample.train in (None, key.group)]
-    found = {name: say.sample.scores[name].predictions for name in fitted}
-    names = [name for name, own in found.items() if own and own.validation == "apparent"]
+    names = list(dict.fromkeys(key.name for key in keys if say.sample.is_apparent(key)))
     return say("adjusted.apparent", names=say.scores(names)) if names else ""
 
 

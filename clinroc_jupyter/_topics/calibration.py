@@ -56,7 +56,7 @@ def _table(study: Study) -> Draft:
     if study.sample.time is not None:
         columns = {**STUBS, **_AT_HORIZON, **_ESTIMATED, **_CORRECTED, "ici": "decimal"}
         notes = [words("footnote.calibration_at_horizon"), on_censoring(study)]
-    if any(risks.is_apparent(study, key) for key in keys):
+    if any(study.sample.is_apparent(key) for key in keys):
         notes.append(words("footnote.apparent_calibration"))
     if "slope_corrected" in numbers:
         notes.append(words("footnote.corrected_calibration"))

@@ -8,7 +8,6 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.prose.leading import MOST_IN_FULL, leader, models
 from clinroc_jupyter._report.prose.writer import MOST_NAMED, Writer
 from clinroc_jupyter._report.risk_groups import in_cohorts
-from clinroc_jupyter._report.risks import is_apparent
 from clinroc_jupyter._report.tables.draft import (
     STUBS,
     Columns,
@@ -74,7 +73,7 @@ def _row(study: Study, key: Key) -> Row:
     followup, whole = sample.followup(sample.rows(key)), replace(key, horizon=sample.horizons[-1])
     row = identity(study, key) | {"n": len(followup.time), "events": int(followup.event.sum())}
     row |= limits("harrell", concordance(sample, whole))
-    if any(score.predictions and score.predictions.resamples for score in models(study)):
+    if any(score.predictions and score.predictions.validation.resamples for score in models(study)):
         row |= limits("harrell_corrected", corrected(sample, whole) or unknown)
     row |= limits("uno", concordance(sample, key, "uno"))
     if study.names[1:]:
@@ -114,7 +113,7 @@ def _footnotes(say: Writer) -> Iterator[str]:
     keys = [key for name in study.names for key in _whole(study, name)]
     if has_competing(study):
         yield say("concordance.competing")
-    if any(is_apparent(study, key) for key in keys):
+    if any(study.sample.is_apparent(key) for key in keys):
         yield say("concordance.footnote.apparent")
     if any(say.sample.curve(key).cross_validated for key in keys):
         yield say("concordance.footnote.held_out")
@@ -156,7 +155,7 @@ def _of_score(say: Writer, name: str, see: str = "") -> str:
     for key in keys:
         value = say.estimate(concordance(say.sample, key), first=key is keys[0])
         values = {"value": value, "where": say.where(replace(key, horizon=None))}
-        if not is_apparent(say.study, key):
+        if not say.sample.is_apparent(key):
             texts.append(say("results.there", **values))
         elif found := corrected(say.sample, key):
             texts.append(say("concordance.corrected", **values, corrected=say.number(found.value)))
@@ -169,7 +168,9 @@ def _compared(say: Writer, key: Key) -> Iterator[str]:
     """A model's test on its own patients favours it, and is left to the table."""
     study, reference = say.study, _reference(say.study)
     found = _against(study, key)
-    apparent = is_apparent(study, key) or is_apparent(study, replace(key, name=reference))
+    apparent = study.sample.is_apparent(key) or study.sample.is_apparent(
+        replace(key, name=reference)
+    )
     if found is None or apparent or math.isnan(found.p_value):
         return
     size, relation = found.difference, "alike"

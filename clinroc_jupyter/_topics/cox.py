@@ -27,8 +27,8 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 def _results(say: Writer) -> Iterator[str]:
     for score in models(say.study)[:MOST_IN_FULL]:
         assert score.predictions is not None
-        assert score.predictions.regression is not None
-        each, overall = score.predictions.regression.solution.proportionality
+        assert score.predictions.final.regression is not None
+        each, overall = score.predictions.final.regression.solution.proportionality
         if math.isnan(overall.p_value):
             continue
         changing = [

@@ -9,6 +9,7 @@ from clinroc_jupyter._report.models import coefficients, names
 from clinroc_jupyter._report.prose.leading import MOST_IN_FULL, fitted_here, models
 from clinroc_jupyter._report.prose.writer import MOST_NAMED, Writer
 from clinroc_jupyter._report.tables.draft import STUBS, Columns, Draft, each, frame
+from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Place, TableKind, Topic
@@ -53,7 +54,7 @@ def _predictors(say: Writer, found: Predictions, most: int) -> str:
 
 def _model(say: Writer, found: Predictions) -> Iterator[str]:
     model, name = found.model, say.score(found.name)
-    settings = say("prose.aside", text=found.settings) if found.settings else ""
+    settings = say("prose.aside", text=found.final.settings) if found.final.settings else ""
     entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
     predictors = _predictors(say, found, _MOST_PREDICTORS)
     yield say(
@@ -61,18 +62,18 @@ def _model(say: Writer, found: Predictions) -> Iterator[str]:
     )
     if model.balanced:
         yield say("methods.balanced")
-    if found.recalibrate:
-        yield say(f"methods.recalibrated.{found.recalibrate}")
+    if found.final.recalibrate:
+        yield say(f"methods.recalibrated.{found.final.recalibrate}")
 
 
 def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
     """A user's estimator does its own coding, but for logarithms and grades."""
     ways: dict[str, dict[str, None]] = {}
     for found in every:
-        for coding in found.codings:
+        for position, coding in enumerate(found.codings):
             way = _way(found, coding)
             if found.model.built_in or way in ("log", "ranked_grade"):
-                ways.setdefault(way, {})[_described(say, found, coding, way)] = None
+                ways.setdefault(way, {})[_described(say, found, position, way)] = None
     for way, texts in ways.items():
         yield say(
             f"methods.coding.{way}", names=say.names(texts, _MOST_PREDICTORS), count=len(texts)
@@ -87,18 +88,19 @@ def _way(found: Predictions, coding: Coding) -> str:
     return "linear" if coding.kind == "number" and found.model.regression else coding.kind
 
 
-def _described(say: Writer, found: Predictions, coding: Coding, way: str) -> str:
+def _described(say: Writer, found: Predictions, position: int, way: str) -> str:
+    coding, encoder = found.codings[position], found.final.encoder
     name = names.plain_title(say.study, coding)
     levels = [names.level_title(say.study, coding, level) for level in coding.levels]
     if way == "category":
-        reference = names.level_title(say.study, coding, found.references.get(coding.name, ""))
+        reference = names.level_title(say.study, coding, encoder.reference(position))
         return say("methods.coding.reference", name=name, level=reference)
     if way == "ranked_grade":
         ranks = [f"{level} = {rank}" for rank, level in enumerate(levels)]
         ranks = ranks if len(ranks) <= _MOST_GRADES else [*ranks[:2], "…", ranks[-1]]
         return say("title.counted", label=name, count=say("title.comma").join(ranks))
     if way == "spline":
-        knots = say.names(map(names.short, found.knots[coding.name]), _MOST_GRADES)
+        knots = say.names(map(names.short, encoder.sheet_knots(position)), _MOST_GRADES)
         entry = "methods.coding.log_knots" if coding.predictor.log else "methods.coding.knots"
         return say(entry, name=name, knots=knots)
     return name
@@ -106,7 +108,7 @@ def _described(say: Writer, found: Predictions, coding: Coding, way: str) -> str
 
 def _imputation(say: Writer, fitted: list[Predictions]) -> Iterator[str]:
     rows = len(say.sample.outcome.codes)
-    for found in (own for own in fitted if own.imputed):
+    for found in (predictions for predictions in fitted if predictions.final.imputed):
         codings = {coding.name: coding for coding in found.codings}
         counted = (
             say(
@@ -114,14 +116,14 @@ def _imputation(say: Writer, fitted: list[Predictions]) -> Iterator[str]:
                 name=names.plain_title(say.study, codings[own.predictor]),
                 count=own.rows,
             )
-            for own in found.imputed
+            for own in found.final.imputed
         )
         yield say(
             "methods.imputed",
             name=say.score(found.name),
-            count=found.imputed_rows,
+            count=found.final.imputed_rows,
             rows=rows,
-            share=say.number(found.imputed_rows / rows, "percent"),
+            share=say.number(found.final.imputed_rows / rows, "percent"),
             predictors=say.names(counted, _MOST_PREDICTORS),
         )
 
@@ -136,7 +138,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         yield say(f"brief.model.{entry}", name=say.score(found.name), **values)
     if every[MOST_IN_FULL:]:
         yield say("brief.model.others", count=len(every) - MOST_IN_FULL)
-    if rows := max(found.imputed_rows for found in every):
+    if rows := max(found.final.imputed_rows for found in every):
         share = say.number(rows / len(say.sample.outcome.codes), "percent")
         yield say("brief.model.imputed", count=rows, share=share)
 
@@ -155,11 +157,12 @@ def _predictions(study: Study) -> Draft:
     codes: list[int | None] = [*sample.class_codes]
     horizons: list[float | None] = [*sample.horizons]
     for found in every:
+        index = found.final.table.features.index
         for code, horizon in product(codes or [None], horizons or [None]):
-            both = (found.at_horizon(own, horizon) for own in (found.scores, found.final))
+            both = (found.at_horizon(own, horizon) for own in (found.scores, found.final.scores))
             scores = (own if code is None else own[:, code] for own in both)
             for place, (score, final) in enumerate(zip(*scores, strict=True)):
-                row = {"name": found.name, "row": found.index[place], "actual": outcomes[place]}
+                row = {"name": found.name, "row": index[place], "actual": outcomes[place]}
                 if code is not None:
                     row["class"] = sample.outcome.labels.labels[code]
                 if horizon is not None:
@@ -167,7 +170,7 @@ def _predictions(study: Study) -> Draft:
                 group = None if sample.groups is None else sample.groups.codes[place]
                 if sample.groups is not None:
                     row["group"] = sample.groups.labels[sample.groups.codes[place]]
-                how = found.validation if sample.train in (None, group) else "held-out"
+                how = sample.validation(Key(found.name, group=group))
                 rows.append(row | {"validation": how, "risk": score, "final_risk": final})
     columns: Columns = {**STUBS, "row": "label", "actual": "class", "validation": "remark"}
     columns = {**columns, **each("decimal", "risk", "final_risk")}

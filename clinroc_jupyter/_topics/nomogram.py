@@ -29,7 +29,7 @@ _BLANK: Row = dict.fromkeys(("name", "term", "points", "risk"), Cell(""))
 
 def _offered(study: Study) -> list[tuple[Predictions, Nomogram]]:
     """Class weights leave no risks to read off."""
-    models = names.having(study, lambda found: found.nomogram)
+    models = names.having(study, lambda found: found.final.nomogram)
     return [
         (found, own)
         for found, own in models
@@ -38,7 +38,7 @@ def _offered(study: Study) -> list[tuple[Predictions, Nomogram]]:
 
 
 def _table(study: Study) -> Draft:
-    if not (models := names.having(study, lambda found: found.nomogram)):
+    if not (models := names.having(study, lambda found: found.final.nomogram)):
         raise RocError("no_nomogram", name=study.names[0])
     words, rows, notes = Words(study.language), [], []
     printed: list[Row] = []

@@ -69,7 +69,9 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     )
     if len(listed) > odds.MOST_ROWS:
         yield say("caption.detail.first_terms", shown=odds.MOST_ROWS, count=len(listed))
-    if any(coding.predictor.knots and coding.name in found.selected for coding in found.codings):
+    if any(
+        coding.predictor.knots and coding.name in found.final.selected for coding in found.codings
+    ):
         yield say("caption.detail.no_spline_ratio", **family_words(say.study))
 
 
@@ -116,7 +118,7 @@ def _ratios(say: Writer, found: Predictions) -> Iterator[str]:
             for place, own in enumerate(listed)
         )
         listed_texts = say("title.semicolon").join(texts)
-        sort = "adjusted" if len(found.selected) > 1 else "crude"
+        sort = "adjusted" if len(found.final.selected) > 1 else "crude"
         sort = "shrunk" if found.model.estimator == "lasso" else sort
         values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
         yield say(f"results.ratios.{sort}", **values, **family_words(say.study))
@@ -155,9 +157,9 @@ def _brief_results(say: Writer) -> Iterator[str]:
     found = names.in_view(names.regressions(say.study), "")[0]
     yield from _ratios(say, found)
     if (
-        (equation := found.equation())
+        (equation := found.final.written())
         and not say.sample.class_codes
-        and len(found.selected) <= _MOST_IN_TEXT
+        and len(found.final.selected) <= _MOST_IN_TEXT
     ):
         yield say("results.equation", equation=equation.replace("\n", "; "))
         yield from coefficients.on_equation(say.study, found)

@@ -1,8 +1,9 @@
 """How the predictors were selected, and how steady that choice is."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+
+import numpy as np
 
 from clinroc_jupyter._charts import lasso
 from clinroc_jupyter._charts.chart import Chart
@@ -35,10 +36,10 @@ def _table(study: Study) -> Draft:
     printed: list[Row] = []
     notes = [words("footnote.selection")]
     for found in _selecting(study):
-        final = set(found.selected)
+        final = set(found.final.selected)
         own = [
             {"name": found.name, "predictor": name, "selected": name in final}
-            | {"kept": found.kept.get(name, math.nan)}
+            | {"kept": found.validation.kept(name)}
             for name in found.predictors
         ]
         shown = [
@@ -48,7 +49,10 @@ def _table(study: Study) -> Draft:
             for row, coding in zip(own, found.codings, strict=True)
         ]
         if len(shown) > _MOST_PRINTED:
-            ranks = [(name not in final, -found.kept.get(name, 0)) for name in found.predictors]
+            ranks = [
+                (name not in final, -np.nan_to_num(found.validation.kept(name)))
+                for name in found.predictors
+            ]
             shown = [
                 shown[j] for j in sorted(range(len(own)), key=ranks.__getitem__)[:_MOST_PRINTED]
             ]
@@ -83,7 +87,7 @@ def _how(say: Writer, found: Predictions) -> Iterator[str]:
 def _methods(say: Writer) -> Iterator[str]:
     for found in _selecting(say.study):
         yield from _how(say, found)
-    if any(found.kept for found in _selecting(say.study)):
+    if any(found.validation.selections for found in _selecting(say.study)):
         yield say("methods.select.repeated")
 
 
@@ -95,26 +99,30 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         )
         for own in (found.model.selection for found in _selecting(say.study))
     )
-    repeated = any(found.kept for found in _selecting(say.study))
+    repeated = any(found.validation.selections for found in _selecting(say.study))
     yield say("brief.select.repeated" if repeated else "brief.select.once", ways=say.names(ways))
 
 
 def _outcome(say: Writer, found: Predictions) -> Iterator[str]:
-    kept = [coding for coding in found.codings if coding.name in found.selected]
+    kept = [coding for coding in found.codings if coding.name in found.final.selected]
     titles = [names.predictor_title(say.study, coding) for coding in kept]
     values = {"name": say.score(found.name), "count": len(found.predictors), "penalty": ""}
-    if found.lasso is not None:
-        values["penalty"] = say("results.at_penalty", value=names.short(found.lasso.penalty, 3))
+    if found.final.lasso is not None:
+        values["penalty"] = say(
+            "results.at_penalty", value=names.short(found.final.lasso.penalty, 3)
+        )
     see = say.see("table.selection", "plot.lasso")
     if not kept:
         yield say("results.selected_none", **values, see=see)
         return
     listed = say.names(titles, _MOST_NAMED)
     yield say("results.selected_some", **values, kept=len(kept), names=listed, see=see)
-    if shares := [found.kept[coding.name] for coding in kept if found.kept]:
+    if shares := [
+        found.validation.kept(coding.name) for coding in kept if found.validation.selections
+    ]:
         low, high = (say.number(share, "percent") for share in (min(shares), max(shares)))
         entry = "results.kept_between" if low != high else "results.kept_in"
-        yield say(entry, low=low, high=high, kept=len(kept), fits=found.refits)
+        yield say(entry, low=low, high=high, kept=len(kept), fits=len(found.validation.selections))
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -123,7 +131,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 
 def _lassos(study: Study) -> list[tuple[Predictions, LassoPath]]:
-    return names.having(study, lambda found: found.lasso)
+    return names.having(study, lambda found: found.final.lasso)
 
 
 def _lasso_place(study: Study) -> Place | None:
@@ -131,7 +139,7 @@ def _lasso_place(study: Study) -> Place | None:
 
 
 def _prepare(study: Study) -> Iterator[Job]:
-    return (partial(getattr, found, "lasso") for found in _selecting(study))
+    return (partial(getattr, found.final, "lasso") for found in _selecting(study))
 
 
 TOPIC = Topic(

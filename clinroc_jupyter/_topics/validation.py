@@ -206,7 +206,9 @@ def _overfitting(say: Writer) -> Iterator[str]:
 
 
 def _place(study: Study) -> Place | None:
-    folded = any(score.predictions and score.predictions.folds for score in fitted_here(study))
+    folded = any(
+        score.predictions and score.predictions.validation.folds for score in fitted_here(study)
+    )
     return "supplement" if folded else None
 
 

@@ -88,9 +88,9 @@ def test_spline(case):
     (result, table), expected = analysed(case), case["expected"]
     name = typed(case, case["options"]["spline"])
     (model,) = (score.predictions for score in result._study.sample.scores.values())
-    check(case, "knots", model.knots[name])
+    check(case, "knots", model.final.encoder.sheet_knots(model.predictors.index(name)))
     check(case, "risks", result.predict(table.head()))
-    check(case, "log_likelihood", model.regression.goodness.log_likelihood)
+    check(case, "log_likelihood", model.final.regression.goodness.log_likelihood)
     found = row_of(result.table("coefficients"), name).nonlinear_p
     check(case, "nonlinearity", found, expected["nonlinearity"]["p"])
 
@@ -104,7 +104,9 @@ def test_nomogram(case):
         check(case, "points", found, case["expected"]["points"][name])
         most = result.points(table)[typed(case, name)].max()
         check(case, "max_points", most, case["expected"]["max_points"][name])
-    (nomogram,) = (score.predictions.nomogram for score in result._study.sample.scores.values())
+    (nomogram,) = (
+        score.predictions.final.nomogram for score in result._study.sample.scores.values()
+    )
     check(case, "points_per_logit", nomogram.points_per_unit)
     check(case, "logit_at_zero_points", nomogram.linear_at_zero)
     check(case, "risks", expit(nomogram.linear(np.array(options["total_points"]))))
@@ -124,4 +126,4 @@ def test_lasso(case):
         check(case, "coefficients", ours, [*coefficients.values()])
         assert list(found[found != 0].index[1:]) == [term(case, name) for name in selected]
     (model,) = (s.predictions for s in analysed(case, "lasso")[0]._study.sample.scores.values())
-    check(case, "lambda_max", model.lasso.penalties[0])
+    check(case, "lambda_max", model.final.lasso.penalties[0])

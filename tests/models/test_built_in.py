@@ -81,7 +81,11 @@ def test_every_built_in_learns_and_gives_probabilities(name, classes):
     found = predicted(Model(estimator=name), x, y, 3, weight=np.linspace(1, 2, 150))
     assert found.probabilities
     assert 0.62 < roc_auc_score(y, found.scores, multi_class="ovr") < 0.9
-    assert (found.regression is None) == (found.equation() is None) == (name not in REGRESSIONS)
+    assert (
+        (found.final.regression is None)
+        == (found.final.written() is None)
+        == (name not in REGRESSIONS)
+    )
     assert list(codes(found)) == ["approximate_interval"]
 
 
@@ -92,7 +96,7 @@ def test_a_wide_logistic_regression_reaches_the_maximum_likelihood(mixing):
     y = (x[:, 0] / x[:, 0].std() + random.logistic(size=2000) > 0).astype(int)
     found = predicted(Model(), pd.DataFrame(x), y, 2)
     expected = sm.Logit(y, sm.add_constant(x)).fit(disp=False).predict()
-    np.testing.assert_allclose(found.apparent, expected, atol=1e-6)
+    np.testing.assert_allclose(found.final.training_scores, expected, atol=1e-6)
     assert list(codes(found)) == ["approximate_interval"]
 
 
@@ -114,8 +118,8 @@ def test_a_lasso_of_several_classes_meets_the_conditions_for_its_optimum():
     pull = np.abs(residual.T @ ((x - x.mean(axis=0)) / x.std(axis=0))).max(axis=0)
     assert np.abs(residual.sum(axis=0)).max() < 0.003  # the intercept is not shrunk
     assert pull.max() < 1.05 * 0.03
-    assert [f"x{j + 1}" for j in np.flatnonzero(pull > 0.98 * 0.03)] == list(found.selected)
-    assert 0 < len(found.selected) < 5
+    assert [f"x{j + 1}" for j in np.flatnonzero(pull > 0.98 * 0.03)] == list(found.final.selected)
+    assert 0 < len(found.final.selected) < 5
 
 
 def test_svm_is_platt_scaled_within_the_fold():
@@ -132,7 +136,7 @@ def test_recalibration_undoes_class_weights(method):
     found = predicted(Model(balanced=True, recalibrate=method), X, y)
     assert predicted(Model(balanced=True), X, y).scores.mean() > y.mean() + 0.15
     assert found.scores.mean() == pytest.approx(y.mean(), abs=0.02)
-    assert found.equation() is None
+    assert found.final.written() is None
     assert list(codes(found)) == ["coefficients_before_recalibration", "approximate_interval"]
     assert worded(found)
 
@@ -153,9 +157,9 @@ def test_a_folds_scores_do_not_depend_on_its_outcomes(model):
 def test_repeats_are_averaged():
     found = predicted(Model(), X, Y, (3, 2))
     repeats = np.zeros((2, len(Y)))
-    for fold in found.folds:
+    for fold in found.validation.folds:
         repeats[fold.repeat - 1, fold.rows] = fold.scores
-    assert [fold.number for fold in found.folds] == [1, 2, 3, 1, 2, 3]
+    assert [fold.number for fold in found.validation.folds] == [1, 2, 3, 1, 2, 3]
     np.testing.assert_allclose(found.scores, repeats.mean(axis=0))
 
 
@@ -164,9 +168,9 @@ def test_other_rows_are_scored_by_the_model_of_all_the_training_rows():
     found = predicted(Model(), X, Y, training=training)
     expected = sm.Logit(Y[training], dummies(X)[training]).fit(disp=False).predict(dummies(X))
     np.testing.assert_allclose(found.scores[~training], expected[~training], atol=1e-6)
-    np.testing.assert_allclose(found.apparent, expected[training], atol=1e-6)
+    np.testing.assert_allclose(found.final.training_scores, expected[training], atol=1e-6)
     assert (found.scores[training] == predicted(Model(), X[training], Y[training]).scores).all()
-    assert all((found.scores[fold.rows] == fold.scores).all() for fold in found.folds)
+    assert all((found.scores[fold.rows] == fold.scores).all() for fold in found.validation.folds)
 
 
 def test_a_category_new_to_the_model_is_counted():
@@ -187,14 +191,14 @@ def test_the_bootstrap_gives_harrells_optimism_and_out_of_bag_scores():
         gains.append(roc_auc_score(Y[drawn], p[drawn]) - roc_auc_score(Y, p))
         row[split.test] = p[split.test]
     found = predicted(Model(), X, Y, "bootstrap")
-    assert found.optimism == pytest.approx(np.mean(gains), abs=1e-6)
+    assert found.validation.optimism == pytest.approx(np.mean(gains), abs=1e-6)
     np.testing.assert_allclose(found.scores, np.nanmean(out_of_bag, axis=0), atol=1e-6)
-    assert (found.folds, list(codes(found))) == ((), ["approximate_interval"])
+    assert (found.validation.folds, list(codes(found))) == ((), ["approximate_interval"])
 
 
 def test_leave_one_out_has_a_note_and_no_folds():
     found = predicted(Model(), X[["age"]][:30], Y[:30], "loo")
-    assert (found.folds, found.optimism) == ((), None)
+    assert (found.validation.folds, found.validation.optimism) == ((), None)
     assert "biases the AUC downwards" in " ".join(worded(found))
 
 
@@ -202,7 +206,7 @@ def test_odds_ratios_are_in_the_predictors_own_units():
     x = X.assign(age=X["age"] * 1e6 + 1e9)
     table = (
         predicted(Model(), x, Y, classes=[("well",), ("ill", "dead")])
-        .regression.multivariable(0.9)
+        .final.regression.multivariable(0.9)
         .query("not reference")
     )
     fit = sm.Logit(Y, dummies(X)).fit(disp=False)
@@ -226,13 +230,13 @@ def test_several_classes_give_a_multinomial_table():
     x, y = patients(classes=3)
     found = predicted(Model(), x, y, classes=[("a",), ("b",), ("c",)])
     table, fit = (
-        found.regression.multivariable().query("not reference"),
+        found.final.regression.multivariable().query("not reference"),
         sm.MNLogit(y, dummies(x)).fit(disp=False),
     )
     assert table["class"].tolist() == ["b vs a"] * 5 + ["c vs a"] * 5
     np.testing.assert_allclose(table["coefficient"], fit.params.T.to_numpy().ravel(), rtol=1e-7)
     np.testing.assert_allclose(table["se"], fit.bse.T.to_numpy().ravel(), rtol=1e-7)
-    assert found.equation().splitlines()[1].startswith("ln(P(c) / P(a)) = ")
+    assert found.final.written().splitlines()[1].startswith("ln(P(c) / P(a)) = ")
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -249,23 +253,25 @@ def test_whole_weights_equal_copies_within_a_patient(classes):
         predicted(Model(), x, y, weight=7.0 * count),
         predicted(Model(), x.iloc[rows], y[rows], patient=rows),
     ):
-        table = found.regression.multivariable().query("not reference")
+        table = found.final.regression.multivariable().query("not reference")
         np.testing.assert_allclose(table["coefficient"], fit.params.ravel("F"), rtol=1e-6)
         np.testing.assert_allclose(table["se"], se, rtol=1e-6)
 
 
 def test_the_equation_reproduces_the_probabilities():
     found = predicted(Model(), X, Y)
-    left, right = found.equation().split(" = ", 1)
+    left, right = found.final.written().split(" = ", 1)
     expression = re.sub(r"\[ward = (\w+)\]", r'(ward == "\1")', right).replace("×", "*")
     assert left == "logit(P)"
-    np.testing.assert_allclose(expit(eval(expression, dict(X.items()))), found.apparent, atol=1e-5)
+    np.testing.assert_allclose(
+        expit(eval(expression, dict(X.items()))), found.final.training_scores, atol=1e-5
+    )
 
 
 def test_complete_separation_gives_a_note_and_no_odds_ratios():
     found = predicted(Model(), X.assign(stay=Y + np.linspace(0, 0.9, len(Y))), Y)
-    assert found.regression.multivariable().query("not reference")["odds_ratio"].isna().all()
-    assert found.equation() is None
+    assert found.final.regression.multivariable().query("not reference")["odds_ratio"].isna().all()
+    assert found.final.written() is None
     assert list(codes(found))[:2] == ["predictor_leak", "separation"]
     assert codes(found)["predictor_leak"]["predictors"] == ("stay",)
     assert roc_auc_score(Y, found.scores) > 0.99
@@ -278,7 +284,7 @@ def test_a_sign_seen_only_in_cases_loses_only_its_own_odds_ratio(rows):
     sign = np.isin(np.arange(rows), np.flatnonzero(y)[:3])
     found = predicted(Model(), x.assign(sign=1.0 * sign), y)
     without = sm.Logit(y[~sign], dummies(x)[~sign]).fit(disp=False)
-    table = found.regression.multivariable().query("not reference").set_index("term")
+    table = found.final.regression.multivariable().query("not reference").set_index("term")
     assert codes(found)["separation"]["predictors"] == ("sign",)
     assert table.loc["sign", "coefficient":"p_value"].isna().all()
     np.testing.assert_allclose(
@@ -299,10 +305,10 @@ def test_redundant_predictors_are_left_out_and_named():
     np.testing.assert_allclose(found.scores, predicted(Model(), X, Y).scores, atol=1e-9)
     assert codes(found)["redundant_predictors"]["predictors"] == ("months", "site")
     assert (
-        found.regression.multivariable().query("not reference")["se"].isna().tolist()
+        found.final.regression.multivariable().query("not reference")["se"].isna().tolist()
         == [False] * 5 + [True] * 2
     )
-    assert "months" not in found.equation()
+    assert "months" not in found.final.written()
     assert worded(found)
 
 

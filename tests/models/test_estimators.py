@@ -72,7 +72,7 @@ def note(predictions, code):
 def test_scores_are_those_of_cross_val_predict(estimator, x):
     before = pickle.dumps(estimator)
     found = predicted(Model(estimator=estimator), x, Y, classes=CLASSES)
-    assert found.apparent.shape == Y.shape
+    assert found.final.training_scores.shape == Y.shape
     assert pickle.dumps(estimator) == before
     expected = cross_val_predict(estimator, x, Y, cv=FOLDS, method="predict_proba")
     np.testing.assert_allclose(found.scores, expected[:, 1], atol=1e-12)
@@ -112,7 +112,7 @@ def test_later_changes_to_the_estimator_or_the_data_change_nothing():
     expected = sklearn.clone(estimator).fit(X, Y).predict_proba(X)[:, 1]
     found = predicted(Model(estimator=estimator), x, Y)
     estimator[-1].fit_intercept, x.iloc[:, 0] = False, 0
-    np.testing.assert_allclose(found.apparent, expected)
+    np.testing.assert_allclose(found.final.training_scores, expected)
 
 
 def test_a_step_that_works_in_place_spoils_no_rows():
@@ -226,7 +226,7 @@ def test_warnings_become_notes():
 
 def test_settings_list_what_the_user_changed():
     def settings(estimator):
-        return predicted(Model(estimator=estimator), X, Y, 2).settings
+        return predicted(Model(estimator=estimator), X, Y, 2).final.settings
 
     assert settings(XGBClassifier(n_estimators=2, max_depth=2)) == "max_depth=2, n_estimators=2"
     assert settings(make_pipeline(SelectKBest(mutual_info_classif, k=1), SVC(C=2))) == (
@@ -327,7 +327,7 @@ def test_a_trained_model_is_matched_by_class_and_by_column_name():
     assert pickle.dumps(estimator) == before
     assert list(estimator.classes_) == ["ill", "well"]
     np.testing.assert_allclose(found.scores, estimator.predict_proba(X)[:, 0])
-    assert (found.predictors, found.apparent, found.folds) == (("age", "CRP"), None, ())
+    assert (found.predictors, found.final.fit, found.validation.folds) == (("age", "CRP"), None, ())
     assert "new to it" in note(found, "trained_model")
 
 
@@ -348,7 +348,7 @@ def test_an_encoder_gets_the_columns_as_the_user_has_them():
     found = predicted(Model(estimator=estimator, fitted=True), cleaned, Y, original=text)
     np.testing.assert_allclose(found.scores, estimator.predict_proba(own)[:, 1])
     found = predicted(Model(estimator=estimator), cleaned, Y, original=own)
-    np.testing.assert_allclose(found.apparent, estimator.predict_proba(own)[:, 1])
+    np.testing.assert_allclose(found.final.training_scores, estimator.predict_proba(own)[:, 1])
 
 
 def test_a_trained_decision_function_points_to_the_disease():

@@ -56,7 +56,7 @@ def notes(result):
 
 def by_equation(result, sheet):
     """The risks that a reader would work out from the printed equation."""
-    text = model_of(result).equation().split(" = ", 1)[1].replace("×", "*").replace("^", "**")
+    text = model_of(result).final.written().split(" = ", 1)[1].replace("×", "*").replace("^", "**")
     text = re.sub(r"\[(\w+) = (\w+)\]", r'(\1.astype(str) == "\2")', text)
     return expit(eval(text, {**dict(sheet.items()), "ln": np.log, "max": np.maximum, "str": str}))
 
@@ -130,7 +130,7 @@ def test_per_changes_the_ratio_and_nothing_else():
     np.testing.assert_allclose(after.odds_ratio, before.odds_ratio ** [1, 1000, SHEET.age.std()])
     np.testing.assert_allclose(after.p_value, before.p_value)
     assert np.isnan(before.odds_ratio[0])
-    assert model_of(plain).equation() == model_of(scaled).equation()
+    assert model_of(plain).final.written() == model_of(scaled).final.written()
 
 
 def fitted(formula):
@@ -171,7 +171,7 @@ def test_a_spline_and_its_effect_are_those_of_patsys_natural_spline():
     np.testing.assert_allclose(result.predict(sheet), peer.predict(), atol=1e-8)
     expected = chi2.sf(2 * (peer.llf - straight.llf), 1)
     assert result.table("coefficients").nonlinear_p[1] == pytest.approx(expected)
-    effect = model_of(result).regression.effects()[0]
+    effect = model_of(result).final.regression.effects()[0]
     rows = pd.DataFrame({"age": [effect.values[0], middle], "NYHA": 1})
     odds = logit(peer.predict(rows))
     assert effect.ratio[0] == pytest.approx(np.exp(odds[0] - odds[1]))
@@ -179,7 +179,10 @@ def test_a_spline_and_its_effect_are_those_of_patsys_natural_spline():
 
 def test_a_straight_effects_band_is_the_odds_ratios_interval():
     result = analysed(["NYHA", "age"], order={"NYHA": GRADES["NYHA"]})
-    effect, row = model_of(result).regression.effects()[0], result.table("coefficients").iloc[1]
+    effect, row = (
+        model_of(result).final.regression.effects()[0],
+        result.table("coefficients").iloc[1],
+    )
     steps = effect.values[-1] - effect.reference
     expected = np.array([row.odds_ratio_low, row.odds_ratio_high]) ** steps
     np.testing.assert_allclose([effect.low[-1], effect.high[-1]], expected)
@@ -192,7 +195,7 @@ def test_nested_models_get_the_likelihood_ratio_test():
         "other": Model(["CRP"]),
     }
     (row,) = analysed(models).table("comparisons").query("test == 'nested'").itertuples()
-    spline = model_of(analysed(models["full"])).regression.goodness.log_likelihood
+    spline = model_of(analysed(models["full"])).final.regression.goodness.log_likelihood
     assert (row.name, row.versus, row.df) == ("full", "small", 3)
     assert row.p_value == pytest.approx(chi2.sf(2 * (spline - fitted("age").llf), 3))
     statistic = 2 * (fitted("age + CRP").llf - fitted("CRP").llf)

@@ -37,9 +37,9 @@ def test_every_measure_is_corrected_by_harrells_optimism(cutoff):
         "y", {"M": Model(["age", "CRP"])}, data=SHEET, cv="optimism", resamples=40, cutoff=cutoff
     )
     model = result._study.sample.scores["M"].predictions
-    rows = model._final.training
+    rows = model.final.fit.training
     x, y, gains = X[["age", "CRP"]].to_numpy()[rows], Y[rows], []
-    for times in model.resamples.times:
+    for times in model.validation.resamples.times:
         drawn = np.arange(len(y)).repeat(times)
         p = logistic(y[drawn], x[drawn]).predict(sm.add_constant(x))
         own = youden(y[drawn], p[drawn]) if cutoff == "youden" else cutoff
@@ -59,9 +59,9 @@ def test_every_measure_is_corrected_by_harrells_optimism(cutoff):
 def test_refits_in_batches_are_those_made_one_at_a_time(estimator, monkeypatch):
     x = X.assign(rare=pd.Categorical(np.where(np.arange(len(Y)) < 3, "yes", "no")))
     options = {"cv": "optimism", "weight": np.linspace(1, 3, len(Y))}
-    batched = predicted(Model(estimator=estimator), x, Y, **options).resamples.scores
+    batched = predicted(Model(estimator=estimator), x, Y, **options).validation.resamples.scores
     monkeypatch.setattr(optimism, "_differs_in_weights_alone", lambda _: False)
-    single = predicted(Model(estimator=estimator), x, Y, **options).resamples.scores
+    single = predicted(Model(estimator=estimator), x, Y, **options).validation.resamples.scores
     np.testing.assert_allclose(batched, single, atol=1e-6)
 
 
@@ -87,7 +87,7 @@ def test_sorting_the_sheet_changes_no_digit_of_the_model_or_its_correction(model
 
 def test_patients_are_drawn_whole():
     found = predicted(Model(), X, Y, "optimism", patient=np.arange(len(Y)) // 4)
-    times = found.resamples.times[:, np.argsort(found._final.training)]
+    times = found.validation.resamples.times[:, np.argsort(found.final.fit.training)]
     assert (times == times[:, ::4].repeat(4, axis=1)).all()
     assert (times.sum(axis=1) == len(Y)).all()
 
@@ -145,25 +145,27 @@ def stepwise(y, x):
 @pytest.mark.parametrize("seed", range(4))
 def test_selection_is_that_of_trying_every_model(seed):
     x, y = candidates(seed)
-    assert list(predicted(Model(select="backward"), x, y, "none").selected) == stepwise(y, x)
+    assert list(predicted(Model(select="backward"), x, y, "none").final.selected) == stepwise(y, x)
     p = {
         name: on(y, x, [name]).llr_pvalue if name == "g" else on(y, x, [name]).pvalues[1]
         for name in x
     }
-    found = predicted(Model(select="univariable < 0.2"), x, y, "none").selected
+    found = predicted(Model(select="univariable < 0.2"), x, y, "none").final.selected
     assert list(found) == [name for name in x if p[name] < 0.2]
 
 
 def test_each_fold_selects_for_itself():
     x, y = candidates(0)
     found, kept = predicted(Model(select="backward"), x, y, 3), []
-    for fold in found.folds:
+    for fold in found.validation.folds:
         train = np.delete(np.arange(len(y)), fold.rows)
         kept.append(stepwise(y[train], x.iloc[train]))
         columns = sm.add_constant(pd.get_dummies(x[kept[-1]], drop_first=True).to_numpy(float))
         expected = on(y[train], x.iloc[train], kept[-1]).predict(columns[fold.rows])
         np.testing.assert_allclose(fold.scores, expected, atol=1e-7)
-    assert found.kept == pytest.approx({name: np.mean([name in own for own in kept]) for name in x})
+    assert {name: found.validation.kept(name) for name in x} == pytest.approx(
+        {name: np.mean([name in own for own in kept]) for name in x}
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,7 +178,7 @@ def test_selecting_among_fifty_noise_predictors_stays_near_a_half_once_validated
         found = predicted(
             Model(select=select, penalty=0.03 if select == "lasso" else None), x, y, 3
         )
-        apparent.append(roc_auc_score(y, found.apparent))
+        apparent.append(roc_auc_score(y, found.final.training_scores))
         validated.append(roc_auc_score(y, found.scores))
     assert np.mean(validated) == pytest.approx(0.5, abs=0.05)
     assert np.mean(apparent) > np.mean(validated) + 0.07
@@ -186,10 +188,10 @@ def test_the_bootstrap_repeats_the_selection():
     y, x = np.arange(200) % 2, pd.DataFrame(np.random.default_rng(0).normal(size=(200, 50)))
     found = predicted(Model(select="univariable"), x, y, "optimism")
     afterwards = predicted(
-        Model(), x[[int(name[1:]) - 1 for name in found.selected]], y, "optimism"
+        Model(), x[[int(name[1:]) - 1 for name in found.final.selected]], y, "optimism"
     )
-    assert found.optimism > afterwards.optimism + 0.05
-    assert 0 < max(found.kept.values()) < 1
+    assert found.validation.optimism > afterwards.validation.optimism + 0.05
+    assert 0 < max(map(found.validation.kept, found.predictors)) < 1
 
 
 def test_a_correction_that_is_too_small_is_flagged():
@@ -211,7 +213,7 @@ def test_the_lassos_curve_is_the_held_out_deviance_and_its_rules_are_glmnets():
     lowest, sparse = (
         predicted(Model(estimator="lasso", penalty=rule), x, y, "none") for rule in ("min", "1se")
     )
-    tuning, rows = lowest.lasso.tuning, lowest._final.training
+    tuning, rows = lowest.final.lasso.tuning, lowest.final.fit.training
     z, y = sm.add_constant(((x - x.mean()) / x.std(ddof=0)).to_numpy()[rows]), y[rows]
     each = []
     for train, test in inner_folds(y, None, 0):
@@ -225,6 +227,6 @@ def test_the_lassos_curve_is_the_held_out_deviance_and_its_rules_are_glmnets():
     expected = np.mean(each), np.std(each, ddof=1) / np.sqrt(5)
     assert (tuning.deviance[5], tuning.se[5]) == pytest.approx(expected, rel=1e-3)
     best = tuning.deviance.argmin()
-    assert lowest.lasso.penalty == tuning.penalties[best]
+    assert lowest.final.lasso.penalty == tuning.penalties[best]
     within = tuning.deviance <= tuning.deviance[best] + tuning.se[best]
-    assert sparse.lasso.penalty == tuning.penalties[within].max() > lowest.lasso.penalty
+    assert sparse.final.lasso.penalty == tuning.penalties[within].max() > lowest.final.lasso.penalty

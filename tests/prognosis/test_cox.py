@@ -53,7 +53,7 @@ def test_a_model_is_fitted_once(monkeypatch):
     result = cox(frame, cv="none")
     result.predict(frame, horizon=5)
     result.points(frame)
-    regression = result._study.sample.scores["M"].predictions.regression
+    regression = result._study.sample.scores["M"].predictions.final.regression
     assert 0 < regression.solution.proportionality[1].p_value < 1
     assert len(fits) == 1
 
@@ -61,7 +61,7 @@ def test_a_model_is_fitted_once(monkeypatch):
 def test_the_lasso_meets_the_conditions_of_its_minimum():
     frame, penalty = patients(), 0.08
     result = cox(frame, model={"select": "lasso", "penalty": penalty})
-    shrunk = result._study.sample.scores["M"].predictions._built_in.lasso.coefficients[0, 1:]
+    shrunk = result._study.sample.scores["M"].predictions.final._built_in.lasso.coefficients[0, 1:]
     standard = frame.assign(
         **{c: (frame[c] - frame[c].mean()) / frame[c].std(ddof=0) for c in "abc"}
     )
@@ -77,7 +77,7 @@ def test_the_printed_equation_and_the_points_give_the_risks():
     result = cox(frame)
     model = result._study.sample.scores["M"].predictions
     index, *risks = (
-        line.split(" = ")[-1].replace("×", "*") for line in model.equation().split("\n")
+        line.split(" = ")[-1].replace("×", "*") for line in model.final.written().split("\n")
     )
     names = {"PI": frame.eval(index)}
     for horizon, formula in zip(HORIZONS, risks, strict=True):
@@ -106,7 +106,7 @@ def test_with_competing_events_a_risk_is_the_cumulative_incidence():
     true = hazard / (hazard + 0.1) * -np.expm1(-5 * (hazard + 0.1))
     assert np.abs(result.predict(frame, horizon=5) - true).mean() < 0.03
     assert np.abs(-np.expm1(-5 * hazard) - true).mean() > 0.08
-    assert "P(t" not in result._study.sample.scores["M"].predictions.equation()
+    assert "P(t" not in result._study.sample.scores["M"].predictions.final.written()
     assert "cause-specific" in result.methods(brief=True)
 
 

@@ -79,7 +79,7 @@ def _on_the_model(study: Study, found: Predictions) -> list[str]:
     say, notes = Writer(study), []
     if found.model.balanced:
         notes.append(say("caution.balanced_weights", name=score_title(study, found.name)))
-    return [*notes, *str(found.equation()).splitlines(), *on_equation(study, found)]
+    return [*notes, *str(found.final.written()).splitlines(), *on_equation(study, found)]
 
 
 def _range(axis: PointsAxis) -> list[float]:

@@ -153,7 +153,7 @@ def univariable(study: Study, brief: bool = False) -> Draft:
             **family_words(study),
         )
     ]
-    if any(found.selected != found.predictors for found, _ in models):
+    if any(found.final.selected != found.predictors for found, _ in models):
         notes.append(say("footnote.not_selected"))
     if any(row.get("heading") and not isinstance(row[_ALONE + "p_value"], Cell) for row in rows):
         notes.append(say("footnote.heading_p"))
@@ -221,14 +221,14 @@ def _on_methods(
 def equations(study: Study) -> Iterator[str]:
     say = Writer(study)
     for found, _ in required(study):
-        if equation := found.equation():
+        if equation := found.final.written():
             yield say("footnote.equation", name=score_title(study, found.name), equation=equation)
             yield from on_equation(study, found)
 
 
 def on_equation(study: Study, found: Predictions) -> Iterator[str]:
     """What a reader must know to feed the equation the sheet's own cells."""
-    say, used = Writer(study), [c for c in found.codings if c.name in found.selected]
+    say, used = Writer(study), [c for c in found.codings if c.name in found.final.selected]
     if any(coding.kind in ("category", "ranked_grade") for coding in used):
         yield say("footnote.indicators")
     if any(coding.limits for coding in used):
@@ -241,6 +241,8 @@ def on_equation(study: Study, found: Predictions) -> Iterator[str]:
     if any(coding.percent_unit == 0.01 for coding in used):
         shares = [names.column_of(coding) for coding in used if coding.percent_unit == 0.01]
         yield say("footnote.equation_shares", names=shares)
-    if gaps := [own for own in found.imputed if own.predictor in found.selected and own.value]:
+    if gaps := [
+        own for own in found.final.imputed if own.predictor in found.final.selected and own.value
+    ]:
         fills = [f"{own.predictor} = {own.value}" for own in gaps]
         yield say("footnote.equation_gaps", fills=fills)

@@ -17,8 +17,7 @@ RATES = ("sensitivity", "specificity")
 
 def is_corrected(study: Study, key: Key) -> bool:
     """Whether a curve is a final model's on its own rows, with refits to correct it."""
-    found = study.sample.scores[key.name].predictions
-    if found is None or found.validation != "apparent" or key.group != study.sample.train:
+    if not study.sample.is_apparent(key) or key.group != study.sample.train:
         return False
     return Validation.of(study.sample, key).resamples is not None
 
@@ -65,11 +64,11 @@ def with_refitting(study: Study, key: Key, found: Stability) -> Stability:
 
 def on_calibration(say: Writer, key: Key) -> Iterator[str]:
     """What must follow a calibration that was measured on a model's own training rows."""
-    found, measures = say.sample.scores[key.name].predictions, corrected(say.study, key)
+    measures = corrected(say.study, key)
     if "slope" in measures:
         values = {name: say.number(measures[name].corrected) for name in ("slope", "brier")}
         yield say("results.calibration_corrected", **values)
-    elif found and found.validation == "apparent" and say.sample.train in (None, key.group):
+    elif say.sample.is_apparent(key):
         yield say("results.calibration_apparent")
 
 

@@ -28,7 +28,7 @@ def having(
 
 
 def regressions(study: Study) -> list[tuple[Predictions, Regression]]:
-    return having(study, lambda found: found.regression)
+    return having(study, lambda found: found.final.regression)
 
 
 def in_view(models: Sequence[tuple[Predictions, Part]], name: str) -> tuple[Predictions, Part]:

@@ -30,7 +30,7 @@ class Ratio:
 
 def terms(study: Study, found: Predictions, alone: bool = False) -> pd.DataFrame:
     """The multivariable rows; or, ``alone``, the univariable ones."""
-    regression, level = found.regression, study.sample.settings.level
+    regression, level = found.final.regression, study.sample.settings.level
     assert regression is not None
     table = regression.univariable if alone else regression.multivariable
     return study.sample.remembered(("terms", found.name, alone), lambda: table(level))
@@ -49,8 +49,8 @@ def by_predictor(
 
 def ratios(study: Study, found: Predictions) -> list[Ratio]:
     """Those of the final model that are finite. The lasso's have no interval."""
-    assert found.regression is not None
-    words, key, listed = Words(study.language), found.regression.ratio, []
+    assert found.final.regression is not None
+    words, key, listed = Words(study.language), found.final.regression.ratio, []
     for coding, rows in by_predictor(found, terms(study, found)):
         for row in rows:
             if coding is None or row["reference"] or not 0 < row[key] < math.inf:

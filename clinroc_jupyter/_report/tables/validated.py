@@ -25,15 +25,11 @@ def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
 
 def _validation(study: Study, key: Key) -> Row:
     sample, model = study.sample, study.sample.scores[key.name].predictions
-    row: Row = {"validation": "" if sample.train is None else "apparent"}
-    if sample.train is not None and key.group != sample.train:
-        row["validation"] = "held-out"
-    elif model is not None:
-        row["validation"] = model.validation
+    row: Row = {"validation": sample.validation(key)}
     if sample.scheme is not None:
         others = ("auc_apparent", "auc_folds", "auc_folds_sd", "auc_corrected")
         row |= dict.fromkeys(others, math.nan)
-    if model is not None and model.scheme is not None and key.group == sample.train:
+    if model is not None and not model.model.fitted and key.group == sample.train:
         found = Validation.of(sample, key)
         assert found.apparent is not None
         row |= {"auc_apparent": found.apparent.area}
@@ -43,8 +39,8 @@ def _validation(study: Study, key: Key) -> Row:
 
 
 def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
-    say, model = Writer(study), study.sample.scores[key.name].predictions
-    if model is not None and row["validation"] == "apparent":
+    say = Writer(study)
+    if study.sample.is_apparent(key):
         if measures := corrected(study, key):
             values = [
                 say(f"corrected.{measure}", value=written(measure, own.corrected))

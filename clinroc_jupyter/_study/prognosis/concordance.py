@@ -67,12 +67,12 @@ def corrected(sample: Sample, key: Key) -> Estimate | None:
     The interval is moved and widened as the corrected AUC's is.
     """
     model = sample.scores[key.name].predictions
-    if model is None or model.optimism is None or key.group != sample.train:
+    if model is None or model.validation.optimism is None or key.group != sample.train:
         return None
-    assert model.apparent is not None
-    found = _on_rows(sample, key, "harrell", training_rows(sample), model.apparent[:, 0])
+    ranking = model.final.training_scores[:, 0]
+    found = _on_rows(sample, key, "harrell", training_rows(sample), ranking)
     found = _widened(found, Allowance(REFITTING if sample.settings.ci == "auto" else 1.0))
-    value = float(np.clip(found.value - model.optimism, 0, 1))
+    value = float(np.clip(found.value - model.validation.optimism, 0, 1))
     return replace(found, value=value, method="optimism-corrected").estimate(sample.settings.level)
 
 

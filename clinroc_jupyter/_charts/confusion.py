@@ -25,8 +25,8 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         actual = called = [class_title(study, code) for code in study.sample.class_codes]
         label = words("column.predicted")
     else:
-        found = study.point(key)
-        matrix = np.array([[found.tp, found.fn], [found.fp, found.tn]], float)
+        point = study.point(key)
+        matrix = np.array([[point.tp, point.fn], [point.fp, point.tn]], float)
         actual, called = side_titles(study, key), [words("chart.positive"), words("chart.negative")]
         criterion = f"{score_title(study, key.name)} {criterion_of(study, key)}"
         label = words("chart.test_result", criterion=criterion)

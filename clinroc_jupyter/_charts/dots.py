@@ -74,25 +74,27 @@ def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
     classes = sample.outcome.codes[curve.rows] if sample.class_codes else curve.case
     for code in sample.class_codes or (1, 0):
         rows = (classes == code) & (weight > 0)
-        n, own, box = design.size(rows), np.sort(values[rows]), np.empty(0)
+        n, ordered, box = design.size(rows), np.sort(values[rows]), np.empty(0)
         if n:
             box = scale.place(
                 quantiles(values[rows], weight[rows] * n / weight[rows].sum(), _SHARES)
             )
-        if len(own) > MOST_DOTS:
-            own = own[np.linspace(0, len(own) - 1, MOST_DOTS).round().astype(int)]
-        yield code, Swarm(n, int(rows.sum()), scale.place(own), box)
+        if len(ordered) > MOST_DOTS:
+            ordered = ordered[np.linspace(0, len(ordered) - 1, MOST_DOTS).round().astype(int)]
+        yield code, Swarm(n, int(rows.sum()), scale.place(ordered), box)
 
 
 def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
-    words, scale, found = Words(study.language), scale_of(study, key), swarms(study, key)
+    words, scale, by_class = Words(study.language), scale_of(study, key), swarms(study, key)
     several = bool(study.sample.class_codes)
     names = (
-        [titles.class_title(study, c) for c in found] if several else titles.side_titles(study, key)
+        [titles.class_title(study, c) for c in by_class]
+        if several
+        else titles.side_titles(study, key)
     )
     marks: list[Mark] = []
     ticks = []
-    for place, (code, swarm) in enumerate(found.items()):
+    for place, (code, swarm) in enumerate(by_class.items()):
         ticks.append((float(place), words("dots.size", label=names[place], n=swarm.n)))
         if swarm.n and not view.boxes:
             y = _stacked(swarm.dots, scale)
@@ -100,7 +102,7 @@ def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
             marks.append(Points(f"dots {code}", x, y, code, small=True))
         if swarm.n:
             marks += _box(place, code, swarm.box, filled=view.boxes)
-    left, right = -0.5, len(found) - 0.5 + _ROOM_FOR_TEXT
+    left, right = -0.5, len(by_class) - 0.5 + _ROOM_FOR_TEXT
     score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
     heights = [_between(scale, edge, score.lower) for edge in edges_of(study, key.name)]
     for place, height in enumerate(heights):
@@ -117,7 +119,9 @@ def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
     x_axis = Axis(titles.outcome_title(study), left, right, ticks=tuple(ticks))
     y_axis = _axis(study, key, scale)
     if view.boxes and scale.levels is None:
-        y_axis = _narrowed(y_axis, [*heights, *(y for own in found.values() for y in own.box)])
+        y_axis = _narrowed(
+            y_axis, [*heights, *(y for swarm in by_class.values() for y in swarm.box)]
+        )
     return Chart(x_axis, y_axis, tuple(marks))
 
 
@@ -143,13 +147,13 @@ def _stacked(places: Floats, scale: Scale) -> Floats:
     """Many equal grades form a block about their level. ``places`` ascend."""
     if scale.levels is None:
         return places
-    _, first, own, counts = np.unique(
+    _, first, place, counts = np.unique(
         places, return_index=True, return_inverse=True, return_counts=True
     )
     height = (scale.high - scale.low) / _ROWS
     most = max(int((scale.levels[0] - scale.low) / height), 1)  # half of the way to the next grade
-    rows = np.minimum(-(-counts // _IN_A_ROW), most)[own]
-    row = (np.arange(len(places)) - first[own]) * rows // counts[own]
+    rows = np.minimum(-(-counts // _IN_A_ROW), most)[place]
+    row = (np.arange(len(places)) - first[place]) * rows // counts[place]
     stacked: Floats = places + (row - (rows - 1) / 2) * height
     return stacked
 
@@ -157,12 +161,12 @@ def _stacked(places: Floats, scale: Scale) -> Floats:
 def _offsets(places: Floats, scale: Scale) -> Floats:
     """Dots of about one height stand side by side, so that a class's width shows its density."""
     row = np.floor((places - scale.low) / (scale.high - scale.low) * _ROWS + 1e-6)
-    _, first, own, counts = np.unique(
+    _, first, in_row, counts = np.unique(
         row, return_index=True, return_inverse=True, return_counts=True
     )
-    rank = np.arange(len(places)) - first[own]
+    rank = np.arange(len(places)) - first[in_row]
     # From the middle outwards, left and right in turn: in order they would slope.
-    slot = (rank + 1) // 2 * np.where(rank % 2, 1, -1) - (counts[own] % 2 == 0) / 2
+    slot = (rank + 1) // 2 * np.where(rank % 2, 1, -1) - (counts[in_row] % 2 == 0) / 2
     offsets: Floats = slot * min(_WIDEST_STEP, 2 * _HALF_SWARM / counts.max())
     return offsets
 

@@ -22,21 +22,25 @@ _MOST_PANELS = 9
 _FARTHEST = 1e4
 
 
-def effects(study: Study, found: Predictions) -> list[Effect]:
+def effects(study: Study, predictions: Predictions) -> list[Effect]:
     """The splines first, then the logarithms. Straight lines only if there is neither."""
-    regression, level = found.final.regression, study.sample.settings.level
+    regression, level = predictions.final.regression, study.sample.settings.level
     if regression is None:
         return []
-    every = study.sample.remembered(("effects", found.name), lambda: regression.effects(level))
+    every = study.sample.remembered(
+        ("effects", predictions.name), lambda: regression.effects(level)
+    )
     curved = [effect for effect in every if not effect.coding.predictor.plain]
-    return sorted(curved or every, key=lambda own: not own.coding.predictor.knots)[:_MOST_PANELS]
+    return sorted(curved or every, key=lambda effect: not effect.coding.predictor.knots)[
+        :_MOST_PANELS
+    ]
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, list[Effect]]:
     required(study)
-    if not (models := names.having(study, lambda found: effects(study, found))):
+    if not (models := names.having(study, lambda predictions: effects(study, predictions))):
         raise RocError("no_effects")
-    curved = [own for own in models if not own[1][0].coding.predictor.plain]
+    curved = [pair for pair in models if not pair[1][0].coding.predictor.plain]
     return names.in_view(curved or models, view.name)
 
 
@@ -45,13 +49,13 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 
 
 def panels(study: Study, view: View) -> tuple[Chart, ...]:
-    found, listed = in_view(study, view)
-    return tuple(_chart(study, found, effect) for effect in listed)
+    predictions, listed = in_view(study, view)
+    return tuple(_chart(study, predictions, effect) for effect in listed)
 
 
-def _chart(study: Study, found: Predictions, effect: Effect) -> Chart:
-    assert found.final.regression is not None
-    say, tone, coding = Writer(study), study.names.index(found.name), effect.coding
+def _chart(study: Study, predictions: Predictions, effect: Effect) -> Chart:
+    assert predictions.final.regression is not None
+    say, tone, coding = Writer(study), study.names.index(predictions.name), effect.coding
     x, knots = coding.transformed(effect.values), coding.transformed(effect.knots)
     drawn = np.array([effect.ratio, effect.low, effect.high])
     y, low, high = logs = np.log(np.clip(drawn, 1 / _FARTHEST, _FARTHEST))
@@ -63,12 +67,8 @@ def _chart(study: Study, found: Predictions, effect: Effect) -> Chart:
     across = Axis(names.heading(study, coding), x[0], x[-1])
     if coding.predictor.log:
         across = logarithmic_axis(say("chart.logarithmic", name=across.label), x[0], x[-1])
-    label = ratio_label(study, found.final.regression.ratio, banded)
-    found_chart = Chart(
-        across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks)
-    )
+    label = ratio_label(study, predictions.final.regression.ratio, banded)
+    drawn = Chart(across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks))
     if effect.nonlinear is None:
-        return found_chart
-    return replace(
-        found_chart, title=say("chart.nonlinear", p=say.p_value(effect.nonlinear.p_value))
-    )
+        return drawn
+    return replace(drawn, title=say("chart.nonlinear", p=say.p_value(effect.nonlinear.p_value)))

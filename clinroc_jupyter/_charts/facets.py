@@ -25,7 +25,10 @@ def faceted(
 ) -> tuple[Chart, ...]:
     restated = shown(study, view)
     facets = _facets(study, view)
-    return tuple(replace(plot(restated, own, found), title=title) for title, own, found in facets)
+    return tuple(
+        replace(plot(restated, facet_view, facet_entries), title=title)
+        for title, facet_view, facet_entries in facets
+    )
 
 
 def _facets(study: Study, view: View) -> Iterator[tuple[str, View, list[Entry]]]:
@@ -41,17 +44,19 @@ def _facets(study: Study, view: View) -> Iterator[tuple[str, View, list[Entry]]]
         field = "horizon"
         parts = [(horizon_title(restated, horizon), horizon) for horizon in sample.horizons]
     for title, label in parts[:_MOST_FACETS]:
-        own = changed(study, view, **{field: label})
+        facet_view = changed(study, view, **{field: label})
         # The entries of a plot of single curves have every score, for one class.
-        listed = entries(restated, own if field == "group" and sample.class_codes else _single(own))
-        code = getattr(selected(study, own), field)
-        found = [entry for entry in listed if getattr(entry.key, field) == code]
-        if all(entry.hidden for entry in found):
+        listed = entries(
+            restated, facet_view if field == "group" and sample.class_codes else _single(facet_view)
+        )
+        code = getattr(selected(study, facet_view), field)
+        facet_entries = [entry for entry in listed if getattr(entry.key, field) == code]
+        if all(entry.hidden for entry in facet_entries):
             continue
-        plain = len({entry.key.name for entry in found}) == len(found)
+        plain = len({entry.key.name for entry in facet_entries}) == len(facet_entries)
         yield (
             title,
-            own,
+            facet_view,
             [
                 replace(
                     entry,
@@ -59,7 +64,7 @@ def _facets(study: Study, view: View) -> Iterator[tuple[str, View, list[Entry]]]
                     tone=restated.names.index(entry.key.name) if plain else place,
                     selected=entry.key == chosen,
                 )
-                for place, entry in enumerate(found)
+                for place, entry in enumerate(facet_entries)
             ],
         )
 

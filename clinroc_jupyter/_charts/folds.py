@@ -36,17 +36,19 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 
 
 def _chart(study: Study, key: Key) -> Chart:
-    words, found = Words(study.language), Validation.of(study.sample, key)
-    heights = np.array([f.observed(sensitivity_on_grid) for f in found.defined])
+    words, validation = Words(study.language), Validation.of(study.sample, key)
+    heights = np.array([f.observed(sensitivity_on_grid) for f in validation.defined])
     mean, sd = heights.mean(axis=0), heights.std(axis=0, ddof=min(1, len(heights) - 1))
     low, high = np.clip([mean - sd, mean + sd], 0, 1)
     folds = [
         Line(f"fold {place}", *parts.thinned(*fold.line), "muted", weight="thin")
-        for place, fold in enumerate(found.defined[:_MOST_DRAWN])
+        for place, fold in enumerate(validation.defined[:_MOST_DRAWN])
     ]
     folds[0] = replace(folds[0], label=words("chart.each_fold"))
-    label = words("chart.fold_mean", mean=formats.decimal(found.mean), sd=formats.decimal(found.sd))
+    label = words(
+        "chart.fold_mean", mean=formats.decimal(validation.mean), sd=formats.decimal(validation.sd)
+    )
     marks: list[Mark] = [Area("spread", GRID, low, high, 0, words("chart.one_sd")), *folds]
-    marks.append(Line("mean", *parts.thinned(*found.line), 0, weight="bold", label=label))
+    marks.append(Line("mean", *parts.thinned(*validation.line), 0, weight="bold", label=label))
     title = words("format.labelled", name=curve_title(study, key), value=words("column.auc"))
     return roc.axes_chart(study, marks, title)

@@ -23,7 +23,7 @@ _MOST_DRAWN = 150
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, LassoPath]:
-    if not (models := names.having(study, lambda found: found.final.lasso)):
+    if not (models := names.having(study, lambda predictions: predictions.final.lasso)):
         raise RocError("needs_lasso")
     return names.in_view(models, view.name)
 
@@ -36,7 +36,7 @@ def panels(study: Study, view: View) -> tuple[Chart, ...]:
 
 
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
-    words, (found, path) = Words(study.language), in_view(study, view)
+    words, (predictions, path) = Words(study.language), in_view(study, view)
     x, coefficients = np.log(path.penalties), path.coefficients
     at_penalty = np.abs(coefficients[path.penalties == path.penalty][0])
     entered = np.flatnonzero(coefficients.any(axis=0))
@@ -45,7 +45,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     for rank, term in enumerate(entered[largest][:_MOST_DRAWN].tolist()):
         line = Line(f"term {term}", x, coefficients[:, term], "muted", weight="thin")
         if rank < MOST_NAMED and at_penalty[term]:
-            label = _title(study, found, path, term)
+            label = _title(study, predictions, path, term)
             marks.append(replace(line, tone=rank, weight="normal", label=label))
         else:
             marks.insert(0, line)
@@ -60,8 +60,8 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     )
 
 
-def _title(study: Study, found: Predictions, path: LassoPath, term: int) -> str:
-    coding, level = found.codings[path.predictors[term]], path.levels[term]
+def _title(study: Study, predictions: Predictions, path: LassoPath, term: int) -> str:
+    coding, level = predictions.codings[path.predictors[term]], path.levels[term]
     name = names.plain_title(study, coding)
     if coding.categorical:
         level = names.level_title(study, coding, level)

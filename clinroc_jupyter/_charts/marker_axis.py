@@ -22,8 +22,8 @@ def focus(entries: Sequence[Entry]) -> Entry:
 
 def axis(study: Study, key: Key) -> Axis:
     scale, label = scale_of(study, key), curve_title(study, key)
-    if own := unit(study, key.name):
-        label = Words(study.language)("title.counted", label=label, count=own)
+    if marker_unit := unit(study, key.name):
+        label = Words(study.language)("title.counted", label=label, count=marker_unit)
     if scale.logarithmic:
         label = Words(study.language)("chart.logarithmic", name=label)
     return Axis(label, scale.low, scale.high, ticks=scale.ticks)

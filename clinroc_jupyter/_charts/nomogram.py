@@ -54,19 +54,19 @@ class _Page:
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, Nomogram]:
-    if not (models := names.having(study, lambda found: found.final.nomogram)):
+    if not (models := names.having(study, lambda predictions: predictions.final.nomogram)):
         raise RocError("no_nomogram", name=view.name)
-    drawable = [own for own in models if len(own[1].axes) <= MOST_AXES]
+    drawable = [pair for pair in models if len(pair[1].axes) <= MOST_AXES]
     return names.in_view(drawable or models, view.name)
 
 
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
-    found, nomogram = in_view(study, view)
+    predictions, nomogram = in_view(study, view)
     if len(nomogram.axes) > MOST_AXES:
         raise RocError(
-            "nomogram_too_long", name=found.name, count=len(nomogram.axes), most=MOST_AXES
+            "nomogram_too_long", name=predictions.name, count=len(nomogram.axes), most=MOST_AXES
         )
-    key = ("nomogram", found.name, study.language)
+    key = ("nomogram", predictions.name, study.language)
     return study.sample.remembered(key, lambda: _chart(study, nomogram))
 
 
@@ -81,7 +81,7 @@ def _chart(study: Study, nomogram: Nomogram) -> Chart:
     ]
     page = _Page(min(max(map(width_of, titles)), _WIDEST_NAME))
     highest = max(nomogram.highest, 100)
-    step = next(own for own in _TOTAL_STEPS if highest <= own * _MOST_TOTAL_TICKS)
+    step = next(size for size in _TOTAL_STEPS if highest <= size * _MOST_TOTAL_TICKS)
     top = step * math.ceil(highest / step - 1e-9)
     rows = [
         (points, _even(page, 100, 10)),
@@ -102,8 +102,8 @@ def _chart(study: Study, nomogram: Nomogram) -> Chart:
 
 
 def _even(page: _Page, top: int, step: int) -> Ruler:
-    labels = [(page.place(100 * own / top), str(own)) for own in range(0, top + 1, step)]
-    minor = [page.place(100 * own / top) for own in range(0, top, step // 2)]
+    labels = [(page.place(100 * total / top), str(total)) for total in range(0, top + 1, step)]
+    minor = [page.place(100 * total / top) for total in range(0, top, step // 2)]
     return numbered(replace(page.ruler(0, 100), minor=minor), [labels, labels[::2]])
 
 
@@ -142,7 +142,9 @@ def _risks(page: _Page, nomogram: Nomogram, scale: RiskScale, top: float) -> Rul
         counts = range(math.ceil(low / step), math.floor(high / step) + 1)
         risks = [k * step for k in sorted(counts, key=lambda k: k % 5 > 0) if 0 < k * step < 1]
     points = 100 * nomogram.total(scale.linear(np.array(risks))) / top
-    labels = [(page.place(at), names.short(own, 8)) for at, own in zip(points, risks, strict=True)]
-    found = numbered(page.ruler(0, 100), [labels])
-    places = [label.at for label in found.labels]
-    return replace(found, low=min(places), high=max(places))
+    labels = [
+        (page.place(at), names.short(risk, 8)) for at, risk in zip(points, risks, strict=True)
+    ]
+    ruler = numbered(page.ruler(0, 100), [labels])
+    places = [label.at for label in ruler.labels]
+    return replace(ruler, low=min(places), high=max(places))

@@ -23,8 +23,8 @@ def width_of(text: str) -> float:
     """In any font that a figure may be set in."""
     widths = map(serif_width, text)
     return sum(
-        own if letter >= "\u2e80" else _WIDEST_SANS * own
-        for letter, own in zip(text, widths, strict=True)
+        width if letter >= "\u2e80" else _WIDEST_SANS * width
+        for letter, width in zip(text, widths, strict=True)
     )
 
 
@@ -82,7 +82,9 @@ class Ruler:
 
     def centred(self, above: Labelled = (), below: Labelled = ()) -> "Ruler":
         sides = ((-1, above), (1, below))
-        return replace(self, labels=[_Label(*own, side) for side, each in sides for own in each])
+        return replace(
+            self, labels=[_Label(*label, side) for side, each in sides for label in each]
+        )
 
     def reach(self, side: int) -> float:
         """How far from the line the labels of one side extend."""
@@ -102,8 +104,8 @@ class Ruler:
         points = [(at, y + down) for at, out in sorted(ticks) for down in (0, out, 0)]
         drawn = np.array([(self.low, y), *points, (self.high, y)])
         yield Line(f"ruler {key}", drawn[:, 0], drawn[:, 1], weight="thin")
-        for start, own in texts.items():
-            across, down, lines = zip(*own, strict=True)
+        for start, names in texts.items():
+            across, down, lines = zip(*names, strict=True)
             yield Texts(
                 f"labels {key} {start}", np.array(across), np.array(down), lines, start=start
             )
@@ -130,8 +132,8 @@ def named(bare: Ruler, labels: Iterable[tuple[float, str]]) -> Ruler:
         return bare.centred(labels)
     if bare.fits(labels[::2]) and bare.fits(labels[1::2]):
         return bare.centred(labels[::2], labels[1::2])
-    late = [own for own in labels if own[0] + _room(own[1]) > bare.within[1]]
-    above = [own for own in labels if own not in late] if late else labels[::2]
+    late = [label for label in labels if label[0] + _room(label[1]) > bare.within[1]]
+    above = [label for label in labels if label not in late] if late else labels[::2]
     below = _flags(late, 1, -1) if late else _flags(labels[1::2], 1, 1)
     return replace(bare, labels=[*_flags(above, -1, 1), *below])
 
@@ -140,6 +142,6 @@ def _flags(labels: Labelled, side: int, right: int) -> list[_Label]:
     """Each flies clear over the poles and flags that lie in its way."""
     placed: list[_Label] = []
     for at, text in sorted(labels, reverse=right > 0):
-        under = (own.reach for own in placed if abs(own.at - at) < _room(text) + _GAP)
+        under = (label.reach for label in placed if abs(label.at - at) < _room(text) + _GAP)
         placed.append(_Label(at, text, side, right, max(under, default=_TICK + _CLEAR)))
     return placed

@@ -30,10 +30,10 @@ _BETWEEN_ROWS = 0.25
 
 
 def drawable(study: Study) -> list[tuple[Predictions, list[Ratio]]]:
-    def own(found: Predictions) -> list[Ratio] | None:
-        return ratios(study, found) if found.final.regression else None
+    def ratios_of(predictions: Predictions) -> list[Ratio] | None:
+        return ratios(study, predictions) if predictions.final.regression else None
 
-    return names.having(study, own)
+    return names.having(study, ratios_of)
 
 
 def in_view(study: Study, view: View) -> tuple[Predictions, list[Ratio]]:
@@ -70,11 +70,11 @@ def _rows(study: Study, listed: Sequence[Ratio]) -> Iterator[_Row]:
 
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """A table of names, ratios and P values, with the intervals drawn in its middle."""
-    words, (found, listed) = Words(study.language), in_view(study, view)
-    assert found.final.regression is not None
-    rows, tone = list(_rows(study, listed[:MOST_ROWS])), study.names.index(found.name)
+    words, (predictions, listed) = Words(study.language), in_view(study, view)
+    assert predictions.final.regression is not None
+    rows, tone = list(_rows(study, listed[:MOST_ROWS])), study.names.index(predictions.name)
     tested = any(not math.isnan(ratio.p_value) for ratio in listed)
-    heading = ratio_label(study, found.final.regression.ratio, tested)
+    heading = ratio_label(study, predictions.final.regression.ratio, tested)
     left = min(max(width_of(row.title) + row.indent for row in rows), _WIDEST_NAME) + _GUTTER
     p_column = DIAGRAM_EMS - _P_WIDTH if tested else DIAGRAM_EMS
     column = p_column - max(map(width_of, [heading, *(row.value for row in rows)]))
@@ -114,7 +114,9 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 def _logarithms(listed: Sequence[Ratio]) -> Floats:
     """Of each ratio and its limits."""
     with np.errstate(divide="ignore"):
-        logs = np.log([[own.estimate.value, own.estimate.low, own.estimate.high] for own in listed])
+        logs = np.log(
+            [[ratio.estimate.value, ratio.estimate.low, ratio.estimate.high] for ratio in listed]
+        )
     reach = max(_FARTHEST, np.abs(logs[:, 0]).max())
     return np.clip(logs, -reach, reach)
 
@@ -143,6 +145,6 @@ def logarithmic_axis(label: str, low: float, high: float) -> Axis:
         top = math.floor(math.log10(last - first))
         steps = [m * 10.0**power for power in (top - 1, top) for m in (1, 2, 5)]
         choices = [list(step * np.arange(math.ceil(first / step), last / step)) for step in steps]
-    inside = [[own for own in choice if low <= math.log(own) <= high] for choice in choices]
-    values = next((own for own in inside if len(own) <= _MOST_TICKS), inside[-1])
+    inside = [[tick for tick in choice if low <= math.log(tick) <= high] for choice in choices]
+    values = next((ticks for ticks in inside if len(ticks) <= _MOST_TICKS), inside[-1])
     return Axis(label, low, high, ticks=tuple((math.log(v), f"{v:.8g}") for v in values))

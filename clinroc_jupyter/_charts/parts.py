@@ -78,9 +78,11 @@ def cutoff_marks(study: Study, places: Sequence[tuple[Entry, float, float]]) -> 
         # A rule that calls nobody positive has found no cut-off to mark.
         if math.isinf(study.thresholds(entry.key)[0]) and study.thresholds(entry.key)[1]:
             continue
-        own = "" if entry.selected else f" {entry.id}"
-        marks.append(point(f"cutoff{own}", x, y, entry.tone, entry.selected))
+        suffix = "" if entry.selected else f" {entry.id}"
+        marks.append(point(f"cutoff{suffix}", x, y, entry.tone, entry.selected))
         if entry.selected or len(places) <= _MOST_LABELLED:
             text = (criterion_of(study, entry.key),)
-            marks.append(Texts(f"text{own}", np.array([x]), np.array([y]), text, entry.tone, True))
+            marks.append(
+                Texts(f"text{suffix}", np.array([x]), np.array([y]), text, entry.tone, True)
+            )
     return marks

@@ -59,7 +59,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         if entry.key.name in rated
     }
     means = [study.sample.roc_curve(entry.key).auc for entry in drawn]
-    shown = [1.0, *(own.min() for own in areas.values())]
+    shown = [1.0, *(of_readers.min() for of_readers in areas.values())]
     shown += [end for auc in means for end in (auc.value, auc.low) if not math.isnan(end)]
     low = min(math.floor(20 * min(shown)) / 20, 0.95)
     aside = min(_ASIDE * len(drawn), 0.4)
@@ -83,8 +83,8 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 
 
 def _joined(areas: dict[int, Floats]) -> Iterator[Mark]:
-    for place, own in enumerate(zip(*areas.values(), strict=True)) if len(areas) > 1 else ():
-        yield parts.segment(f"joined {place}", list(areas), own, "muted", "solid")
+    for place, of_reader in enumerate(zip(*areas.values(), strict=True)) if len(areas) > 1 else ():
+        yield parts.segment(f"joined {place}", list(areas), of_reader, "muted", "solid")
 
 
 def _numbers(areas: dict[int, Floats], low: float, aside: float) -> Iterator[Mark]:

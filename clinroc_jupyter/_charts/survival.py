@@ -27,11 +27,13 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     axis = time_axis(study, float(study.sample.time.max()))  # the same for every cohort
     marks: list[Mark] = []
     rows = []
-    for own in groups.occupied:
-        name, table = named.group_name(say, groups, own), groups.tables[own]
-        label = say("format.labelled", name=name, value=named.group_range(study, key, groups, own))
-        tone = _tone(own, groups.count)
-        marks += _marks(groups.curves[own], table, tone, label, axis.high / _GRAIN)
+    for group in groups.occupied:
+        name, table = named.group_name(say, groups, group), groups.tables[group]
+        label = say(
+            "format.labelled", name=name, value=named.group_range(study, key, groups, group)
+        )
+        tone = _tone(group, groups.count)
+        marks += _marks(groups.curves[group], table, tone, label, axis.high / _GRAIN)
         counts = tuple(f"{table.number_at_risk(time):,}" for time, _ in axis.ticks or ())
         rows.append((name, tone, counts))
     return Chart(
@@ -57,8 +59,8 @@ def _marks(
     steps = _apart(curve.times, np.flatnonzero(table.events), grain)
     x = np.repeat(np.r_[0, curve.times[steps], curve.times[-1]], 2)[1:-1]
     y, low, high = (
-        np.repeat(np.append(curve.start, own[steps]), 2)
-        for own in (curve.values, curve.low, curve.high)
+        np.repeat(np.append(curve.start, line[steps]), 2)
+        for line in (curve.values, curve.low, curve.high)
     )
     yield Area(f"band {tone}", x, np.fmin(low, y), np.fmax(high, y), tone)
     yield Line(f"group {tone}", x, y, tone, label=label)

@@ -45,9 +45,9 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         lines.append(Line(f"curve {name}", x, auc, tone, label=label))
         lines.append(Points(f"horizons {name}", x[marked], auc[marked], tone))
         # Cohorts that stand side by side have the same axes.
-        for own in in_cohorts(study, key) if view.facets else [key]:
-            for time, found in time_course(sample, own).items():
-                lowest, last = min(lowest, found.low), max(last, time)
+        for cohort_key in in_cohorts(study, key) if view.facets else [key]:
+            for time, estimate in time_course(sample, cohort_key).items():
+                lowest, last = min(lowest, estimate.low), max(last, time)
     bottom, horizon = math.floor(10 * lowest) / 10, chosen.horizon or 0
     guides = [
         parts.segment("chance", [0, last], [0.5, 0.5]),
@@ -71,9 +71,9 @@ def time_axis(study: Study, end: float) -> Axis:
         )
     last = end / scale
     power = 10 ** math.floor(math.log10(last / _MOST_INTERVALS))
-    steps = [own for own in _CALENDAR_STEPS.get(unit or "", ()) if 3 * own <= last]
-    steps += [own * power for own in (1, 2, 5, 10)]
-    step = next(own for own in steps if last / own < _MOST_INTERVALS + 1)
+    steps = [span for span in _CALENDAR_STEPS.get(unit or "", ()) if 3 * span <= last]
+    steps += [multiple * power for multiple in (1, 2, 5, 10)]
+    step = next(size for size in steps if last / size < _MOST_INTERVALS + 1)
     times = step * np.arange(math.floor(last / step + 1e-9) + 1)
-    ticks = tuple((float(f"{own * scale:.12g}"), f"{own:.12g}") for own in times)
+    ticks = tuple((float(f"{time * scale:.12g}"), f"{time:.12g}") for time in times)
     return Axis(label, 0, end, ticks=ticks)

@@ -56,17 +56,19 @@ def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
     if not len(candidates.predictors):
         raise RocError("predictors_constant")
     kept, lasso = _selected(learner, rows, candidates)
-    found = BuiltIn(encoder, candidates, candidates.of(kept), kept, lasso)
+    selected = BuiltIn(encoder, candidates, candidates.of(kept), kept, lasso)
     if learner.estimator == "lasso" and len(kept):
-        lasso = _lasso(learner, rows, found.final)
+        lasso = _lasso(learner, rows, selected.final)
         kept, owner = lasso.predictors, lasso.likelihood.owner
         coefficients = lasso.coefficients[:, np.isin(owner, [-1, *kept])]
-        return BuiltIn(encoder, candidates, found.final.of(kept), kept, lasso, coefficients)
-    if learner.estimator in REGRESSIONS or not len(found.final.predictors):
-        final = found.final.full_rank()
-        return replace(found, final=final, coefficients=final.coefficients)
+        return BuiltIn(encoder, candidates, selected.final.of(kept), kept, lasso, coefficients)
+    if learner.estimator in REGRESSIONS or not len(selected.final.predictors):
+        final = selected.final.full_rank()
+        return replace(selected, final=final, coefficients=final.coefficients)
     fitted = machine(learner.estimator, learner.seed)
-    return replace(found, machine=fitted.fit(found.final.x[:, 1:], rows.y, sample_weight=weight))
+    return replace(
+        selected, machine=fitted.fit(selected.final.x[:, 1:], rows.y, sample_weight=weight)
+    )
 
 
 def _selected(learner: Learner, rows: Rows, candidates: Likelihood) -> tuple[Ints, Shrunk | None]:

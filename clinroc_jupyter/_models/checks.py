@@ -63,7 +63,7 @@ def few_events(name: str, encoder: Encoder, events: int) -> Iterator[Finding]:
 
 def leaks(name: str, codings: Sequence[Coding], x: Floats, y: Ints) -> Iterator[Finding]:
     """Predictors that alone tell a class from the rest almost without error."""
-    found = np.zeros(len(codings), dtype=bool)
+    leaking = np.zeros(len(codings), dtype=bool)
     two_values = ((x == np.fmin.reduce(x)) | (x == np.fmax.reduce(x)) | np.isnan(x)).all(axis=0)
     limit = np.where(two_values, _LEAK_OF_TWO_VALUES, _LEAK)
     for code in [1] if y.max() == 1 else np.unique(y):
@@ -72,9 +72,9 @@ def leaks(name: str, codings: Sequence[Coding], x: Floats, y: Ints) -> Iterator[
             # Labels have no order, so each stands for its share of cases.
             shares = pd.Series(case).groupby(x[:, position]).transform("mean")
             values[:, position] = shares.to_numpy()
-        found |= np.abs(screen(values, case).auc - 0.5) >= limit - 0.5
-    if found.any():
-        yield Finding("predictor_leak", {"name": name, "predictors": _listed(codings, found)})
+        leaking |= np.abs(screen(values, case).auc - 0.5) >= limit - 0.5
+    if leaking.any():
+        yield Finding("predictor_leak", {"name": name, "predictors": _listed(codings, leaking)})
 
 
 def filled_in(name: str, encoder: Encoder, x: Floats) -> Iterator[Finding]:
@@ -98,16 +98,16 @@ def imputed(encoder: Encoder, x: Floats) -> Iterator[Imputed]:
 
 def codes_as_quantities(name: str, encoder: Encoder) -> Iterator[Finding]:
     """Numbers that take a few whole values, as the codes of categories do."""
-    found = {}
+    coded = {}
     for position, coding in enumerate(encoder.codings):
         if coding.kind == "number" and coding.predictor.plain and not coding.limits:
             known = encoder.known(position)
             codes = np.unique(known) if (known % 1 == 0).all() else known[:0]
             if 2 < len(codes) <= min(_MOST_CODES, len(known) / _ROWS_A_CODE):
-                found[coding.name] = [coding.text(code) for code in codes]
-    if found:
-        first, texts = next(iter(found.items()))
-        values = {"name": name, "predictors": shortened(list(found)), "first": first}
+                coded[coding.name] = [coding.text(code) for code in codes]
+    if coded:
+        first, texts = next(iter(coded.items()))
+        values = {"name": name, "predictors": shortened(list(coded)), "first": first}
         example = {"categories": ", ".join(texts), "order": " < ".join(texts)}
         yield Finding("codes_as_quantity", values | example)
 
@@ -121,13 +121,15 @@ def unreadable_ratios(name: str, regression: Regression) -> Iterator[Finding]:
             continue
         known = solution.encoder.known(position)
         unit = 10.0 ** math.floor(math.log10(known.std()))
-        own = np.append(False, solution.encoder.owner == position)
-        size = np.fmax(np.abs(solution.coefficients[:, own]), solution.se[:, own]).max()
+        columns = np.append(False, solution.encoder.owner == position)
+        size = np.fmax(np.abs(solution.coefficients[:, columns]), solution.se[:, columns]).max()
         tiny, vast = size < _TINY and unit > 1, size > _VAST and np.ptp(known) < 1
-        if (tiny or vast) and not solution.infinite[:, own].any():
+        if (tiny or vast) and not solution.infinite[:, columns].any():
             units[coding.name] = np.format_float_positional(unit, 1, fractional=False, trim="-")
     if units:
-        per = "; ".join(f"{own} = {unit}" for own, unit in list(units.items())[:_MOST_LISTED])
+        per = "; ".join(
+            f"{predictor} = {unit}" for predictor, unit in list(units.items())[:_MOST_LISTED]
+        )
         values = {"name": name, "predictors": shortened(list(units)), "per": per}
         yield Finding("rescale_predictor", values)
 
@@ -149,8 +151,8 @@ def changing_ratios(name: str, regression: Regression) -> Iterator[Finding]:
     """Of a Cox model: evidence that a hazard ratio changes over time."""
     each, overall = regression.solution.proportionality
     codings = regression.solution.encoder.codings
-    if found := [codings[j].name for j, test in each.items() if test.p_value < SIGNIFICANT]:
-        yield Finding("non_proportional_hazards", {"name": name, "predictors": shortened(found)})
+    if changing := [codings[j].name for j, test in each.items() if test.p_value < SIGNIFICANT]:
+        yield Finding("non_proportional_hazards", {"name": name, "predictors": shortened(changing)})
     elif overall.p_value < SIGNIFICANT:
         predictors = shortened([codings[j].name for j in each])
         yield Finding("non_proportional_hazards", {"name": name, "predictors": predictors})

@@ -61,8 +61,11 @@ class Cox:
             np.broadcast_to(start[..., 0, :], (*fits, columns)),
             strict=True,
         )
-        found = [_maximum(shared or self._sets(w), own, *rest) for own, w, *rest in each]
-        return Maximum(*map(np.array, zip(*found, strict=True)))
+        maxima = [
+            _maximum(shared or self._sets(w), columns_of_fit, *rest)
+            for columns_of_fit, w, *rest in each
+        ]
+        return Maximum(*map(np.array, zip(*maxima, strict=True)))
 
     def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
         derivatives = breslow(self.followup.time, self.followup.event, weight)
@@ -111,15 +114,15 @@ def _maximum(
 ) -> tuple[Floats, float, Floats, Floats, bool, bool]:
     """The fields of a ``Maximum``, for one fit."""
     columns = sets.columns(x[:, free])
-    found = maximise(sets, columns, start[free])
+    summit = maximise(sets, columns, start[free])
     coefficients, step, information = np.zeros(len(free)), np.zeros(len(free)), np.eye(len(free))
-    coefficients[free], step[free] = found.coefficients, found.next_step
-    information[np.ix_(free, free)] = found.information
+    coefficients[free], step[free] = summit.coefficients, summit.next_step
+    information[np.ix_(free, free)] = summit.information
     # A column may vary only among patients who left before the first event.
     flat = np.linalg.eigvalsh(information)[0] < _NO_INFORMATION * len(sets.step_time)
-    diverges = bool(flat or np.ptp(found.next_step @ columns) > DRIFT)
-    value = found.log_likelihood
-    return coefficients[None], value, information, step[None], diverges, found.converged
+    diverges = bool(flat or np.ptp(summit.next_step @ columns) > DRIFT)
+    value = summit.log_likelihood
+    return coefficients[None], value, information, step[None], diverges, summit.converged
 
 
 @dataclass(frozen=True, eq=False)

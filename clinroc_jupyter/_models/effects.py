@@ -38,12 +38,12 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
     spaced = np.geomspace if coding.predictor.log else np.linspace
     ends = np.quantile(encoder.known(position), [_TAIL, 1 - _TAIL])
     values = np.union1d(spaced(ends[0], ends[1], _POINTS), [reference])
-    columns, own = encoder.columns_of(position, values), model.owner == position
-    used = model.source[own] - np.searchsorted(encoder.owner, position)
-    contrast = (columns - columns[values == reference])[:, used] / model.scale[own]
-    linear, margin = contrast @ solution.standardised[0, own], np.full(len(values), np.nan)
+    columns, belongs = encoder.columns_of(position, values), model.owner == position
+    used = model.source[belongs] - np.searchsorted(encoder.owner, position)
+    contrast = (columns - columns[values == reference])[:, used] / model.scale[belongs]
+    linear, margin = contrast @ solution.standardised[0, belongs], np.full(len(values), np.nan)
     if solution.shrunk is None:
-        variance = ((contrast @ model.covariance[np.ix_(own, own)]) * contrast).sum(axis=1)
+        variance = ((contrast @ model.covariance[np.ix_(belongs, belongs)]) * contrast).sum(axis=1)
         margin = critical(level) * np.sqrt(np.maximum(variance, 0))
     with np.errstate(over="ignore"):
         ratio, low, high = np.exp([linear, linear - margin, linear + margin])

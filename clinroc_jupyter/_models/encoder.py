@@ -64,14 +64,14 @@ class Encoder:
     @cached_property
     def marks(self) -> list[str]:
         """What tells each column from its predictor's others: a level, or primes as in rms."""
-        found: list[str] = []
+        marks: list[str] = []
         for position, coding in enumerate(self.codings):
             if coding.categorical:
-                found += map(coding.text, self.levels[position][1:])
+                marks += map(coding.text, self.levels[position][1:])
             else:
                 width = len(self.knots[position]) - 1 if position in self.knots else 1
-                found += ["'" * order for order in range(width)]
-        return found
+                marks += ["'" * order for order in range(width)]
+        return marks
 
     def fill(self, position: int) -> float:
         if position not in self._fills:

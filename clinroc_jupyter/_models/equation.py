@@ -82,12 +82,12 @@ class Equation:
                 )
                 for part in self.summands
             )
-            found = replace(
+            shorter = replace(
                 self, intercept=_round(self.intercept, digits), summands=tuple(summands)
             )
             # A risk moves by at most a quarter of what its log odds do.
-            if np.abs(found(x) - exact).max() <= 4 * PRINTED_ERROR:
-                return found
+            if np.abs(shorter(x) - exact).max() <= 4 * PRINTED_ERROR:
+                return shorter
         return self
 
     def __str__(self) -> str:

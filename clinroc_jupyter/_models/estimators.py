@@ -80,9 +80,9 @@ def _by_code(
     """Class weights under the codes that the fit sees, from those under the outcome's labels."""
     labels = [label for merged in classes for label in merged]
     if all(key in labels for key in weights):
-        found = [{weights.get(label, 1) for label in merged} for merged in classes]
-        if all(len(values) == 1 for values in found):
-            return {code: values.pop() for code, values in enumerate(found)}
+        of_classes = [{weights.get(label, 1) for label in merged} for merged in classes]
+        if all(len(values) == 1 for values in of_classes):
+            return {code: values.pop() for code, values in enumerate(of_classes)}
     elif set(weights) <= {0, 1} and len(classes) == 2 and all(isinstance(x, str) for x in labels):
         return weights
     joined = ["/".join(map(str, merged)) for merged in classes]
@@ -131,15 +131,15 @@ def as_given(table: PredictorTable, estimator: Any) -> Any:
     wants_categories = any(map(_wants_categories, parts(estimator)))
     for position, (name, labels) in enumerate(zip(frame, is_categorical(frame), strict=True)):
         cleaned = frame.iloc[:, position]
-        own = table.original.get(name)
+        original = table.original.get(name)
         if table.codings[position].predictor.log:
             frame.isetitem(position, np.log(cleaned))
-        elif own is not None and (
-            isinstance(own.dtype, pd.CategoricalDtype)
-            or (isinstance(own.dtype, np.dtype) and own.dtype.kind in "biuf")
+        elif original is not None and (
+            isinstance(original.dtype, pd.CategoricalDtype)
+            or (isinstance(original.dtype, np.dtype) and original.dtype.kind in "biuf")
             or (labels and not wants_categories)
         ):
-            frame.isetitem(position, own.reset_index(drop=True).where(cleaned.notna()))
+            frame.isetitem(position, original.reset_index(drop=True).where(cleaned.notna()))
         elif labels and not wants_categories:
             frame.isetitem(position, np.asarray(cleaned))
     is_matrix = list(frame.columns) == list(range(frame.shape[1]))

@@ -134,7 +134,7 @@ class Logistic:
     def metric(self, scores: Floats, weight: Floats) -> float:
         """The AUC; with several classes, the mean of each against the rest."""
         columns = {1: scores} if scores.ndim == 1 else dict(enumerate(scores.T))
-        areas = [auc(count(own, self.y == code, weight)[1]) for code, own in columns.items()]
+        areas = [auc(count(column, self.y == code, weight)[1]) for code, column in columns.items()]
         return float(np.mean(areas))
 
 

@@ -96,11 +96,11 @@ def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int)
         raise RocError("class_of_one_patient")
     if isinstance(cv, str) and cv == "loo":
         _check_count(len(y) if patient is None else len(np.unique(patient)))
-        found = _leave_one_out(_rows_of_patients(len(y), patient))
+        planned = _leave_one_out(_rows_of_patients(len(y), patient))
     elif isinstance(cv, str) and cv == "bootstrap":
-        found = _bootstrap(y, patient, seed, min(resamples, MOST_REFITS))
+        planned = _bootstrap(y, patient, seed, min(resamples, MOST_REFITS))
     elif isinstance(cv, str):
-        found = Scheme(cv, min(resamples, MOST_REFITS) if cv == "optimism" else 0, 1, cv, ())
+        planned = Scheme(cv, min(resamples, MOST_REFITS) if cv == "optimism" else 0, 1, cv, ())
     elif isinstance(cv, int | tuple):
         folds, repeats = cv if isinstance(cv, tuple) else (cv, 1)
         if folds > fewest:
@@ -112,12 +112,12 @@ def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int)
             for number, (_, test) in enumerate(stratified_folds(y, patient, folds, random), 1)
         )
         description = f"{folds} x {repeats}" if repeats > 1 else str(folds)
-        found = Scheme("kfold", folds, repeats, description, splits)
+        planned = Scheme("kfold", folds, repeats, description, splits)
     else:
-        found = _from_splitter(cv, y, patient, seed)
-    if found.kind in ("kfold", "splitter"):
-        _check_classes(found, y)
-    return found
+        planned = _from_splitter(cv, y, patient, seed)
+    if planned.kind in ("kfold", "splitter"):
+        _check_classes(planned, y)
+    return planned
 
 
 def fewest_patients(y: Ints, patient: Ints | None) -> int:
@@ -280,8 +280,8 @@ def _pairs(
         ) from error
 
 
-def _check_classes(found: Scheme, y: Ints) -> None:
+def _check_classes(planned: Scheme, y: Ints) -> None:
     classes = np.count_nonzero(np.bincount(y))
-    for split in found.splits:
+    for split in planned.splits:
         if np.count_nonzero(np.bincount(y[split.train(len(y))])) < classes:
-            raise RocError("fold_lacks_class", place=found.place(split), option="cv")
+            raise RocError("fold_lacks_class", place=planned.place(split), option="cv")

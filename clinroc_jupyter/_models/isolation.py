@@ -56,13 +56,13 @@ def _thread_pools() -> Any:
 
 def remarks(caught: list[warnings.WarningMessage], *, ours: bool) -> tuple[tuple[str, str], ...]:
     """The warnings that bear on the results. Notices to programmers do not."""
-    found: dict[str, str] = {}
+    texts: dict[str, str] = {}
     for warning in caught:
         text = " ".join(str(warning.message).split())
         if issubclass(warning.category, ConvergenceWarning):
-            found.setdefault("convergence", "")
+            texts.setdefault("convergence", "")
         elif issubclass(warning.category, UngroupedFoldsWarning):
-            found.setdefault("inner_folds_ungrouped", "")
+            texts.setdefault("inner_folds_ungrouped", "")
         elif not ours and issubclass(warning.category, UserWarning | RuntimeWarning):
-            found.setdefault("estimator_warning", text if len(text) < 200 else f"{text[:200]}…")
-    return tuple(found.items())
+            texts.setdefault("estimator_warning", text if len(text) < 200 else f"{text[:200]}…")
+    return tuple(texts.items())

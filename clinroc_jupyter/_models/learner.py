@@ -32,7 +32,7 @@ class Rows:
 
     def __getitem__(self, chosen: Ints) -> "Rows":
         optional = (self.weight, self.patient, self.copy, self.time, self.competing)
-        taken: list[Any] = [None if own is None else own[chosen] for own in optional]
+        taken: list[Any] = [None if part is None else part[chosen] for part in optional]
         return Rows(self.x.take(chosen, axis=0), self.y[chosen], *taken)
 
 

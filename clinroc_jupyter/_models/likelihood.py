@@ -102,13 +102,13 @@ class Likelihood:
         That is the likelihood-ratio test, or Wald's where the errors are sandwich ones.
         """
         if self.errors != "plain":
-            return [self.wald(own) for own in columns]
+            return [self.wald(tested) for tested in columns]
         start = None if self.diverges else self.coefficients
         smaller = self.family.fit(self.x, self.weight, ~columns, start).log_likelihood
         statistics = np.maximum(2 * (self.maximum.log_likelihood[0] - smaller), 0)
         return [
-            chi_square("likelihood-ratio", statistic, int(own.sum()) * len(self.coefficients))
-            for statistic, own in zip(statistics, columns, strict=True)
+            chi_square("likelihood-ratio", statistic, int(tested.sum()) * len(self.coefficients))
+            for statistic, tested in zip(statistics, columns, strict=True)
         ]
 
     def against(self, smaller: Floats) -> Significance | None:

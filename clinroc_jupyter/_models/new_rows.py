@@ -103,10 +103,10 @@ def _values(coding: Coding, cells: pd.Series) -> Floats:
         for text, limit in coding.limits.items():
             # In the sheet, all that is beyond a limit has one value.
             outwards = -1 if text[0] in "<≤" else 1
-            for own, written in read.texts.items():
+            for bound, written in read.texts.items():
                 alike = (written[0] in "<≤") == (outwards < 0)
-                if alike and outwards * own >= outwards * limit:
-                    values = np.where(read.values == own, limit, values)
+                if alike and outwards * bound >= outwards * limit:
+                    values = np.where(read.values == bound, limit, values)
     if coding.predictor.log:
         check_positive(coding.predictor, cells, values)
     return values

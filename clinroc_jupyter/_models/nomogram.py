@@ -73,15 +73,15 @@ class PointsAxis:
         """Every level; or the roundest numbers on a branch that lie ``gap`` points apart."""
         if self.discrete:
             return self._ticks(self.values)
-        found: list[Tick] = []
+        ticks: list[Tick] = []
         for tick in self._ticks(np.array(self._round_numbers(gap, *branch))):
-            if all(abs(tick.points - other.points) >= gap * (1 - 1e-9) for other in found):
-                found.append(tick)
-        if len(found) < 2:
+            if all(abs(tick.points - other.points) >= gap * (1 - 1e-9) for other in ticks):
+                ticks.append(tick)
+        if len(ticks) < 2:
             step = 10.0 ** (math.floor(math.log10(branch[1] - branch[0])) - 1)
             inside = list(_multiples(max(step, self._finest), *branch))
             return self._ticks(np.array([inside[0], inside[-1]] if inside[1:] else branch))
-        return sorted(found, key=lambda tick: tick.value)
+        return sorted(ticks, key=lambda tick: tick.value)
 
     def _ticks(self, values: Floats) -> list[Tick]:
         return list(map(Tick, values.tolist(), self.points(values).tolist()))
@@ -101,11 +101,11 @@ class PointsAxis:
             return list(_multiples(wide[-1], low, high)) if wide else []
         if self.coding.predictor.log and high > 10 * low:
             powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-            found = [float(f"{m}e{power}") for m in _ROUND for power in powers]
+            numbers = [float(f"{m}e{power}") for m in _ROUND for power in powers]
         else:
             ladder = [step for step in steps if f"{step:e}"[0] != "2" and step * 25 >= high - low]
-            found = [value for step in ladder for value in _multiples(step, low, high)]
-        return [value for value in dict.fromkeys(found) if low <= value <= high]
+            numbers = [value for step in ladder for value in _multiples(step, low, high)]
+        return [value for value in dict.fromkeys(numbers) if low <= value <= high]
 
 
 def _multiples(step: float, low: float, high: float) -> Iterator[float]:
@@ -155,9 +155,9 @@ def nomogram_of(equation: Equation, encoder: Encoder) -> Nomogram | None:
     """Its axes span the encoder's training rows. None if no predictor has an effect."""
     axes = [PointsAxis(j, equation, encoder.known(j)) for j in equation.positions]
     linear = [axis.points(axis.values) for axis in axes]
-    widest = max((float(np.ptp(own)) for own in linear), default=0)
+    widest = max((float(np.ptp(part)) for part in linear), default=0)
     if widest < 1e-9:
         return None
-    scale, zeros = _WIDEST / widest, [float(own.min()) for own in linear]
+    scale, zeros = _WIDEST / widest, [float(part.min()) for part in linear]
     scaled = (replace(a, zero=zero, _scale=scale) for a, zero in zip(axes, zeros, strict=True))
     return Nomogram(equation, tuple(scaled), scale, equation.intercept + sum(zeros), encoder)

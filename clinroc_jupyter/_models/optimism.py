@@ -23,7 +23,7 @@ def in_value_order(
 
     Rows that tie are alike in all that a model sees, so that it is no matter which comes first.
     """
-    others = [own for own in (rows.weight, rows.competing, rows.time) if own is not None]
+    others = [column for column in (rows.weight, rows.competing, rows.time) if column is not None]
     keys = np.column_stack([values[:, np.argsort(names)], rows.y, *others])[training]
     keys[np.isnan(keys)] = np.inf
     order = np.lexsort(keys.T)
@@ -32,8 +32,8 @@ def in_value_order(
     rank = np.append(0, (keys[order][1:] != keys[order][:-1]).any(axis=1).cumsum())
     owner = rows.patient[training[order]]
     histories: dict[int, list[int]] = {}
-    for own, row in zip(owner.tolist(), rank.tolist(), strict=True):
-        histories.setdefault(own, []).append(row)
+    for patient, row in zip(owner.tolist(), rank.tolist(), strict=True):
+        histories.setdefault(patient, []).append(row)
     numbers = np.full(rows.patient.max() + 1, -1)
     numbers[sorted(histories, key=histories.__getitem__)] = np.arange(len(histories))
     by_patient = np.argsort(numbers[owner], kind="stable")
@@ -46,14 +46,18 @@ def draws(y: Ints, patient: Ints | None, refits: int, seed: int) -> Ints:
     A sample with fewer than two patients of some class cannot be fitted, and is drawn again.
     """
     owner = np.arange(len(y)) if patient is None else patient
-    members = [own for code in np.unique(y) if len(own := np.unique(owner[y == code])) > 1]
+    members = [
+        patients_of_class
+        for code in np.unique(y)
+        if len(patients_of_class := np.unique(owner[y == code])) > 1
+    ]
     random, patients = np.random.default_rng(seed), owner.max() + 1
-    found: list[Ints] = []
-    while len(found) < refits:
+    samples: list[Ints] = []
+    while len(samples) < refits:
         times = np.bincount(random.integers(patients, size=patients), minlength=patients)
-        if all(np.count_nonzero(times[own]) > 1 for own in members):
-            found.append(times[owner].astype(np.int8))
-    return np.array(found)
+        if all(np.count_nonzero(times[of_class]) > 1 for of_class in members):
+            samples.append(times[owner].astype(np.int8))
+    return np.array(samples)
 
 
 def refitted(final: FinalFit, scheme: Scheme, times: Ints, n_jobs: int | None) -> list[Result]:

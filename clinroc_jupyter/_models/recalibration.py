@@ -51,7 +51,9 @@ def recalibration(
     codes = [1] if scores.ndim == 1 else range(scores.shape[1])
     learn = _sigmoid if method == "sigmoid" else _isotonic
     columns = zip(codes, _columns(scores, on_log_odds), strict=True)
-    return Recalibration(tuple(learn(own, y == k, weights) for k, own in columns), on_log_odds)
+    return Recalibration(
+        tuple(learn(column, y == k, weights) for k, column in columns), on_log_odds
+    )
 
 
 def _columns(scores: Floats, on_log_odds: bool) -> Floats:

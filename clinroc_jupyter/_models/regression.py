@@ -92,22 +92,22 @@ class Regression:
     @cached_property
     def units(self) -> dict[int, float]:
         """``per``, with each SD worked out from the training rows."""
-        encoder, found = self.fitted.encoder, {}
+        encoder, units = self.fitted.encoder, {}
         for position, unit in self.per.items():
             if isinstance(unit, str):
                 known = encoder.codings[position].transformed(encoder.known(position))
                 unit = float(known.std(ddof=1)) if len(known) > 1 else math.nan
-            found[position] = unit
-        return found
+            units[position] = unit
+        return units
 
     def multivariable(self, level: float = 0.95) -> pd.DataFrame:
         """For each class but the first: the intercept, and the kept predictors' rows."""
         solution, rows = self.solution, []
         for equation, label in enumerate(self._contrasts):
-            own = list(solution.rows(equation, self.fitted.kept.tolist(), self.units, level))
+            terms = list(solution.rows(equation, self.fitted.kept.tolist(), self.units, level))
             if solution.likelihood.family.intercept:
-                own.insert(0, {"term": INTERCEPT, **solution.estimates(equation, 0, None)})
-            rows += [{"class": label, **row} for row in own]
+                terms.insert(0, {"term": INTERCEPT, **solution.estimates(equation, 0, None)})
+            rows += [{"class": label, **row} for row in terms]
         return self._frame(rows)
 
     def univariable(self, level: float = 0.95) -> pd.DataFrame:

@@ -50,19 +50,21 @@ class Resamples:
         """Each refit's optimism in the family's metric, such as the AUC."""
         if self.scores.ndim == 2:  # two classes: one sort serves both weightings
             both = (
-                Tally.of(s, self._case)(np.array([own, self.weight])) for s, own in self._each()
+                Tally.of(s, self._case)(np.array([drawn, self.weight])) for s, drawn in self._each()
             )
             areas = np.array([auc(counts) for counts in both])
             return areas[~np.isnan(areas[:, 0])] @ [1, -1]
         metric = self.family.metric
-        return np.array([metric(s, own) - metric(s, self.weight) for s, own in self._each()])
+        return np.array([metric(s, drawn) - metric(s, self.weight) for s, drawn in self._each()])
 
     @cached_property
     def out_of_bag(self) -> float:
         """The mean of each refit's metric on the rows that it left out, where they have one."""
         pairs = zip(self.scores, (self.times == 0) * self.weight, strict=True)
-        found = np.array([self.family.metric(*own) for own in pairs if own[1] @ self._case > 0])
-        return float(np.nanmean(found)) if np.isfinite(found).any() else math.nan
+        metrics = np.array(
+            [self.family.metric(*pair) for pair in pairs if pair[1] @ self._case > 0]
+        )
+        return float(np.nanmean(metrics)) if np.isfinite(metrics).any() else math.nan
 
     def of_class(self, code: int) -> "Resamples":
         """One of several classes against the rest."""
@@ -86,8 +88,8 @@ class Resamples:
         """The optimism of sensitivity and specificity. A rule chooses anew in each resample."""
         thresholds = np.full(len(self), math.nan if isinstance(cutoff, Rule) else cutoff)
         if isinstance(cutoff, Rule):
-            for refit, (scores, own) in enumerate(self._each()):
-                cutoffs, counts = count(scores, self._case, own)
+            for refit, (scores, drawn) in enumerate(self._each()):
+                cutoffs, counts = count(scores, self._case, drawn)
                 if counts.cases and counts.controls:
                     thresholds[refit] = cutoffs[optima(counts, cutoff)[1]]
         right = (self.scores >= thresholds[:, None]) == self._case
@@ -100,8 +102,8 @@ class Resamples:
     def _in_mean(self, values: Floats | Bools, rows: Bools) -> float:
         """The optimism of a mean over those rows."""
         weight = self.weight * rows
-        own = ratio((values * self.times) @ weight, self.times @ weight)
-        return float(np.nanmean(own - values @ weight / weight.sum()))
+        in_sample = ratio((values * self.times) @ weight, self.times @ weight)
+        return float(np.nanmean(in_sample - values @ weight / weight.sum()))
 
     @cached_property
     def slope(self) -> float:
@@ -114,8 +116,8 @@ class Resamples:
         for first in range(0, len(self), _REFITS_AT_ONCE):
             batch = slice(first, first + _REFITS_AT_ONCE)
             odds = logit(np.clip(self.scores[batch], _EDGE, 1 - _EDGE))
-            own = 1 if self.fitted else self._slopes(odds, self.times[batch] * self.weight)
-            gains.append(own - self._slopes(odds, self.weight))
+            in_sample = 1 if self.fitted else self._slopes(odds, self.times[batch] * self.weight)
+            gains.append(in_sample - self._slopes(odds, self.weight))
         known = np.concatenate(gains)[~np.isnan(np.concatenate(gains))]
         if not len(known):
             return math.nan
@@ -127,5 +129,5 @@ class Resamples:
         standard = (odds - odds.mean(axis=1, keepdims=True)) / scale[:, None]
         x = np.stack([np.ones_like(odds), standard], axis=1).mT
         perfect = np.column_stack([odds.mean(axis=1), odds.std(axis=1)])[:, None]
-        found = fit_logistic(x, self._case, weight, start=perfect)
-        return np.where(varies & ~found.diverges, found.coefficients[:, 0, 1] / scale, np.nan)
+        fits = fit_logistic(x, self._case, weight, start=perfect)
+        return np.where(varies & ~fits.diverges, fits.coefficients[:, 0, 1] / scale, np.nan)

@@ -44,9 +44,9 @@ def backward(candidates: Likelihood) -> Ints:
 def _walds(model: Likelihood, columns: Bools, df: Ints) -> Floats:
     """Wald's statistic for each row of ``columns``; those of a single coefficient all at once."""
     each = model.coefficients.ravel() ** 2 / np.fmax(np.diag(model.covariance), 1e-100)
-    found = each[columns.argmax(axis=1)]
-    found[df > 1] = [model.wald(own).statistic for own in columns[df > 1]]
-    return found
+    statistics = each[columns.argmax(axis=1)]
+    statistics[df > 1] = [model.wald(tested).statistic for tested in columns[df > 1]]
+    return statistics
 
 
 def _rise_in_aic(test: Significance) -> float:

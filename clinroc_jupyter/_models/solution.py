@@ -79,7 +79,10 @@ class Solution:
         return np.nan_to_num(self.coefficients[:, 1:][:, self.encoder.owner == position])
 
     def _tested(self, columns: Mapping[int, Bools]) -> dict[int, Significance]:
-        model, present = self.likelihood, {j: own for j, own in columns.items() if own.any()}
+        model, present = (
+            self.likelihood,
+            {j: tested for j, tested in columns.items() if tested.any()},
+        )
         if self.shrunk is not None or not present or (model.diverges and model.errors != "plain"):
             return {}
         return dict(zip(present, model.tests(np.array([*present.values()])), strict=True))
@@ -95,7 +98,7 @@ class Solution:
         """Of each spline against a straight line."""
         owner, source = self.likelihood.owner, self.likelihood.source
         straight = {j: np.searchsorted(self.encoder.owner, j) for j in self.encoder.knots}
-        return self._tested({j: (owner == j) & (source != own) for j, own in straight.items()})
+        return self._tested({j: (owner == j) & (source != line) for j, line in straight.items()})
 
     @cached_property
     def inflation(self) -> dict[int, float]:
@@ -105,11 +108,11 @@ class Solution:
         if self.shrunk is not None or several or len(model.predictors) < 2 or model.diverges:
             return {}
         covariance, owner = model.plain_covariance[1:, 1:], model.owner[1:]
-        precision, found = np.linalg.inv(covariance), {}
+        precision, factors = np.linalg.inv(covariance), {}
         for position in map(int, model.predictors):
             block = np.ix_(owner == position, owner == position)
-            found[position] = float(np.linalg.det(covariance[block] @ precision[block]))
-        return found
+            factors[position] = float(np.linalg.det(covariance[block] @ precision[block]))
+        return factors
 
     @cached_property
     def proportionality(self) -> tuple[dict[int, Significance], Significance]:
@@ -117,8 +120,8 @@ class Solution:
         model = self.likelihood
         if not isinstance(model.family, Cox) or model.diverges or not len(model.predictors):
             return {}, Significance("none")
-        found = model.family.proportionality(model.x, model.coefficients, model.owner)
-        return dict(zip(model.predictors.tolist(), found.predictors, strict=True)), found.overall
+        tests = model.family.proportionality(model.x, model.coefficients, model.owner)
+        return dict(zip(model.predictors.tolist(), tests.predictors, strict=True)), tests.overall
 
     def rows(
         self, equation: int, positions: Sequence[int], units: Mapping[int, float], level: float
@@ -157,13 +160,13 @@ class Solution:
         se, name = unit * self.se[equation, column], self.likelihood.family.ratio
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
             z = coefficient / se
-            found = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z)}
+            row = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z)}
             if level is not None:
                 margin = critical(level) * se
-                found[name] = np.exp(coefficient)
-                found[f"{name}_low"] = np.exp(coefficient - margin)
-                found[f"{name}_high"] = np.exp(coefficient + margin)
-        return found
+                row[name] = np.exp(coefficient)
+                row[f"{name}_low"] = np.exp(coefficient - margin)
+                row[f"{name}_high"] = np.exp(coefficient + margin)
+        return row
 
 
 def _p_value(test: Significance | None) -> float:

@@ -34,23 +34,23 @@ def parsed(typed: Any, columns: Iterable[Any] = ()) -> Predictor:
     if not isinstance(typed, str) or not (_LOG.fullmatch(typed) or _SPLINE.fullmatch(typed)):
         return Predictor(str(typed), typed)
     real = {fold(column) for column in columns}
-    found = Predictor(typed, typed)
+    predictor = Predictor(typed, typed)
     if fold(typed) not in real and (spline := _SPLINE.fullmatch(typed)):
-        found = replace(found, column=spline[1], knots=_USUAL_KNOTS)
+        predictor = replace(predictor, column=spline[1], knots=_USUAL_KNOTS)
         if fold(spline[1]) not in real and (counted := _KNOTS.fullmatch(spline[1])):
             if float(counted[2]) not in FIRST_QUANTILE:
                 raise RocError("spline_knots", typed=typed, column=counted[1])
-            found = replace(found, column=counted[1], knots=int(float(counted[2])))
-    if fold(found.column) not in real and (log := _LOG.fullmatch(found.column)):
-        found = replace(found, column=log[1], log=True)
-    return found
+            predictor = replace(predictor, column=counted[1], knots=int(float(counted[2])))
+    if fold(predictor.column) not in real and (log := _LOG.fullmatch(predictor.column)):
+        predictor = replace(predictor, column=log[1], log=True)
+    return predictor
 
 
 def plain_predictors(columns: Iterable[Any]) -> list[Predictor]:
     """Each column as it is. Those of a matrix are called x1, x2 and so on."""
     every = list(columns)
     is_matrix = every == list(range(len(every)))
-    return [Predictor(f"x{own + 1}" if is_matrix else str(own), own) for own in every]
+    return [Predictor(f"x{column + 1}" if is_matrix else str(column), column) for column in every]
 
 
 def typed_predictors(features: Any, columns: Sequence[Any]) -> list[Predictor]:
@@ -58,10 +58,12 @@ def typed_predictors(features: Any, columns: Sequence[Any]) -> list[Predictor]:
     plain = plain_predictors(columns)
     if not isinstance(features, list):
         return plain
-    typed = (parsed(name, [own.column]) for name, own in zip(features, plain, strict=True))
+    typed = (
+        parsed(name, [predictor.column]) for name, predictor in zip(features, plain, strict=True)
+    )
     return [
-        own if term.plain else replace(term, column=own.column)
-        for term, own in zip(typed, plain, strict=True)
+        predictor if term.plain else replace(term, column=predictor.column)
+        for term, predictor in zip(typed, plain, strict=True)
     ]
 
 

@@ -95,13 +95,13 @@ def _scored(
 def _columns(name: str, known: list[Any], classes: Sequence[tuple[Any, ...]]) -> list[list[int]]:
     """For each class, the model's columns. It must know every label of the outcome."""
     labels = [label for merged in classes for label in merged]
-    found = [[_position(label, known) for label in merged] for merged in classes]
-    positions = [position for merged in found for position in merged]
+    places = [[_position(label, known) for label in merged] for merged in classes]
+    positions = [position for merged in places for position in merged]
     if None in positions or len(set(positions)) < len(positions):
         raise RocError(
             "trained_on_other_classes", name=name, known=some(known), labels=some(labels)
         )
-    return [[position for position in merged if position is not None] for merged in found]
+    return [[position for position in merged if position is not None] for merged in places]
 
 
 def _position(label: Any, known: list[Any]) -> int | None:

@@ -11,7 +11,7 @@ from clinroc_jupyter.errors import RocError
 def named_units(model: Model, codings: Sequence[Coding]) -> dict[int, float | str]:
     """A model's ``per``, under the positions of the predictors."""
     positions = {coding.name: position for position, coding in enumerate(codings)}
-    found = {}
+    units = {}
     for typed, unit in (model.per or {}).items():
         made = [c for c in codings if fold(c.predictor.column) == fold(typed)]
         if made and not any(coding.predictor.plain for coding in made):
@@ -19,5 +19,5 @@ def named_units(model: Model, codings: Sequence[Coding]) -> dict[int, float | st
         position = positions[find(typed, positions, "predictor")]
         if codings[position].categorical or codings[position].predictor.knots:
             raise RocError("per_needs_one_ratio", typed=str(typed), option="per")
-        found[position] = unit
-    return found
+        units[position] = unit
+    return units

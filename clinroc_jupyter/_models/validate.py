@@ -102,19 +102,19 @@ def _on_splits(
     folds = []
     for split, result in zip(scheme.splits, results, strict=True):
         tested = positions[split.test]
-        own = result.scores[tested] if bootstrap else result.scores
-        folds.append(Fold(split.repeat, split.number, tested, own))
+        held_out = result.scores[tested] if bootstrap else result.scores
+        folds.append(Fold(split.repeat, split.number, tested, held_out))
     scores = _averaged(folds, len(rows.y))
     if others:
         rest = np.delete(np.arange(len(rows.y)), positions)
         scores[rest] = final.result.scores[rest]
-    found = _Refits(final, scores, results)
+    refits = _Refits(final, scores, results)
     if bootstrap:
         count = len(positions)
         times = np.array([np.bincount(s.train(count), minlength=count) for s in scheme.splits])
         every = np.array([result.scores[positions] for result in results])
-        return replace(found, resamples=_resamples(final, every, times))
-    return found if scheme.kind == "loo" else replace(found, folds=tuple(folds))
+        return replace(refits, resamples=_resamples(final, every, times))
+    return refits if scheme.kind == "loo" else replace(refits, folds=tuple(folds))
 
 
 def _on_training_rows(final: FinalFit, scheme: Scheme, n_jobs: int | None) -> _Refits:
@@ -194,9 +194,13 @@ def _on_the_method(learner: Learner, scheme: Scheme) -> Iterator[Finding]:
     return (Finding(code, {"name": learner.name}) for code, holds in applies.items() if holds)
 
 
-def _on_resamples(found: _Refits) -> Iterator[Finding]:
-    final, fits = found.final, len(found.results)
-    separated = sum(result.separated for result in found.results)
-    if found.resamples is not None and separated > _SEPARATED * fits and not final.result.separated:
+def _on_resamples(refits: _Refits) -> Iterator[Finding]:
+    final, fits = refits.final, len(refits.results)
+    separated = sum(result.separated for result in refits.results)
+    if (
+        refits.resamples is not None
+        and separated > _SEPARATED * fits
+        and not final.result.separated
+    ):
         code = "resamples_monotone" if final.learner.horizons else "resamples_separate"
         yield Finding(code, {"name": final.learner.name, "count": separated, "fits": fits})

@@ -35,9 +35,9 @@ def leading(study: Study) -> Key:
     ]
     name = leader(study) if models(study) else best(study, [key.name for key in given])
     horizon = last_horizon(study, name)
-    own = [key for key in given if key.name == name]
-    found = Key(name, group=study.sample.train, horizon=horizon)
-    return found if found in own or not own else own[-1]
+    of_score = [key for key in given if key.name == name]
+    default = Key(name, group=study.sample.train, horizon=horizon)
+    return default if default in of_score or not of_score else of_score[-1]
 
 
 def in_cohorts(study: Study, key: Key) -> list[Key]:
@@ -60,7 +60,7 @@ def group_range(study: Study, key: Key, groups: RiskGroups, group: int) -> str:
     if score.graded or score.yes_no:
         held = score.texts or set(score.at(key.horizon)[score.present].tolist())
         turned = (0.0 - value if score.lower else value for value in sorted(held))
-        inside = [score.text(own) for own in turned if low <= own < high] or [formats.UNDEFINED]
+        inside = [score.text(edge) for edge in turned if low <= edge < high] or [formats.UNDEFINED]
         ends = {"low": inside[0], "high": inside[-1]}
         return words("zones.between", **ends) if inside[1:] else inside[0]
     if math.isinf(high):

@@ -60,9 +60,9 @@ def on_assumed(study: Study) -> list[str]:
         "undated_risks": [name for name in names if _undated(study, name)],
     }
     return [
-        words(f"footnote.{doubt}", names=[score_title(study, name) for name in own])
-        for doubt, own in doubts.items()
-        if own
+        words(f"footnote.{doubt}", names=[score_title(study, name) for name in names])
+        for doubt, names in doubts.items()
+        if names
     ]
 
 

@@ -32,8 +32,8 @@ def label_title(study: Study, column: str, label: object) -> str:
 def column_heading(study: Study, column: str) -> str:
     """For an axis or a table: with its unit."""
     naming = study.sample.naming
-    if (own := unit(study, column)) and not naming.unit(column):
-        return Words(study.language)("title.counted", label=naming.full(column), count=own)
+    if (column_unit := unit(study, column)) and not naming.unit(column):
+        return Words(study.language)("title.counted", label=naming.full(column), count=column_unit)
     return naming.full(column)
 
 
@@ -54,21 +54,21 @@ def time_heading(study: Study) -> str:
     column, words = study.sample.columns["time"], Words(study.language)
     if study.sample.time_unit is None or study.sample.naming.unit(column):
         return column_heading(study, column)
-    own = words(f"time_unit.{study.sample.time_unit}")
-    return words("title.counted", label=column_title(study, column), count=own)
+    time_unit = words(f"time_unit.{study.sample.time_unit}")
+    return words("title.counted", label=column_title(study, column), count=time_unit)
 
 
 def criterion(study: Study, name: str, text: str) -> str:
     """``≥ 0.22 μg/L``, from the text of a score's cut-off."""
-    score, own = study.sample.scores[name], unit(study, name)
+    score, marker_unit = study.sample.scores[name], unit(study, name)
     if score.yes_no and text == score.text(score.positive_result):
         if score.combination:
             return Words(study.language)("chart.positive")
         return text if score.graded else f"= {text}"
     written = formats.criterion(score.operator, text)
-    if not (text and own) or score.graded or text.endswith("%"):
+    if not (text and marker_unit) or score.graded or text.endswith("%"):
         return written
-    return written + own if own in ("%", "％") else f"{written} {own}"
+    return written + marker_unit if marker_unit in ("%", "％") else f"{written} {marker_unit}"
 
 
 def criterion_of(study: Study, key: Key) -> str:
@@ -167,9 +167,9 @@ def cutoff_title(study: Study, key: Key) -> str:
 
 def slot_title(study: Study, key: Key) -> str:
     """What a cut-off is for. Cohorts share one, and so do subgroups unless they have their own."""
-    own = study.own_slot(key) in study.choice.named and study.own_slot(key) != study.slot(key)
+    separate = study.own_slot(key) in study.choice.named and study.own_slot(key) != study.slot(key)
     horizon = key.horizon if study.sample.horizons[1:] else None
-    shared = replace(key, group=key.group if own else None, horizon=horizon)
+    shared = replace(key, group=key.group if separate else None, horizon=horizon)
     return " / ".join([score_title(study, key.name), *_qualifiers(study, shared)])
 
 

@@ -79,8 +79,8 @@ def _heights(counts: Counts, rates: Floats, reached: Ints) -> Floats:
         left = fp.take(before, mode="wrap")
         run = np.maximum(fp.take(after, mode="wrap") - left, _EXACT * controls + 1e-300)
         height = height + np.maximum(rates * controls - left, 0) / run * rise
-    found = ratio(height, np.where(controls > 0, tp[:, -1:], np.nan))
-    return found.reshape(*counts.tp.shape[:-1], -1)
+    area = ratio(height, np.where(controls > 0, tp[:, -1:], np.nan))
+    return area.reshape(*counts.tp.shape[:-1], -1)
 
 
 def average_precision(counts: Counts) -> Floats:

@@ -20,8 +20,8 @@ def fit(counts: Counts) -> tuple[Floats, Floats]:
     tp, fp = counts.tp, counts.fp
     # A score that a resample lacks repeats the point before it.
     inside = (tp[..., 1:] > tp[..., :-1]) | (fp[..., 1:] > fp[..., :-1])
-    for own in (tp, fp):
-        inside &= (own[..., 1:] > 0) & (own[..., 1:] < own[..., -1:])
+    for positives in (tp, fp):
+        inside &= (positives[..., 1:] > 0) & (positives[..., 1:] < positives[..., -1:])
     x, y, used = _probits(tp)[..., 1:], _probits(fp)[..., 1:], inside.astype(float)
     points = used.sum(axis=-1)
     mean_x, mean_y = ratio(_products(x, used), points), ratio(_products(y, used), points)

@@ -70,7 +70,8 @@ def resample_rows(
     units = np.split(copies, np.flatnonzero(np.diff(stratum[order])) + 1)
     width = max(width, len(strata), drawn_width(units))
     urns = [
-        urn_of(own, stream) for own, stream in zip(units, streams(plan.seed, units), strict=True)
+        urn_of(sizes, stream)
+        for sizes, stream in zip(units, streams(plan.seed, units), strict=True)
     ]
     return _resample(of_units, units, of_strata, urns, plan, width)
 
@@ -81,7 +82,7 @@ def resample_counts(
     """Bootstrap one curve of independent patients, who are alike within a cell of its table."""
     cases, controls = np.diff(counts.tp).astype(np.int64), np.diff(counts.fp).astype(np.int64)
     cells = [cases[cases > 0], controls[controls > 0]]
-    ends = [np.append(0, np.cumsum(own > 0)) for own in (cases, controls)]
+    ends = [np.append(0, np.cumsum(amounts > 0)) for amounts in (cases, controls)]
 
     def of_cells(times: Floats) -> Floats:
         tp, fp = running(times[:, : len(cells[0])]), running(times[:, len(cells[0]) :])
@@ -97,14 +98,16 @@ def resample_counts(
     if not stratified:
         strata, steps = [np.concatenate(cells)], [np.append(ends[0], len(cells[0]) + ends[1])]
     totals = [
-        Totals(*own, plan.resamples, plan.kept)
-        for own in zip(strata, steps, streams(plan.seed, strata), strict=True)
+        Totals(*stratum, plan.resamples, plan.kept)
+        for stratum in zip(strata, steps, streams(plan.seed, strata), strict=True)
     ]
     width = max(len(counts.tp), drawn_width(strata))
-    found = _resample(of_cells, strata, of_strata, [own.draw for own in totals], plan, width)
-    for own in totals:
-        own.keep()
-    return found
+    replicates = _resample(
+        of_cells, strata, of_strata, [total.draw for total in totals], plan, width
+    )
+    for total in totals:
+        total.keep()
+    return replicates
 
 
 def _resample(

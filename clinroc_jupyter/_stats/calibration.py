@@ -94,8 +94,8 @@ def slope_and_intercept(
         return undefined, undefined
 
     def first_coefficient(x: Floats, offset: Floats, scale: float) -> Estimate:
-        found = fit_logistic(x, case, weights, offset=offset)
-        beta, covariance = found.coefficients.ravel(), inverse(found.information[0])
+        fit = fit_logistic(x, case, weights, offset=offset)
+        beta, covariance = fit.coefficients.ravel(), inverse(fit.information[0])
         fitted = expit(x @ beta + offset)
         if robust:
             covariance = sandwich((x * (weights * (case - fitted))[:, None]) @ covariance, patient)
@@ -193,7 +193,9 @@ def bins(
         unit = np.arange(len(p)) if patient is None else patient[kept]
         cells, cell = np.unique(unit * _MOST_BINS + group, return_inverse=True)
         effective = total**2 / np.bincount(cells % _MOST_BINS, np.bincount(cell, weights) ** 2)
-    low, high = np.transpose([wilson(*own, level) for own in zip(observed, effective, strict=True)])
+    low, high = np.transpose(
+        [wilson(*bin_counts, level) for bin_counts in zip(observed, effective, strict=True)]
+    )
     return Bins(
         predicted=np.bincount(group, weights * p) / total,
         observed=observed,

@@ -79,8 +79,8 @@ def running(amounts: Floats | Ints) -> Floats:
     sums = np.empty((*amounts.shape[:-1], amounts.shape[-1] + 1), amounts.dtype)
     sums[..., 0] = 0
     if amounts.ndim == 2 and amounts.shape[1] >= _LONG:
-        for line, own in zip(amounts, sums, strict=True):
-            line.cumsum(out=own[1:])
+        for line, total in zip(amounts, sums, strict=True):
+            line.cumsum(out=total[1:])
     else:
         amounts.cumsum(axis=-1, out=sums[..., 1:])
     return sums

@@ -55,5 +55,5 @@ class Design:
         if self.simple:
             return self.size(rows)
         weight = np.ones(len(rows)) if self.weight is None else self.weight
-        own = weight[rows] if self.patient is None else np.bincount(self.patient, weight * rows)
-        return float(own.sum() ** 2 / (own @ own)) if own.any() else 0.0
+        weights = weight[rows] if self.patient is None else np.bincount(self.patient, weight * rows)
+        return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0

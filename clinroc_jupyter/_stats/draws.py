@@ -51,7 +51,7 @@ def _heavily_tied(copies: Ints) -> bool:
 
 
 def drawn_width(strata: list[Ints]) -> int:
-    return sum(len(own) if _heavily_tied(own) else int(own.sum()) for own in strata)
+    return sum(len(stratum) if _heavily_tied(stratum) else int(stratum.sum()) for stratum in strata)
 
 
 def streams(seed: int, strata: list[Ints]) -> list[np.random.Generator]:
@@ -138,9 +138,9 @@ class Totals:
         return finish
 
     def _read(self, totals: NDArray[Any]) -> Ints:
-        found = totals.take(self._last, axis=-1, mode="wrap").astype(np.int64, copy=False)
-        found[:, : self._before_any] = 0
-        return found
+        running = totals.take(self._last, axis=-1, mode="wrap").astype(np.int64, copy=False)
+        running[:, : self._before_any] = 0
+        return running
 
     def keep(self) -> None:
         """Call once every resample is drawn."""

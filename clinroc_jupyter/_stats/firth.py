@@ -17,12 +17,10 @@ def fit_firth(
 
     A column that is not ``free`` still counts in the penalty, as the likelihood-ratio test needs.
     """
-    found = fit_logistic(x, case, weight, free=free, start=start, derivatives=penalised)
-    weights = np.broadcast_to(weight, (len(found.coefficients), len(case)))
-    information = ordinary(x.mT, case[None].astype(np.float64), weights, found.coefficients @ x.mT)[
-        2
-    ]
-    return replace(found, information=information)
+    fit = fit_logistic(x, case, weight, free=free, start=start, derivatives=penalised)
+    weights = np.broadcast_to(weight, (len(fit.coefficients), len(case)))
+    information = ordinary(x.mT, case[None].astype(np.float64), weights, fit.coefficients @ x.mT)[2]
+    return replace(fit, information=information)
 
 
 def penalised(

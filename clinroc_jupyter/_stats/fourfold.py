@@ -101,16 +101,18 @@ def measures(
         "npv": (TN, FN),
         "accuracy": (TP + TN, FP + FN),
     }
-    found = {name: table.proportion(*cells, level, method) for name, cells in shares.items()}
-    found["lr_positive"] = table.quotient(*_LR_POSITIVE, level)
-    found["lr_negative"] = table.quotient(*_LR_NEGATIVE, level)
-    found["odds_ratio"] = table.quotient([TP, TN], [FP, FN], level)
-    found["f1"] = _f1(table.proportion(TP, FP + FN, level, method))
-    found["youden"] = _youden(found["sensitivity"], found["specificity"])
+    estimates = {name: table.proportion(*cells, level, method) for name, cells in shares.items()}
+    estimates["lr_positive"] = table.quotient(*_LR_POSITIVE, level)
+    estimates["lr_negative"] = table.quotient(*_LR_NEGATIVE, level)
+    estimates["odds_ratio"] = table.quotient([TP, TN], [FP, FN], level)
+    estimates["f1"] = _f1(table.proportion(TP, FP + FN, level, method))
+    estimates["youden"] = _youden(estimates["sensitivity"], estimates["specificity"])
     if prevalence is not None:
-        found["ppv"] = _predictive(table, *_LR_POSITIVE, prevalence, level)
-        found["npv"] = _predictive(table, _LR_NEGATIVE[1], _LR_NEGATIVE[0], 1 - prevalence, level)
-    return found
+        estimates["ppv"] = _predictive(table, *_LR_POSITIVE, prevalence, level)
+        estimates["npv"] = _predictive(
+            table, _LR_NEGATIVE[1], _LR_NEGATIVE[0], 1 - prevalence, level
+        )
+    return estimates
 
 
 def wilson(p: float, n: float, level: float) -> tuple[float, float]:

@@ -46,8 +46,8 @@ def lasso_path(x: Floats, derivatives: RowDerivatives, fits: int, penalties: Flo
         coefficients = _minimum(transposed, derivatives, cost, coefficients)
         path.append(coefficients)
     # A column on the very edge of entering is left with rounding error in place of its 0.
-    found = np.stack(path, axis=1)
-    return np.where(np.abs(found) < 100 * _TOLERANCE, 0, found)
+    stacked = np.stack(path, axis=1)
+    return np.where(np.abs(stacked) < 100 * _TOLERANCE, 0, stacked)
 
 
 def _minimum(x: Floats, derivatives: RowDerivatives, cost: Floats, coefficients: Floats) -> Floats:
@@ -85,21 +85,21 @@ def _step(x: Floats, curvature: Floats, slope: Floats, free: Bools, entering: Fl
     """Newton's step in the free columns, less any that would enter against its sign."""
     taken = np.argsort(~free, axis=1, kind="stable")[:, : free.sum(axis=1).max()]
     each = np.arange(len(free))[:, None]
-    free, pull, entering, own = (
+    free, pull, entering, columns = (
         free[each, taken],
         slope[each, taken],
         entering[each, taken],
         x[taken],
     )
-    information, diagonal = (own * curvature[:, None]) @ own.mT, np.eye(taken.shape[1])
+    information, diagonal = (columns * curvature[:, None]) @ columns.mT, np.eye(taken.shape[1])
     while True:
         steadying = np.where(free, _DAMPING, 1)[:, None] * diagonal
         matrix = information * (free[:, :, None] & free[:, None]) + steadying
-        found = np.linalg.solve(matrix, (pull * free)[..., None])[..., 0]
-        against = found * entering < 0
+        solved = np.linalg.solve(matrix, (pull * free)[..., None])[..., 0]
+        against = solved * entering < 0
         if not against.any():
             break
         free = free & ~against
     step = np.zeros_like(slope)
-    step[each, taken] = found
+    step[each, taken] = solved
     return step

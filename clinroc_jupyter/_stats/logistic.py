@@ -104,8 +104,8 @@ def fit_logistic(
     size, parts = max(_BATCH // (rows * columns), 1), []
     for first in range(0, fits, size):
         batch = slice(first, first + size)
-        own = transposed if x.ndim == 2 else transposed[batch]
-        problem = _Problem(own, outcomes, weight[batch], offset, derivatives)
+        of_batch = transposed if x.ndim == 2 else transposed[batch]
+        problem = _Problem(of_batch, outcomes, weight[batch], offset, derivatives)
         parts.append(_newton(problem, start[batch], np.tile(free[batch], len(outcomes))))
     return Maximum(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -67,8 +67,8 @@ def reclassify(
         # When everybody moves alike the variance is 0 but for rounding, and says nothing.
         if not variance > 1e-24:
             return Estimate(value, level=level)
-        found, bound = wald(value, math.sqrt(variance), level, method), len(classes)
-        return replace(found, low=max(found.low, -bound), high=min(found.high, bound))
+        estimate, bound = wald(value, math.sqrt(variance), level, method), len(classes)
+        return replace(estimate, low=max(estimate.low, -bound), high=min(estimate.high, bound))
 
     moves = np.sign(gain)
     return Reclassification(

@@ -130,7 +130,9 @@ def _untestable_overall(study: Study) -> Iterator[Key]:
     for keys in _side_by_side(study, 3):
         if comparisons.paired_method(sample, keys).source == "bootstrap":
             shared = comparisons.on_shared_rows(sample, keys)
-            untestable = len({round(own.area, 9) for own in shared if own.flat}) > 1
+            untestable = (
+                len({round(roc_curve.area, 9) for roc_curve in shared if roc_curve.flat}) > 1
+            )
         else:
             untestable = comparisons.overall(sample, keys)[0].method == "none"
         if untestable:
@@ -168,10 +170,17 @@ def _skewed(roc_curve: RocCurve, most: float, several: bool) -> bool:
 def _regressions(study: Study) -> Iterator[Key]:
     """Only sandwich errors are too small. With few patients, the plain Wald test is cautious."""
     for key in map(study.headline, study.score_keys()):
-        found, roc_curve = study.sample.scores[key.name].predictions, study.sample.roc_curve(key)
-        if found is None or found.final.regression is None or key.group != study.sample.train:
+        predictions, roc_curve = (
+            study.sample.scores[key.name].predictions,
+            study.sample.roc_curve(key),
+        )
+        if (
+            predictions is None
+            or predictions.final.regression is None
+            or key.group != study.sample.train
+        ):
             continue
-        sandwich = found.final.regression.errors in ("robust", "clustered")
+        sandwich = predictions.final.regression.errors in ("robust", "clustered")
         if sandwich and roc_curve.enough and roc_curve.effective_patients.min() < _FEW_FOR_SANDWICH:
             yield key
 

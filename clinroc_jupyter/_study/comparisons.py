@@ -53,7 +53,9 @@ def _remembered(
 ) -> Callable[Concatenate[Sample, Arguments], Answer]:
     @wraps(compute)
     def recall(sample: Sample, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
-        hashable = (tuple(own) if isinstance(own, list) else own for own in args)
+        hashable = (
+            tuple(argument) if isinstance(argument, list) else argument for argument in args
+        )
         key = (compute, *hashable, *named.items())
         return sample.remembered(key, lambda: compute(sample, *args, **named))
 
@@ -70,8 +72,8 @@ def on_shared_rows(sample: Sample, keys: Sequence[Key]) -> list[RocCurve]:
         return sample.remembered(("shared", key, rows), lambda: sample.on_rows(key, shared))
 
     return [
-        sample.roc_curve(key) if np.array_equal(own, shared) else narrowed(key)
-        for key, own in zip(keys, each, strict=True)
+        sample.roc_curve(key) if np.array_equal(rows, shared) else narrowed(key)
+        for key, rows in zip(keys, each, strict=True)
     ]
 
 
@@ -118,20 +120,22 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
     how, level = paired_method(sample, [a, b], method), sample.settings.level
     difference, factor = first.area - second.area, how.allowance.factor
     if how.source == "none":
-        found = _untestable(difference, first.n, level)
+        comparison = _untestable(difference, first.n, level)
     elif how.source == ReaderCurve.source:
-        found = compare_readers(aucs(first), aucs(second), level=level, alternative=alternative)
+        comparison = compare_readers(
+            aucs(first), aucs(second), level=level, alternative=alternative
+        )
     elif how.source == "bootstrap":
         resampled = _resampled(roc_curves).combined(np.array([1.0, -1])).widened(factor)
-        found = contrasts.by_bootstrap(
+        comparison = contrasts.by_bootstrap(
             resampled, first.n, level=level, alternative=alternative, method=how.name
         )
     else:
         se = factor * float(np.linalg.norm(np.subtract(*_influences(roc_curves))))
-        found = contrasts.by_variance(
+        comparison = contrasts.by_variance(
             difference, se, first.n, level=level, alternative=alternative, method=how.name
         )
-    return PairedComparison(**vars(found), aucs=(first.area, second.area))
+    return PairedComparison(**vars(comparison), aucs=(first.area, second.area))
 
 
 @_remembered
@@ -161,8 +165,8 @@ def _groups(sample: Sample, key: Key) -> GroupMean:
 
 def _group_allowance(sample: Sample, roc_curve: RocCurve) -> Allowance:
     """Subgroups share their folds' models, so what refitting adds cancels between them."""
-    own = roc_curve.allowance
-    return replace(own, refitting=1.0) if sample.train is None else own
+    allowance = roc_curve.allowance
+    return replace(allowance, refitting=1.0) if sample.train is None else allowance
 
 
 def unpaired_method(sample: Sample, key: Key, codes: Sequence[int] = ()) -> ComparisonMethod:
@@ -172,7 +176,7 @@ def unpaired_method(sample: Sample, key: Key, codes: Sequence[int] = ()) -> Comp
     if len(allowances) < 2:
         return ComparisonMethod()
     most = Allowance(
-        max(own.refitting for own in allowances), max(own.few_patients for own in allowances)
+        max(each.refitting for each in allowances), max(each.few_patients for each in allowances)
     )
     mean = _groups(sample, replace(key, group=None))
     source = mean.source if mean.by_formula else "bootstrap"

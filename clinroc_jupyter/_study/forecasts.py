@@ -56,15 +56,15 @@ def calibration(sample: Sample, key: Key) -> fit.Calibration:
         design, (line, _) = curve.weighted, smooth(sample, key)
         rows = curve.score, curve.case, design.weight, design.patient, design.frequency
         slope, intercept = fit.slope_and_intercept(*rows, sample.settings.level)
-        found: dict[str, Any] = {"slope": slope, "intercept": intercept}
-        found |= {"ici": line.ici, "e90": line.e90, "emax": line.emax}
-        found["spiegelhalter_p"] = fit.spiegelhalter(*rows)
+        measures: dict[str, Any] = {"slope": slope, "intercept": intercept}
+        measures |= {"ici": line.ici, "e90": line.e90, "emax": line.emax}
+        measures["spiegelhalter_p"] = fit.spiegelhalter(*rows)
         if isinstance(curve, HorizonCurve):
-            found |= horizon_risks.overall(curve)
-            return horizon_risks.HorizonCalibration(**found)
+            measures |= horizon_risks.overall(curve)
+            return horizon_risks.HorizonCalibration(**measures)
         statistic = risk.brier_and_oe(curve.thresholds)
         brier, oe_ratio = curve.estimates("brier", statistic, 2, stratified=False)
-        return fit.Calibration(brier=brier, oe_ratio=oe_ratio, **found)
+        return fit.Calibration(brier=brier, oe_ratio=oe_ratio, **measures)
 
     return sample.remembered(("calibration", key), compute)
 
@@ -78,13 +78,13 @@ def decision_curve(study: Study, key: Key, given: Any = None) -> pd.DataFrame:
         thresholds = np.array(
             [share(threshold, "thresholds", 0.2, what="threshold") for threshold in listed]
         )
-    found = _net_benefit(sample, key, thresholds, prevalence)
+    benefits = _net_benefit(sample, key, thresholds, prevalence)
     return pd.DataFrame(
         {
             "threshold": thresholds,
-            "net_benefit": [estimate.value for estimate in found],
-            "low": [estimate.low for estimate in found],
-            "high": [estimate.high for estimate in found],
+            "net_benefit": [estimate.value for estimate in benefits],
+            "low": [estimate.low for estimate in benefits],
+            "high": [estimate.high for estimate in benefits],
             "treat_all": risk.treat_all(risk.at_prevalence(curve.counts, prevalence), thresholds),
         }
     )
@@ -107,8 +107,8 @@ def _net_benefit(
     def estimates() -> list[Estimate]:
         value, replicates = restated(runs.value), restated(runs.replicates)
         influence = None if runs.influence is None else restated(runs.influence)
-        found = replace(runs, value=value, replicates=replicates, influence=influence)
-        return found.estimates(level)
+        scaled = replace(runs, value=value, replicates=replicates, influence=influence)
+        return scaled.estimates(level)
 
     return sample.remembered((*asked, prevalence), estimates)
 

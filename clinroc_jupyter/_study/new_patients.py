@@ -59,9 +59,9 @@ def _model(sample: Sample, typed: Any) -> Predictions:
             raise RocError("which_score", names=some(quoted(models)))
         typed = models[0] if models else next(iter(sample.scores))
     name = selectors.name(sample, typed)
-    if (found := sample.scores[name].predictions) is None:
+    if (predictions := sample.scores[name].predictions) is None:
         raise RocError("not_a_model", name=name)
-    return found
+    return predictions
 
 
 def _rows(sample: Sample, model: Predictions, data: Any) -> Any:

@@ -32,16 +32,16 @@ def auc(
             selectors.key(study.sample, name, positive, group, horizon, average)
         )
         return roc_curve.smooth_auc() if smooth else roc_curve.auc
-    found = _validation(study, name, positive, group, horizon)
+    validation = _validation(study, name, positive, group, horizon)
     if smooth:
         raise RocError("smooth_with_average", average=average)
     if average == "folds":
-        if not found.folds:
+        if not validation.folds:
             raise no_folds()
-        return Estimate(found.mean, level=study.sample.settings.level, method="folds")
-    if found.corrected is None:
+        return Estimate(validation.mean, level=study.sample.settings.level, method="folds")
+    if validation.corrected is None:
         raise RocError("not_corrected")
-    return found.corrected
+    return validation.corrected
 
 
 def _validation(study: Study, name: Any, positive: Any, group: Any, horizon: Any) -> Validation:
@@ -58,10 +58,10 @@ def curve(
     study: Study, name: Any, positive: Any, group: Any, horizon: Any, average: Any
 ) -> pd.DataFrame:
     if fold(average) == "folds":
-        found = _validation(study, name, positive, group, horizon)
-        if not found.defined:
+        validation = _validation(study, name, positive, group, horizon)
+        if not validation.defined:
             raise no_folds()
-        return rates(found.line)
+        return rates(validation.line)
     key = selectors.key(study.sample, name, positive, group, horizon, average)
     if key.average is None and not _of_readers(study, key):
         return coordinates(study.sample, key)
@@ -86,14 +86,14 @@ def at(
     study: Study, key: Key, cutoff: Any, cost: Any, prevalence: Any, interval: str
 ) -> OperatingPoint:
     """What is not given comes from the analysis."""
-    own = study.choice
+    chosen = study.choice
     if study.sample.scores[key.name].combination and np.isscalar(cutoff):
         # This refuses a number, since the cut-offs of a combination are those of its parts.
-        study.choosing(replace(own, named={**own.named, key.name: checked_cutoff(cutoff)}))
+        study.choosing(replace(chosen, named={**chosen.named, key.name: checked_cutoff(cutoff)}))
     choice = Choice.checked(
         study.cutoff_of(key) if cutoff is None else cutoff,
-        own.cost if cost is None else cost,
-        own.prevalence if prevalence is None else prevalence,
+        chosen.cost if cost is None else cost,
+        chosen.prevalence if prevalence is None else prevalence,
         False,
     )
     restated = study.choosing(choice) if choice.named else replace(study, choice=choice)

@@ -20,7 +20,9 @@ def listed_names(given: bool | tuple[Any, ...], terms: Sequence[Term]) -> set[st
     """The scores that ``probability`` lists, by their own names or their columns'."""
     if isinstance(given, bool):
         return {term.name for term in terms if given and _is_data(term)}
-    meant = {str(own): term.name for term in terms if not term.model for own, _ in term.columns}
+    meant = {
+        str(column): term.name for term in terms if not term.model for column, _ in term.columns
+    }
     meant |= {term.name: term.name for term in terms}
     return {meant[find(typed, meant, "score")] for typed in given}
 

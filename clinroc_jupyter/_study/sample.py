@@ -148,9 +148,9 @@ class Sample:
         return self.remembered(key, lambda: self.on_rows(key))
 
     def curve(self, key: Key) -> Curve:
-        found = self.roc_curve(key)
-        assert isinstance(found, Curve)
-        return found
+        curve = self.roc_curve(key)
+        assert isinstance(curve, Curve)
+        return curve
 
     def followup(self, rows: Bools) -> Followup:
         assert self.time is not None
@@ -183,16 +183,18 @@ class Sample:
         score = self.scores[key.name]
         cross_validated = values is None and self.validation(key) in _CROSS_VALIDATED
         values = score.at(key.horizon) if values is None else values
-        own = score.turned((values if key.positive is None else values[:, key.positive])[taken])
+        turned = score.turned((values if key.positive is None else values[:, key.positive])[taken])
         if key.horizon is not None:
             return HorizonCurve(
-                rows, own, self.followup(rows), key.horizon, self.settings, cross_validated
+                rows, turned, self.followup(rows), key.horizon, self.settings, cross_validated
             )
         case = classes == (1 if key.positive is None else key.positive)
         design = self.design if rows.all() else self.design.take(rows)
         if score.readers:
-            return ReaderCurve(rows, own, case, design, self.settings)
-        return Curve(rows, np.ascontiguousarray(own), case, design, self.settings, cross_validated)
+            return ReaderCurve(rows, turned, case, design, self.settings)
+        return Curve(
+            rows, np.ascontiguousarray(turned), case, design, self.settings, cross_validated
+        )
 
 
 def _by_value(labels: tuple[Any, ...]) -> list[int]:

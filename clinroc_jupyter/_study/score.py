@@ -60,7 +60,9 @@ class Score:
 
     def at(self, time: float | None) -> Floats:
         """The values for a horizon; for any other time, those of the next horizon."""
-        later = (own for horizon, own in self.by_horizon.items() if horizon >= (time or math.inf))
+        later = (
+            risks for horizon, risks in self.by_horizon.items() if horizon >= (time or math.inf)
+        )
         return next(later, self.values)
 
     def turned(self, values: Floats) -> Floats:

@@ -35,9 +35,9 @@ def _key(term: Term, place: int) -> str:
 def column_names(terms: Sequence[Term]) -> dict[str, str]:
     """What to call each column that ``read_columns`` gives."""
     return {
-        _key(term, place): own if isinstance(own, str) else f"{term.name}[{own}]"
+        _key(term, place): column if isinstance(column, str) else f"{term.name}[{column}]"
         for term in terms
-        for place, (own, _) in enumerate(term.columns)
+        for place, (column, _) in enumerate(term.columns)
     }
 
 
@@ -54,9 +54,9 @@ def read_columns(terms: Sequence[Term], order: Any) -> dict[str, Numbers | Label
     for term in terms:
         for place, (_, column) in enumerate(term.columns):
             name = names[key := _key(term, place)]
-            own = grades.get(name, grades.get(term.name) if term.kind in _AS_MEASURED else None)
-            own = term.pair if own is None else own
-            read[key] = (predictor if term.kind == "model" else numbers)(column, name, own)
+            ranking = grades.get(name, grades.get(term.name) if term.kind in _AS_MEASURED else None)
+            ranking = term.pair if ranking is None else ranking
+            read[key] = (predictor if term.kind == "model" else numbers)(column, name, ranking)
     return read
 
 
@@ -89,7 +89,7 @@ def scores(
     if wrong := [term.name for term in terms if term.model and term.name in turned]:
         raise RocError("lower_for_model", names=some(wrong), option="lower")
     taken = slice(None) if sample.flow.left_out == 0 else kept
-    found = {}
+    by_name = {}
     for term in terms:
         columns = [read[_key(term, place)] for place in range(len(term.columns))]
         first, lowered = columns[0] if columns else None, term.name in turned
@@ -99,8 +99,8 @@ def scores(
             score = rated(term, columns, kept, lowered)
         elif term.kind == "horizons":
             each = [
-                Score(str(own), column.values[taken], lowered, column.texts)
-                for (own, _), column in zip(term.columns, columns, strict=True)
+                Score(str(heading), column.values[taken], lowered, column.texts)
+                for (heading, _), column in zip(term.columns, columns, strict=True)
                 if isinstance(column, Numbers)
             ]
             score = joined(term.name, each, sample.horizons)
@@ -112,8 +112,8 @@ def scores(
             score = Score(term.name, first.values[taken], lowered, first.texts, first.graded)
         if not score.present.any():
             raise RocError("score_without_values", name=term.name)
-        found[term.name] = score
-    return found
+        by_name[term.name] = score
+    return by_name
 
 
 def _for_classes(term: Term, values: Floats, outcome: Outcome) -> Floats:
@@ -130,9 +130,9 @@ def _table(
 ) -> PredictorTable:
     assert term.model is not None
     features, original, codings = {}, {}, []
-    predictors = typed_predictors(term.model.features, [own for own, _ in term.columns])
-    for typed, (own, cells), column in zip(predictors, term.columns, columns, strict=True):
-        key = own if typed.plain else typed.name
+    predictors = typed_predictors(term.model.features, [heading for heading, _ in term.columns])
+    for typed, (heading, cells), column in zip(predictors, term.columns, columns, strict=True):
+        key = heading if typed.plain else typed.name
         coding, features[key] = coded(typed, column, cells, kept)
         codings.append(coding)
         if not term.model.built_in and as_typed(coding, cells, trained=term.model.fitted):
@@ -161,6 +161,8 @@ def _validated(term: Term, table: PredictorTable, sample: Sample, n_jobs: int | 
     else:
         assert sample.scheme is not None
         predictions = fit_and_validate(*given, sample.scheme, seed=seed, n_jobs=n_jobs)
-    risks = {own: predictions.at_horizon(predictions.scores, own) for own in sample.horizons}
+    risks = {
+        horizon: predictions.at_horizon(predictions.scores, horizon) for horizon in sample.horizons
+    }
     values = risks[sample.horizons[-1]] if risks else predictions.scores
     return Score(term.name, values, model=term.model, predictions=predictions, by_horizon=risks)

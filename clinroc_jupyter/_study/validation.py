@@ -117,22 +117,22 @@ class Validation:
         else:
             step = int(np.count_nonzero(curve.thresholds[1:] >= cutoff))
             gains = resamples.rates(cutoff)
-        own = curve.counts.sensitivity[step], 1 - curve.counts.false_positive_rate[step]
-        return _share(own[0], gains[0]), _share(own[1], gains[1])
+        apparent = curve.counts.sensitivity[step], 1 - curve.counts.false_positive_rate[step]
+        return _share(apparent[0], gains[0]), _share(apparent[1], gains[1])
 
     @cached_property
     def slope(self) -> Corrected:
         """The final model's calibration slope."""
         curve, resamples = self._single()
         weight = curve.weighted.weight
-        own = slope_and_intercept(curve.score, curve.case, weight, None, False, 0.95)[0].value
-        return Corrected(own, own - resamples.slope)
+        apparent = slope_and_intercept(curve.score, curve.case, weight, None, False, 0.95)[0].value
+        return Corrected(apparent, apparent - resamples.slope)
 
     @cached_property
     def brier(self) -> Corrected:
         curve, resamples = self._single()
-        own = np.average((curve.score - curve.case) ** 2, weights=curve.weighted.weight)
-        return _share(own, resamples.brier)
+        apparent = np.average((curve.score - curve.case) ** 2, weights=curve.weighted.weight)
+        return _share(apparent, resamples.brier)
 
 
 def _share(apparent: float, optimism: float) -> Corrected:

@@ -145,7 +145,9 @@ def _brief_methods(say: Writer) -> Iterator[str]:
     study = say.study
     sources = {method.partition("-")[0] for method in _interval_methods(study)}
     ways = [
-        say(f"brief.interval.{own}") for own in (*_BY_FORMULA, "bootstrap", "bca") if own in sources
+        say(f"brief.interval.{source}")
+        for source in (*_BY_FORMULA, "bootstrap", "bca")
+        if source in sources
     ]
     if measured(study):
         entry = "brief.roc" if say.sample.time is None else "brief.timed_roc"
@@ -206,7 +208,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
     """One score's AUC in each cohort and at each horizon."""
-    cohorts = [list(own) for _, own in groupby(keys, lambda key: key.group)]
+    cohorts = [list(of_cohort) for _, of_cohort in groupby(keys, lambda key: key.group)]
     if len(cohorts) in (1, len(keys)):
         values = say.series(_there(say, key, key, key is keys[0]) for key in keys)
         entry = "results.area"
@@ -214,12 +216,12 @@ def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
         clauses = (
             say(
                 "results.in_cohort",
-                group=say.group(own[0].group or 0),
+                group=say.group(of_cohort[0].group or 0),
                 values=say.series(
-                    _there(say, key, replace(key, group=None), key is keys[0]) for key in own
+                    _there(say, key, replace(key, group=None), key is keys[0]) for key in of_cohort
                 ),
             )
-            for own in cohorts
+            for of_cohort in cohorts
         )
         values, entry = say("title.semicolon").join(clauses), "results.area_by_cohort"
     return say(entry, measure=say.measure, name=say.score(keys[0].name), values=values, see=see)

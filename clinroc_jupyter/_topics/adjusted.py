@@ -45,7 +45,9 @@ def _covariates(study: Study) -> tuple[Covariate, ...]:
 
 
 def _named(say: Writer) -> str:
-    return say.names((say.column(own.name) for own in _covariates(say.study)), _MOST_NAMED)
+    return say.names(
+        (say.column(covariate.name) for covariate in _covariates(say.study)), _MOST_NAMED
+    )
 
 
 def _keys(study: Study) -> list[Key]:
@@ -60,20 +62,22 @@ def _on_apparent(say: Writer, keys: Sequence[Key]) -> str:
 
 
 def _table(study: Study) -> Draft:
-    say, found = Writer(study), []
+    say, table = Writer(study), []
     covariates = _named(say)
     for key in _keys(study):
-        crude, own = curves.crude(study.sample, key), curves.adjusted(study.sample, key)
+        crude, adjusted = curves.crude(study.sample, key), curves.adjusted(study.sample, key)
         row = identity(study, key, groups=True) | {"n": crude.n} | limits("auc", crude.auc)
-        row |= limits("auc_adjusted", own.auc) | limits("difference", own.change.difference)
-        test = {"statistic": own.change.statistic, "p_value": own.change.p_value}
-        found.append(row | test | {"method": own.auc.method})
+        row |= limits("auc_adjusted", adjusted.auc) | limits(
+            "difference", adjusted.change.difference
+        )
+        test = {"statistic": adjusted.change.statistic, "p_value": adjusted.change.p_value}
+        table.append(row | test | {"method": adjusted.auc.method})
     notes = [footnotes.on_outcome(study), say("adjusted.footnote", covariates=covariates)]
     notes += [say("adjusted.intervals", resamples=study.sample.settings.resamples)]
     notes.append(_on_apparent(say, _keys(study)))
     titles = {"auc": "adjusted.crude", "difference": "adjusted.change", "statistic": "column.z"}
     return Draft(
-        frame(found),
+        frame(table),
         _COLUMNS,
         notes,
         titles={key: say(entry) for key, entry in titles.items()},
@@ -99,9 +103,9 @@ def _methods(say: Writer) -> Iterator[str]:
     study, sample = say.study, say.sample
     yield say("adjusted.methods.regression", covariates=_named(say))
     for kind, categorical in (("linear", False), ("categories", True)):
-        own = [say.column(c.name) for c in _covariates(study) if bool(c.levels) == categorical]
-        if own:
-            yield say(f"adjusted.methods.{kind}", names=say.names(own, _MOST_NAMED))
+        titles = [say.column(c.name) for c in _covariates(study) if bool(c.levels) == categorical]
+        if titles:
+            yield say(f"adjusted.methods.{kind}", names=say.names(titles, _MOST_NAMED))
     if sample.groups is not None:
         yield say("adjusted.methods.groups")
     scores = (sample.scores[name] for name in study.names)
@@ -120,18 +124,18 @@ def _described(study: Study) -> list[Key]:
 
 
 def _result(say: Writer, key: Key) -> str:
-    found, name = curves.adjusted(say.sample, key), say.score(key.name)
+    adjusted, name = curves.adjusted(say.sample, key), say.score(key.name)
     values = {"name": name, "where": say.where(key), "covariates": _named(say)}
-    if math.isnan(found.auc.value):
+    if math.isnan(adjusted.auc.value):
         return say("adjusted.results.undefined", **values)
-    change, crude = found.change, curves.crude(say.sample, key)
+    change, crude = adjusted.change, curves.crude(say.sample, key)
     relation = "higher" if change.difference.value > 0 else "lower"
     if not change.p_value < 1 - say.sample.settings.level:
         relation = "untested" if math.isnan(change.p_value) else "alike"
     return say(
         f"adjusted.results.{relation}",
         **values,
-        auc=say.estimate(found.auc),
+        auc=say.estimate(adjusted.auc),
         crude=say.number(crude.area),
         **say.limits(change.difference),
         level=say.level,
@@ -143,10 +147,10 @@ def _result(say: Writer, key: Key) -> str:
 def _results(say: Writer) -> Iterator[str]:
     keys = _described(say.study)
     yield from (_result(say, key) for key in keys)
-    found = {key.name: curves.adjusted(say.sample, key).auc for key in keys}
+    areas = {key.name: curves.adjusted(say.sample, key).auc for key in keys}
     verdicts = {
-        "holds": [name for name, auc in found.items() if auc.low > 0.5],
-        "chance": [name for name, auc in found.items() if auc.low <= 0.5 <= auc.high],
+        "holds": [name for name, auc in areas.items() if auc.low > 0.5],
+        "chance": [name for name, auc in areas.items() if auc.low <= 0.5 <= auc.high],
     }
     for verdict, names in verdicts.items():
         if names:

@@ -37,14 +37,14 @@ _CORRECTED = each("decimal", "slope_corrected", "brier_corrected")
 
 
 def _row(study: Study, key: Key) -> Row:
-    found = forecasts.calibration(study.sample, key)
+    measures = forecasts.calibration(study.sample, key)
     row = identity(study, key) | {"n": study.sample.curve(key).n}
     for name in _ESTIMATED:
-        row |= limits(name, getattr(found, name))
-    row |= {name: getattr(found, name) for name in _PLAIN}
-    if isinstance(found, HorizonCalibration):
-        row |= limits("observed", found.observed) | {"expected": found.expected.value}
-        row |= limits("ipa", found.ipa) | {"brier_null": found.brier_null.value}
+        row |= limits(name, getattr(measures, name))
+    row |= {name: getattr(measures, name) for name in _PLAIN}
+    if isinstance(measures, HorizonCalibration):
+        row |= limits("observed", measures.observed) | {"expected": measures.expected.value}
+        row |= limits("ipa", measures.ipa) | {"brier_null": measures.brier_null.value}
     return row | beside(study, key, "slope", "brier")
 
 
@@ -104,14 +104,14 @@ def _methods(say: Writer) -> Iterator[str]:
 
 def _results(say: Writer) -> Iterator[str]:
     for key in risks.described(say.study):
-        found = forecasts.calibration(say.sample, key)
+        measures = forecasts.calibration(say.sample, key)
         yield say(
             "results.calibration",
             name=say.score(key.name),
             where=say.where(key),
-            slope=say.estimate(found.slope),
-            intercept=say.estimate(found.intercept, first=False),
-            brier=say.estimate(found.brier, first=False),
+            slope=say.estimate(measures.slope),
+            intercept=say.estimate(measures.intercept, first=False),
+            brier=say.estimate(measures.brier, first=False),
             see=say.see("table.calibration", "plot.calibration"),
         )
         if say.sample.scores[key.name].in_sample:

@@ -75,12 +75,12 @@ def _confusion(study: Study, group: int | None = None) -> Draft:
     for key in study.score_keys():
         key = key if group is None else replace(key, group=group)
         for code, line in enumerate(confusion_matrix(sample, key).tolist()):
-            own = identity(study, replace(key, positive=code), groups=group is not None)
+            stub = identity(study, replace(key, positive=code), groups=group is not None)
             counted += [
-                own | {"predicted": p, "count": n} for p, n in zip(labels, line, strict=True)
+                stub | {"predicted": p, "count": n} for p, n in zip(labels, line, strict=True)
             ]
             printed.append(
-                own | {t: Cell(formats.count(n)) for t, n in zip(titles, line, strict=True)}
+                stub | {t: Cell(formats.count(n)) for t, n in zip(titles, line, strict=True)}
             )
     numbers, notes = frame(counted), [words("footnote.confusion")]
     if len(labels) > _MOST_IN_PRINT:

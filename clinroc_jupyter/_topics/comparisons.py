@@ -71,10 +71,10 @@ def _brief(study: Study) -> Draft:
         return _table(study)
     words, sides = Words(study.language), study.sample.settings.alternative
     rows = [
-        _row(study, "paired", own, pair.found, math.nan, pair.p_holm)
+        _row(study, "paired", stub, pair.found, math.nan, pair.p_holm)
         for setting in settings_of(study)
         for pair in differences.pairs(study, setting)
-        for own in [identity(study, pair.first) | {"versus": pair.second.name}]
+        for stub in [identity(study, pair.first) | {"versus": pair.second.name}]
     ]
     if not rows:
         return _table(study)
@@ -106,23 +106,30 @@ def _printed(words: Words, row: Row) -> Row:
 
 
 def _family(study: Study, test: str, pairs: Sequence[tuple[Row, Comparison]]) -> Iterator[Row]:
-    adjusted = holm(np.array([found.p_value for _, found in pairs]))
-    for (own, found), p_holm in zip(pairs, adjusted, strict=True):
-        yield _row(study, test, own, found, math.nan, p_holm)
+    adjusted = holm(np.array([comparison.p_value for _, comparison in pairs]))
+    for (stub, comparison), p_holm in zip(pairs, adjusted, strict=True):
+        yield _row(study, test, stub, comparison, math.nan, p_holm)
 
 
-def _whole(study: Study, test: str, own: Row, found: Overall, n: int) -> Row:
-    compared = Comparison(Estimate(math.nan), found.statistic, found.p_value, n, found.method)
-    return _row(study, test, own, compared, found.df, math.nan)
+def _whole(study: Study, test: str, stub: Row, overall: Overall, n: int) -> Row:
+    compared = Comparison(Estimate(math.nan), overall.statistic, overall.p_value, n, overall.method)
+    return _row(study, test, stub, compared, overall.df, math.nan)
 
 
-def _row(study: Study, test: str, own: Row, found: Comparison, df: float, p_holm: float) -> Row:
+def _row(
+    study: Study, test: str, stub: Row, comparison: Comparison, df: float, p_holm: float
+) -> Row:
     row: Row = {"test": test, "name": None, "versus": None}
     if study.sample.groups is not None:
         row |= {"group": None, "versus_group": None}
-    row |= own | {"n": found.n} | limits("difference", found.difference)
-    tested = {"statistic": found.statistic, "df": df, "p_value": found.p_value, "p_holm": p_holm}
-    return row | tested | {"method": found.method}
+    row |= stub | {"n": comparison.n} | limits("difference", comparison.difference)
+    tested = {
+        "statistic": comparison.statistic,
+        "df": df,
+        "p_value": comparison.p_value,
+        "p_holm": p_holm,
+    }
+    return row | tested | {"method": comparison.method}
 
 
 def _paired(study: Study, a: Key, b: Key) -> PairedComparison:
@@ -140,8 +147,8 @@ def _between_scores(study: Study) -> Iterator[Row]:
             ]
             yield from _family(study, "paired", pairs)
             if len(keys) > 2:
-                own = identity(study, keys[0]) | {"name": None}
-                yield _whole(study, "overall", own, *comparisons.overall(sample, keys))
+                stub = identity(study, keys[0]) | {"name": None}
+                yield _whole(study, "overall", stub, *comparisons.overall(sample, keys))
 
 
 def _nested(study: Study) -> Iterator[Row]:
@@ -149,9 +156,9 @@ def _nested(study: Study) -> Iterator[Row]:
     for pair in nested_models(study):
         test = pair.test
         method = "nested-wald" if test.method == "wald" else test.method
-        found = Comparison(Estimate(math.nan), test.statistic, test.p_value, n, method)
-        own = identity(study, Key(pair.large, group=study.sample.train)) | {"versus": pair.small}
-        yield _row(study, "nested", own, found, test.df, math.nan)
+        comparison = Comparison(Estimate(math.nan), test.statistic, test.p_value, n, method)
+        stub = identity(study, Key(pair.large, group=study.sample.train)) | {"versus": pair.small}
+        yield _row(study, "nested", stub, comparison, test.df, math.nan)
 
 
 def _between_groups(study: Study) -> Iterator[Row]:
@@ -168,8 +175,8 @@ def _between_groups(study: Study) -> Iterator[Row]:
         ]
         yield from _family(study, "unpaired", pairs)
         if len(codes) > 2:
-            found, n = comparisons.heterogeneity(sample, key), sample.roc_curve(key).n
-            yield _whole(study, "heterogeneity", identity(study, key), found, n)
+            overall, n = comparisons.heterogeneity(sample, key), sample.roc_curve(key).n
+            yield _whole(study, "heterogeneity", identity(study, key), overall, n)
 
 
 def _paired_sources(study: Study) -> set[str]:
@@ -213,9 +220,9 @@ def _results(say: Writer) -> Iterator[str]:
         return
     for setting in settings_of(study) if len(study.names) > 2 else ():
         keys = [replace(setting, name=name) for name in study.names]
-        found, _ = comparisons.overall(say.sample, keys)
-        if found.df > 0:
-            test = say.test("χ²", found.statistic, found.p_value)
+        overall, _ = comparisons.overall(say.sample, keys)
+        if overall.df > 0:
+            test = say.test("χ²", overall.statistic, overall.p_value)
             yield say("results.overall", count=len(keys), where=say.where(setting), test=test)
     yield from differences.sentences(say, brief=False)
     yield from _on_nesting(say)

@@ -62,10 +62,12 @@ def _against(study: Study, key: Key) -> Comparison | None:
     sample, reference = study.sample, replace(key, name=_reference(study))
     if key == reference:
         return None
-    found = compared(sample, reference, key, "harrell", sample.settings.alternative)
+    comparison = compared(sample, reference, key, "harrell", sample.settings.alternative)
     if not _is_nested(study, key):
-        return found
-    return Comparison(Estimate(found.difference.value), math.nan, math.nan, found.n, "none")
+        return comparison
+    return Comparison(
+        Estimate(comparison.difference.value), math.nan, math.nan, comparison.n, "none"
+    )
 
 
 def _row(study: Study, key: Key) -> Row:
@@ -77,9 +79,9 @@ def _row(study: Study, key: Key) -> Row:
         row |= limits("harrell_corrected", corrected(sample, whole) or unknown)
     row |= limits("uno", concordance(sample, key, "uno"))
     if study.names[1:]:
-        found = _against(study, whole) or Comparison(unknown, math.nan, math.nan, 0, "none")
-        row |= {"versus": _reference(study), **limits("difference", found.difference)}
-        row |= {"z": found.statistic, "p_value": found.p_value}
+        comparison = _against(study, whole) or Comparison(unknown, math.nan, math.nan, 0, "none")
+        row |= {"versus": _reference(study), **limits("difference", comparison.difference)}
+        row |= {"z": comparison.statistic, "p_value": comparison.p_value}
     return row
 
 
@@ -129,7 +131,7 @@ def _footnotes(say: Writer) -> Iterator[str]:
 
 def _methods(say: Writer) -> Iterator[str]:
     study = say.study
-    horizons = say.names(horizon_title(study, own) for own in say.sample.horizons)
+    horizons = say.names(horizon_title(study, horizon) for horizon in say.sample.horizons)
     yield say("concordance.methods", horizons=horizons, level=say.level)
     if study.names[1:]:
         yield say("concordance.methods_paired", name=say.score(_reference(study)))
@@ -157,8 +159,10 @@ def _of_score(say: Writer, name: str, see: str = "") -> str:
         values = {"value": value, "where": say.where(replace(key, horizon=None))}
         if not say.sample.is_apparent(key):
             texts.append(say("results.there", **values))
-        elif found := corrected(say.sample, key):
-            texts.append(say("concordance.corrected", **values, corrected=say.number(found.value)))
+        elif corrected_index := corrected(say.sample, key):
+            texts.append(
+                say("concordance.corrected", **values, corrected=say.number(corrected_index.value))
+            )
         else:
             texts.append(say("concordance.apparent", **values))
     return say("concordance.results", name=say.score(name), values=say.series(texts), see=see)
@@ -167,18 +171,18 @@ def _of_score(say: Writer, name: str, see: str = "") -> str:
 def _compared(say: Writer, key: Key) -> Iterator[str]:
     """A model's test on its own patients favours it, and is left to the table."""
     study, reference = say.study, _reference(say.study)
-    found = _against(study, key)
+    comparison = _against(study, key)
     apparent = study.sample.is_apparent(key) or study.sample.is_apparent(
         replace(key, name=reference)
     )
-    if found is None or apparent or math.isnan(found.p_value):
+    if comparison is None or apparent or math.isnan(comparison.p_value):
         return
-    size, relation = found.difference, "alike"
-    if found.p_value < 1 - say.sample.settings.level:
+    size, relation = comparison.difference, "alike"
+    if comparison.p_value < 1 - say.sample.settings.level:
         relation = "higher" if size.value > 0 else "lower"
     if relation == "lower":
         size = replace(size, value=-size.value, low=-size.high, high=-size.low)
-    test = say.test("Z", found.statistic, found.p_value)
+    test = say.test("Z", comparison.statistic, comparison.p_value)
     if say.sample.settings.alternative != "two-sided":
         test = say("results.one_sided", p=test)
     yield say(

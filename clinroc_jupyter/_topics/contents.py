@@ -26,8 +26,8 @@ from clinroc_jupyter.errors import RocError
 
 Kind = TypeVar("Kind", TableKind, PlotKind)
 
-TABLE_KINDS = tuple(dict.fromkeys(own.kind for topic in TOPICS for own in topic.tables))
-PLOT_KINDS = tuple(dict.fromkeys(own.kind for topic in TOPICS for own in topic.plots))
+TABLE_KINDS = tuple(dict.fromkeys(table.kind for topic in TOPICS for table in topic.tables))
+PLOT_KINDS = tuple(dict.fromkeys(plot.kind for topic in TOPICS for plot in topic.plots))
 _SELDOM = ("flow", "folds")  # in a paper, but seldom looked at in the panel
 
 
@@ -37,22 +37,24 @@ def topics(study: Study) -> list[Topic]:
 
 
 def _replaced(study: Study) -> set[int]:
-    return {id(own) for topic in TOPICS for own in topic.replaces if topic.applies(study)}
+    return {id(replaced) for topic in TOPICS for replaced in topic.replaces if topic.applies(study)}
 
 
 def _places(study: Study, kinds: Iterable[Kind]) -> dict[str, Place]:
     """Where two topics give one kind, the later has the say."""
-    found = {own.kind: own.place(study) if callable(own.place) else own.place for own in kinds}
-    return {kind: place for kind, place in found.items() if place is not None}
+    places = {
+        item.kind: item.place(study) if callable(item.place) else item.place for item in kinds
+    }
+    return {kind: place for kind, place in places.items() if place is not None}
 
 
 def table_places(study: Study) -> dict[str, Place]:
     """The tables offered unasked, in the order of a paper."""
-    return _places(study, (own for topic in topics(study) for own in topic.tables))
+    return _places(study, (table for topic in topics(study) for table in topic.tables))
 
 
 def plot_places(study: Study) -> dict[str, Place]:
-    return _places(study, (own for topic in topics(study) for own in topic.plots))
+    return _places(study, (plot for topic in topics(study) for plot in topic.plots))
 
 
 def _leading(places: dict[str, Place], first: str) -> tuple[str, ...]:
@@ -73,11 +75,11 @@ def plot_kinds(study: Study) -> tuple[str, ...]:
 
 
 def _named(study: Study, kind: str, kinds: Callable[[Topic], Sequence[Kind]]) -> Kind:
-    having = [(topic, own) for topic in TOPICS for own in kinds(topic) if own.kind == kind]
+    having = [(topic, item) for topic in TOPICS for item in kinds(topic) if item.kind == kind]
     replaced = _replaced(study)
-    if not (having := [(topic, own) for topic, own in having if id(topic) not in replaced]):
+    if not (having := [(topic, item) for topic, item in having if id(topic) not in replaced]):
         raise RocError("not_for_this_study", option="kind", kind=kind)
-    return next((own for topic, own in reversed(having) if topic.applies(study)), having[0][1])
+    return next((item for topic, item in reversed(having) if topic.applies(study)), having[0][1])
 
 
 def _table_kind(study: Study, typed: Any) -> TableKind:
@@ -102,12 +104,15 @@ def follows_group(study: Study, kind: str) -> bool:
 
 
 def table(study: Study, kind: str, group: int | None = None) -> Table:
-    own = _table_kind(study, kind)
-    if group is not None and own.of_group is not None and follows_group(study, kind):
-        found, words = finish(study, own.kind, own.of_group(study, group)), Words(study.language)
-        caption = words("title.counted", label=found.caption, count=group_title(study, group))
-        return replace(found, caption=caption)
-    return finish(study, own.kind, own.draft(study))
+    table_kind = _table_kind(study, kind)
+    if group is not None and table_kind.of_group is not None and follows_group(study, kind):
+        table, words = (
+            finish(study, table_kind.kind, table_kind.of_group(study, group)),
+            Words(study.language),
+        )
+        caption = words("title.counted", label=table.caption, count=group_title(study, group))
+        return replace(table, caption=caption)
+    return finish(study, table_kind.kind, table_kind.draft(study))
 
 
 def is_shortened(study: Study, kind: str) -> bool:
@@ -116,8 +121,8 @@ def is_shortened(study: Study, kind: str) -> bool:
 
 def brief_table(study: Study, kind: str) -> Table:
     """As the main text prints it."""
-    own = _table_kind(study, kind)
-    return finish(study, own.kind, (own.brief or own.draft)(study))
+    table_kind = _table_kind(study, kind)
+    return finish(study, table_kind.kind, (table_kind.brief or table_kind.draft)(study))
 
 
 def by_cohort(study: Study, kind: str) -> bool:
@@ -125,8 +130,8 @@ def by_cohort(study: Study, kind: str) -> bool:
 
 
 def controls(study: Study, kind: str) -> tuple[Control, ...]:
-    own = tuple(control for control in plot_kind(study, kind).controls if control != "cohorts")
-    return (*own, "facets") if by_cohort(study, kind) and "facets" not in own else own
+    offered = tuple(control for control in plot_kind(study, kind).controls if control != "cohorts")
+    return (*offered, "facets") if by_cohort(study, kind) and "facets" not in offered else offered
 
 
 def charts(study: Study, view: View, *, live: bool = False) -> tuple[Chart, ...]:
@@ -148,7 +153,7 @@ def caption(study: Study, view: View, drawn: Sequence[Chart]) -> str:
 
 def paragraphs(say: Writer, sentences: Callable[[Topic], Sentences]) -> list[str]:
     sections = groupby(topics(say.study), lambda topic: topic.section)
-    texts = (paragraph(say, map(sentences, own)) for _, own in sections)
+    texts = (paragraph(say, map(sentences, section)) for _, section in sections)
     return list(filter(None, texts))
 
 
@@ -181,7 +186,7 @@ def answers(say: Writer) -> list[Paragraph]:
     for topic in topics(say.study):
         for question, answer in topic.answers.items():
             parts.setdefault(question, []).append(answer)
-    texts = {question: paragraph(say, own) for question, own in parts.items()}
+    texts = {question: paragraph(say, answer) for question, answer in parts.items()}
     return [Paragraph(text, say(f"reviewers.question.{q}")) for q, text in texts.items() if text]
 
 

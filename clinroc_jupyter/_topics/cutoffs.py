@@ -208,15 +208,15 @@ def _will_it_hold(say: Writer) -> Iterator[str]:
     if not isinstance(rule := study.cutoff_rule(key), Rule):
         yield say(f"reviewers.{origin(study, key)}")
         return
-    found = with_refitting(study, key, sample.curve(key).stability(rule))
+    stability = with_refitting(study, key, sample.curve(key).stability(rule))
     score = sample.scores[key.name]
-    if not math.isnan(found.low):
-        low, high = map(score.text, sorted((found.low, found.high), reverse=score.lower))
+    if not math.isnan(stability.low):
+        low, high = map(score.text, sorted((stability.low, stability.high), reverse=score.lower))
         rates = {}
         for name in ("sensitivity", "specificity"):
-            own = getattr(study.point(key), name).value
-            rates[name] = say.number(own, "percent")
-            corrected = float(np.clip(own - getattr(found, name), 0, 1))
+            apparent = getattr(study.point(key), name).value
+            rates[name] = say.number(apparent, "percent")
+            corrected = float(np.clip(apparent - getattr(stability, name), 0, 1))
             rates[f"{name}_corrected"] = say.number(corrected, "percent")
         see = say.see("table.cutoffs")
         yield say("reviewers.stability", level=say.level, low=low, high=high, see=see, **rates)
@@ -229,9 +229,13 @@ def _elsewhere(say: Writer) -> Iterator[str]:
     hit, false = point.sensitivity.value, 1 - point.specificity.value
     if not 0 < hit + false < 2:  # everybody has the same result, or there is none
         return
-    own = float(counts.cases / (counts.cases + counts.controls))
+    in_sample = float(counts.cases / (counts.cases + counts.controls))
     other = stated or (
-        _OTHER_PREVALENCE if own > 2 * _OTHER_PREVALENCE else 0.01 if own > 0.02 else 0.1
+        _OTHER_PREVALENCE
+        if in_sample > 2 * _OTHER_PREVALENCE
+        else 0.01
+        if in_sample > 0.02
+        else 0.1
     )
 
     def predictive(prevalence: float) -> dict[str, str]:
@@ -240,8 +244,10 @@ def _elsewhere(say: Writer) -> Iterator[str]:
         npv = cleared / (cleared + (1 - hit) * prevalence)
         return {"ppv": say.number(ppv, "percent"), "npv": say.number(npv, "percent")}
 
-    prevalence = say.number(own, "percent")
-    yield say("reviewers.own", subject=subject(say, key), prevalence=prevalence, **predictive(own))
+    prevalence = say.number(in_sample, "percent")
+    yield say(
+        "reviewers.own", subject=subject(say, key), prevalence=prevalence, **predictive(in_sample)
+    )
     kind = "illustrated" if stated is None else "stated"
     yield say(f"reviewers.{kind}", prevalence=formats.level(other), **predictive(other))
 

@@ -31,8 +31,8 @@ def _table(study: Study) -> Draft:
     renamed = {"low": "net_benefit_low", "high": "net_benefit_high"}
     rows = []
     for key in risks.risk_keys(study):
-        found = forecasts.decision_curve(study, key).rename(columns=renamed)
-        rows += [identity(study, key) | row for row in found.to_dict("records")]
+        benefits = forecasts.decision_curve(study, key).rename(columns=renamed)
+        rows += [identity(study, key) | row for row in benefits.to_dict("records")]
     printed = [row for row in rows if row["threshold"] in _THRESHOLDS_IN_PRINT]
     notes = [Words(study.language)("footnote.decision"), footnotes.on_prevalence(study, "benefit")]
     notes += [on_censoring(study), footnotes.on_resampling(study), *risks.on_assumed(study)]

@@ -17,25 +17,29 @@ from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
 
 def _curved(study: Study) -> list[tuple[Predictions, Effect]]:
     return [
-        (found, own)
-        for found in names.predictions(study)
-        if not all(coding.predictor.plain for coding in found.codings)
-        for own in effect.effects(study, found)
-        if not own.coding.predictor.plain
+        (predictions, shape)
+        for predictions in names.predictions(study)
+        if not all(coding.predictor.plain for coding in predictions.codings)
+        for shape in effect.effects(study, predictions)
+        if not shape.coding.predictor.plain
     ]
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    found, listed = effect.in_view(say.study, view)
+    predictions, listed = effect.in_view(say.study, view)
     medians = (
         say(
             "term.median",
-            name=names.plain_title(say.study, own.coding),
-            value=names.short(own.reference),
+            name=names.plain_title(say.study, shape.coding),
+            value=names.short(shape.reference),
         )
-        for own in listed[: len(charts)]
+        for shape in listed[: len(charts)]
     )
-    values = {"name": say.score(found.name), "outcome": say.outcome, **family_words(say.study)}
+    values = {
+        "name": say.score(predictions.name),
+        "outcome": say.outcome,
+        **family_words(say.study),
+    }
     yield say("caption.plot.effect", **values, medians=say.names(medians, len(charts)))
     for mark in ("band", "knots"):
         if mark in mark_keys(charts):
@@ -43,32 +47,32 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    tests = (own.nonlinear for _, own in _curved(say.study))
+    tests = (shape.nonlinear for _, shape in _curved(say.study))
     for method in dict.fromkeys(test.method for test in tests if test):
         yield say(f"methods.nonlinearity.{method}")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    splines = [own.coding for _, own in _curved(say.study) if len(own.knots)]
+    splines = [shape.coding for _, shape in _curved(say.study) if len(shape.knots)]
     if titles := dict.fromkeys(names.plain_title(say.study, coding) for coding in splines):
         yield say("brief.model.splines", names=say.names(titles))
 
 
 def _results(say: Writer) -> Iterator[str]:
-    for found, own in _curved(say.study):
-        if own.nonlinear is not None and own.overall is not None:
+    for predictions, shape in _curved(say.study):
+        if shape.nonlinear is not None and shape.overall is not None:
             yield say(
                 "results.nonlinearity",
-                name=say.score(found.name),
-                predictor=names.plain_title(say.study, own.coding),
-                overall=say.p_value(own.overall.p_value),
-                test=chi_square(say, own.nonlinear),
+                name=say.score(predictions.name),
+                predictor=names.plain_title(say.study, shape.coding),
+                overall=say.p_value(shape.overall.p_value),
+                test=chi_square(say, shape.nonlinear),
                 see=say.see("plot.effect"),
             )
 
 
 def _place(study: Study) -> Place:
-    return "if room" if any(len(own.knots) for _, own in _curved(study)) else "supplement"
+    return "if room" if any(len(shape.knots) for _, shape in _curved(study)) else "supplement"
 
 
 TOPIC = Topic(

@@ -21,11 +21,11 @@ _MOST_GRADES = 12
 
 def _methods(say: Writer) -> Iterator[str]:
     design, every = say.sample.design, names.predictions(say.study)
-    for found in every:
-        yield from _model(say, found)
-    fitted = [found for found in every if not found.model.fitted]
+    for predictions in every:
+        yield from _model(say, predictions)
+    fitted = [predictions for predictions in every if not predictions.model.fitted]
     if fitted:
-        selects = all(found.model.selects for found in fitted)
+        selects = all(predictions.model.selects for predictions in fitted)
         yield say("methods.candidate_choice" if selects else "methods.predictor_choice")
     yield from _coding(say, every)
     scaled = [
@@ -38,8 +38,8 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("methods.weighted_fit")
 
 
-def _kind(say: Writer, found: Predictions, settings: str) -> str:
-    model = found.model
+def _kind(say: Writer, predictions: Predictions, settings: str) -> str:
+    model = predictions.model
     if not model.built_in:
         return say("methods.model.own", name=type(model.estimator).__name__, settings=settings)
     if model.estimator == "logistic" and say.sample.class_codes:
@@ -47,49 +47,51 @@ def _kind(say: Writer, found: Predictions, settings: str) -> str:
     return say(f"methods.model.{model.estimator}", settings=settings)
 
 
-def _predictors(say: Writer, found: Predictions, most: int) -> str:
-    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in found.codings)
+def _predictors(say: Writer, predictions: Predictions, most: int) -> str:
+    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in predictions.codings)
     return say.names(titles, most if len(titles) <= most else MOST_NAMED)
 
 
-def _model(say: Writer, found: Predictions) -> Iterator[str]:
-    model, name = found.model, say.score(found.name)
-    settings = say("prose.aside", text=found.final.settings) if found.final.settings else ""
+def _model(say: Writer, predictions: Predictions) -> Iterator[str]:
+    model, name = predictions.model, say.score(predictions.name)
+    settings = (
+        say("prose.aside", text=predictions.final.settings) if predictions.final.settings else ""
+    )
     entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
-    predictors = _predictors(say, found, _MOST_PREDICTORS)
+    predictors = _predictors(say, predictions, _MOST_PREDICTORS)
     yield say(
-        f"methods.{entry}", name=name, kind=_kind(say, found, settings), predictors=predictors
+        f"methods.{entry}", name=name, kind=_kind(say, predictions, settings), predictors=predictors
     )
     if model.balanced:
         yield say("methods.balanced")
-    if found.final.recalibrate:
-        yield say(f"methods.recalibrated.{found.final.recalibrate}")
+    if predictions.final.recalibrate:
+        yield say(f"methods.recalibrated.{predictions.final.recalibrate}")
 
 
 def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
     """A user's estimator does its own coding, but for logarithms and grades."""
     ways: dict[str, dict[str, None]] = {}
-    for found in every:
-        for position, coding in enumerate(found.codings):
-            way = _way(found, coding)
-            if found.model.built_in or way in ("log", "ranked_grade"):
-                ways.setdefault(way, {})[_described(say, found, position, way)] = None
+    for predictions in every:
+        for position, coding in enumerate(predictions.codings):
+            way = _way(predictions, coding)
+            if predictions.model.built_in or way in ("log", "ranked_grade"):
+                ways.setdefault(way, {})[_described(say, predictions, position, way)] = None
     for way, texts in ways.items():
         yield say(
             f"methods.coding.{way}", names=say.names(texts, _MOST_PREDICTORS), count=len(texts)
         )
 
 
-def _way(found: Predictions, coding: Coding) -> str:
+def _way(predictions: Predictions, coding: Coding) -> str:
     if coding.predictor.knots:
         return "spline"
     if coding.predictor.log:
         return "log"
-    return "linear" if coding.kind == "number" and found.model.regression else coding.kind
+    return "linear" if coding.kind == "number" and predictions.model.regression else coding.kind
 
 
-def _described(say: Writer, found: Predictions, position: int, way: str) -> str:
-    coding, encoder = found.codings[position], found.final.encoder
+def _described(say: Writer, predictions: Predictions, position: int, way: str) -> str:
+    coding, encoder = predictions.codings[position], predictions.final.encoder
     name = names.plain_title(say.study, coding)
     levels = [names.level_title(say.study, coding, level) for level in coding.levels]
     if way == "category":
@@ -108,37 +110,44 @@ def _described(say: Writer, found: Predictions, position: int, way: str) -> str:
 
 def _imputation(say: Writer, fitted: list[Predictions]) -> Iterator[str]:
     rows = len(say.sample.outcome.codes)
-    for found in (predictions for predictions in fitted if predictions.final.imputed):
-        codings = {coding.name: coding for coding in found.codings}
+    for predictions in (predictions for predictions in fitted if predictions.final.imputed):
+        codings = {coding.name: coding for coding in predictions.codings}
         counted = (
             say(
                 "methods.imputed_predictor",
-                name=names.plain_title(say.study, codings[own.predictor]),
-                count=own.rows,
+                name=names.plain_title(say.study, codings[gap.predictor]),
+                count=gap.rows,
             )
-            for own in found.final.imputed
+            for gap in predictions.final.imputed
         )
         yield say(
             "methods.imputed",
-            name=say.score(found.name),
-            count=found.final.imputed_rows,
+            name=say.score(predictions.name),
+            count=predictions.final.imputed_rows,
             rows=rows,
-            share=say.number(found.final.imputed_rows / rows, "percent"),
+            share=say.number(predictions.final.imputed_rows / rows, "percent"),
             predictors=say.names(counted, _MOST_PREDICTORS),
         )
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     every = names.predictions(say.study)
-    for found in every[:MOST_IN_FULL]:
+    for predictions in every[:MOST_IN_FULL]:
         entry = (
-            "trained" if found.model.fitted else "candidates" if found.model.selects else "fitted"
+            "trained"
+            if predictions.model.fitted
+            else "candidates"
+            if predictions.model.selects
+            else "fitted"
         )
-        values = {"kind": _kind(say, found, ""), "predictors": _predictors(say, found, MOST_NAMED)}
-        yield say(f"brief.model.{entry}", name=say.score(found.name), **values)
+        values = {
+            "kind": _kind(say, predictions, ""),
+            "predictors": _predictors(say, predictions, MOST_NAMED),
+        }
+        yield say(f"brief.model.{entry}", name=say.score(predictions.name), **values)
     if every[MOST_IN_FULL:]:
         yield say("brief.model.others", count=len(every) - MOST_IN_FULL)
-    if rows := max(found.final.imputed_rows for found in every):
+    if rows := max(predictions.final.imputed_rows for predictions in every):
         share = say.number(rows / len(say.sample.outcome.codes), "percent")
         yield say("brief.model.imputed", count=rows, share=share)
 
@@ -156,13 +165,16 @@ def _predictions(study: Study) -> Draft:
     outcomes = [sample.outcome.labels.labels[code] for code in sample.outcome.labels.codes]
     codes: list[int | None] = [*sample.class_codes]
     horizons: list[float | None] = [*sample.horizons]
-    for found in every:
-        index = found.final.table.features.index
+    for predictions in every:
+        index = predictions.final.table.features.index
         for code, horizon in product(codes or [None], horizons or [None]):
-            both = (found.at_horizon(own, horizon) for own in (found.scores, found.final.scores))
-            scores = (own if code is None else own[:, code] for own in both)
+            both = (
+                predictions.at_horizon(values, horizon)
+                for values in (predictions.scores, predictions.final.scores)
+            )
+            scores = (values if code is None else values[:, code] for values in both)
             for place, (score, final) in enumerate(zip(*scores, strict=True)):
-                row = {"name": found.name, "row": index[place], "actual": outcomes[place]}
+                row = {"name": predictions.name, "row": index[place], "actual": outcomes[place]}
                 if code is not None:
                     row["class"] = sample.outcome.labels.labels[code]
                 if horizon is not None:
@@ -170,7 +182,7 @@ def _predictions(study: Study) -> Draft:
                 group = None if sample.groups is None else sample.groups.codes[place]
                 if sample.groups is not None:
                     row["group"] = sample.groups.labels[sample.groups.codes[place]]
-                how = sample.validation(Key(found.name, group=group))
+                how = sample.validation(Key(predictions.name, group=group))
                 rows.append(row | {"validation": how, "risk": score, "final_risk": final})
     columns: Columns = {**STUBS, "row": "label", "actual": "class", "validation": "remark"}
     columns = {**columns, **each("decimal", "risk", "final_risk")}
@@ -179,7 +191,11 @@ def _predictions(study: Study) -> Draft:
 
 def _place(study: Study) -> Place | None:
     """It is the main table only where there is no other to set beside it."""
-    sizes = [len(found.predictors) for found in names.predictions(study) if found.model.regression]
+    sizes = [
+        len(predictions.predictors)
+        for predictions in names.predictions(study)
+        if predictions.model.regression
+    ]
     if not sizes:
         return None
     return "main" if max(sizes) == 1 else "supplement"

@@ -29,36 +29,41 @@ _BLANK: Row = dict.fromkeys(("name", "term", "points", "risk"), Cell(""))
 
 def _offered(study: Study) -> list[tuple[Predictions, Nomogram]]:
     """Class weights leave no risks to read off."""
-    models = names.having(study, lambda found: found.final.nomogram)
+    models = names.having(study, lambda predictions: predictions.final.nomogram)
     return [
-        (found, own)
-        for found, own in models
-        if len(own.axes) <= nomogram.MOST_AXES and not found.model.balanced
+        (predictions, drawn)
+        for predictions, drawn in models
+        if len(drawn.axes) <= nomogram.MOST_AXES and not predictions.model.balanced
     ]
 
 
 def _table(study: Study) -> Draft:
-    if not (models := names.having(study, lambda found: found.final.nomogram)):
+    if not (models := names.having(study, lambda predictions: predictions.final.nomogram)):
         raise RocError("no_nomogram", name=study.names[0])
     words, rows, notes = Words(study.language), [], []
     printed: list[Row] = []
-    for found, own in models:
-        first, scales = len(printed), own.equation.scales
-        for title, lines in (*_predictors(study, own), *(_totals(study, own, s) for s in scales)):
+    for predictions, drawn in models:
+        first, scales = len(printed), drawn.equation.scales
+        for title, lines in (
+            *_predictors(study, drawn),
+            *(_totals(study, drawn, s) for s in scales),
+        ):
             printed.append(_BLANK | {"term": title})
             for line in lines:
-                rows.append({"name": found.name, **line})
+                rows.append({"name": predictions.name, **line})
                 points = Cell(f"{line['points']:z.1f}")
                 printed.append(
                     _BLANK | {"term": Cell(line["level"], indent=True), "points": points}
                 )
                 if "risk" in line:
                     printed[-1]["risk"] = line["risk"]
-        printed[first]["name"] = found.name
-        numbers = {"zero": f"{own.linear_at_zero:.6g}", "points": f"{own.points_per_unit:.6g}"}
-        side = own.equation.side
+        printed[first]["name"] = predictions.name
+        numbers = {"zero": f"{drawn.linear_at_zero:.6g}", "points": f"{drawn.points_per_unit:.6g}"}
+        side = drawn.equation.side
         notes.append(
-            words("footnote.points", name=score_title(study, found.name), side=side, **numbers)
+            words(
+                "footnote.points", name=score_title(study, predictions.name), side=side, **numbers
+            )
         )
     columns: Columns = {"term": "label", "points": "decimal"}
     if len(models) > 1:
@@ -69,8 +74,8 @@ def _table(study: Study) -> Draft:
     return Draft(frame(rows), columns, notes, printed)
 
 
-def _predictors(study: Study, own: Nomogram) -> Iterator[tuple[str, list[Row]]]:
-    for axis in own.axes:
+def _predictors(study: Study, drawn: Nomogram) -> Iterator[tuple[str, list[Row]]]:
+    for axis in drawn.axes:
         coding, gap = axis.coding, min(_GAP, axis.most / 4)
         ticks = dict.fromkeys(tick for branch in axis.branches for tick in axis.ticks(gap, branch))
         levels = [names.value_title(study, coding, tick.value) for tick in ticks]
@@ -81,49 +86,49 @@ def _predictors(study: Study, own: Nomogram) -> Iterator[tuple[str, list[Row]]]:
         yield names.heading(study, coding), lines
 
 
-def _totals(study: Study, own: Nomogram, scale: RiskScale) -> tuple[str, list[Row]]:
-    most, totals = sum(axis.most for axis in own.axes), own.total(scale.linear(_RISKS))
+def _totals(study: Study, drawn: Nomogram, scale: RiskScale) -> tuple[str, list[Row]]:
+    most, totals = sum(axis.most for axis in drawn.axes), drawn.total(scale.linear(_RISKS))
     totals = totals[(totals >= 0) & (totals <= most)]
     totals = totals if len(totals) > 3 else np.linspace(0, most, 6)
     row: Row = {"predictor": "total", "level": ""}
     if scale.horizon is not None:
         row["horizon"] = scale.horizon
-    pairs = zip(totals, scale.risk(own.linear(totals)), strict=True)
+    pairs = zip(totals, scale.risk(drawn.linear(totals)), strict=True)
     title = Words(study.language)("nomogram.total_and", risk=scale_title(study, scale))
     return title, [row | {"points": total, "risk": risk} for total, risk in pairs]
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    found, own = nomogram.in_view(say.study, view)
-    yield say("caption.plot.nomogram", name=say.score(found.name), outcome=say.outcome)
-    yield say("caption.detail.read_risk" if own.equation.scales else "caption.detail.no_risk")
-    if any(len(axis.branches) > 1 for axis in own.axes):
+    predictions, drawn = nomogram.in_view(say.study, view)
+    yield say("caption.plot.nomogram", name=say.score(predictions.name), outcome=say.outcome)
+    yield say("caption.detail.read_risk" if drawn.equation.scales else "caption.detail.no_risk")
+    if any(len(axis.branches) > 1 for axis in drawn.axes):
         yield say("caption.detail.branches")
-    if own.stretched_by:
-        yield say("nomogram.stretched", column=own.stretched_by.name)
-    if found.model.balanced:
-        yield say("caution.balanced_weights", name=say.score(found.name))
+    if drawn.stretched_by:
+        yield say("nomogram.stretched", column=drawn.stretched_by.name)
+    if predictions.model.balanced:
+        yield say("caution.balanced_weights", name=say.score(predictions.name))
 
 
 def _results(say: Writer) -> Iterator[str]:
     if see := say.see("plot.nomogram", "table.points"):
-        found = names.in_view(_offered(say.study), "")[0]
-        yield say("results.nomogram", name=say.score(found.name), see=see)
+        predictions = names.in_view(_offered(say.study), "")[0]
+        yield say("results.nomogram", name=say.score(predictions.name), see=see)
 
 
 def _place(study: Study) -> Place:
     """A model that only combines the markers beside it is not what the paper is about."""
-    found, own = names.in_view(_offered(study), "")
-    if not 1 < len(own.axes) <= _MOST_IN_MAIN_TEXT:
+    predictions, drawn = names.in_view(_offered(study), "")
+    if not 1 < len(drawn.axes) <= _MOST_IN_MAIN_TEXT:
         return "supplement"
     markers = {study.sample.scores[name].column for name in study.names}
-    if not markers >= set(map(names.column_of, found.codings)):
+    if not markers >= set(map(names.column_of, predictions.codings)):
         return "main"
-    return "supplement" if own.stretched_by else "if room"
+    return "supplement" if drawn.stretched_by else "if room"
 
 
 def _calculating(study: Study) -> list[tuple[Predictions, Nomogram]]:
-    return [(found, own) for found, own in _offered(study) if own.equation.scales]
+    return [(predictions, drawn) for predictions, drawn in _offered(study) if drawn.equation.scales]
 
 
 def has_calculator(study: Study) -> bool:
@@ -136,11 +141,11 @@ def calculator_page(study: Study, name: str) -> str:
 
 
 def _attachments(study: Study) -> dict[str, bytes]:
-    models = sorted(_calculating(study), key=lambda own: -len(own[0].predictors))
+    models = sorted(_calculating(study), key=lambda pair: -len(pair[0].predictors))
     files = ("calculator.html", *(f"calculator-{n}.html" for n in range(2, len(models) + 1)))
     return {
-        file: calculator.page(study, *own).encode()
-        for file, own in zip(files, models, strict=False)
+        file: calculator.page(study, *pair).encode()
+        for file, pair in zip(files, models, strict=False)
     }
 
 

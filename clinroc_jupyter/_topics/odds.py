@@ -38,10 +38,10 @@ _FIT: Columns = {
 
 def _fit(study: Study) -> Draft:
     words, rows = Words(study.language), []
-    for found, regression in coefficients.required(study):
+    for predictions, regression in coefficients.required(study):
         fit = regression.goodness
         test = fit.hosmer_lemeshow
-        values = (found.name, fit.n, fit.events, fit.aic, fit.r2_nagelkerke)
+        values = (predictions.name, fit.n, fit.events, fit.aic, fit.r2_nagelkerke)
         rows.append(
             dict(zip(_FIT, (*values, test.statistic, test.df, test.p_value, fit.ph_p), strict=True))
         )
@@ -50,7 +50,7 @@ def _fit(study: Study) -> Draft:
         notes = [words("footnote.fit"), words("footnote.ph_p_is")]
         return Draft(frame(rows), columns, notes, unprinted=_FIT)
     notes = [words("footnote.fit"), words("footnote.hosmer_lemeshow")]
-    if any(math.isnan(own.goodness.aic) for _, own in names.regressions(study)):
+    if any(math.isnan(regression.goodness.aic) for _, regression in names.regressions(study)):
         notes.append(words("footnote.no_likelihood"))
     if study.sample.class_codes:
         notes.append(words("footnote.fit_of_classes"))
@@ -59,9 +59,9 @@ def _fit(study: Study) -> Draft:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    found, listed = odds.in_view(say.study, view)
-    shrunk = found.model.estimator == "lasso"
-    values = {"name": say.score(found.name), "outcome": say.outcome, "level": say.level}
+    predictions, listed = odds.in_view(say.study, view)
+    shrunk = predictions.model.estimator == "lasso"
+    values = {"name": say.score(predictions.name), "outcome": say.outcome, "level": say.level}
     yield say(
         "caption.plot.shrunk_odds" if shrunk else "caption.plot.odds",
         **values,
@@ -70,7 +70,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     if len(listed) > odds.MOST_ROWS:
         yield say("caption.detail.first_terms", shown=odds.MOST_ROWS, count=len(listed))
     if any(
-        coding.predictor.knots and coding.name in found.final.selected for coding in found.codings
+        coding.predictor.knots and coding.name in predictions.final.selected
+        for coding in predictions.codings
     ):
         yield say("caption.detail.no_spline_ratio", **family_words(say.study))
 
@@ -78,16 +79,16 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 def _methods(say: Writer) -> Iterator[str]:
     models = names.regressions(say.study)
     kinds: dict[str, list[str]] = {}
-    for found, regression in models:
-        kinds.setdefault(regression.errors, []).append(say.score(found.name))
-    for errors, own in kinds.items():
-        scope = say("methods.of_models", names=say.quoted(own)) if len(kinds) > 1 else ""
+    for predictions, regression in models:
+        kinds.setdefault(regression.errors, []).append(say.score(predictions.name))
+    for errors, titles in kinds.items():
+        scope = say("methods.of_models", names=say.quoted(titles)) if len(kinds) > 1 else ""
         yield say(f"methods.odds_ratios.{errors}", scope=scope, **family_words(say.study))
     if _side_by_side(say.study):
         yield say("methods.univariable")
-    if any(own.solution.inflation for _, own in models):
+    if any(regression.solution.inflation for _, regression in models):
         yield say("methods.collinearity")
-    if any(not math.isnan(own.goodness.hosmer_lemeshow.p_value) for _, own in models):
+    if any(not math.isnan(regression.goodness.hosmer_lemeshow.p_value) for _, regression in models):
         yield say("methods.goodness")
     yield from _on_nesting(say)
 
@@ -101,8 +102,8 @@ def chi_square(say: Writer, test: Significance) -> str:
     return say.test(f"χ²({test.df:.0f})", test.statistic, test.p_value)
 
 
-def _ratios(say: Writer, found: Predictions) -> Iterator[str]:
-    listed, name = ratios(say.study, found), say.score(found.name)
+def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
+    listed, name = ratios(say.study, predictions), say.score(predictions.name)
     see = say.see("table.univariable", "table.coefficients", "plot.odds")
     if len(listed) > _MOST_IN_TEXT:
         yield say(
@@ -112,14 +113,14 @@ def _ratios(say: Writer, found: Predictions) -> Iterator[str]:
         texts = (
             say(
                 "results.ratio",
-                name=own.title,
-                value=say.estimate(own.estimate, "multiple", first=not place),
+                name=ratio.title,
+                value=say.estimate(ratio.estimate, "multiple", first=not place),
             )
-            for place, own in enumerate(listed)
+            for place, ratio in enumerate(listed)
         )
         listed_texts = say("title.semicolon").join(texts)
-        sort = "adjusted" if len(found.final.selected) > 1 else "crude"
-        sort = "shrunk" if found.model.estimator == "lasso" else sort
+        sort = "adjusted" if len(predictions.final.selected) > 1 else "crude"
+        sort = "shrunk" if predictions.model.estimator == "lasso" else sort
         values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
         yield say(f"results.ratios.{sort}", **values, **family_words(say.study))
 
@@ -139,8 +140,8 @@ def _nested(say: Writer) -> Iterator[str]:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    for found, regression in names.regressions(say.study)[:MOST_IN_FULL]:
-        yield from _ratios(say, found)
+    for predictions, regression in names.regressions(say.study)[:MOST_IN_FULL]:
+        yield from _ratios(say, predictions)
         fit = regression.goodness
         if not math.isnan(fit.hosmer_lemeshow.p_value):
             values = {
@@ -148,41 +149,46 @@ def _results(say: Writer) -> Iterator[str]:
                 "test": chi_square(say, fit.hosmer_lemeshow),
             }
             yield say(
-                "results.goodness", name=say.score(found.name), **values, see=say.see("table.fit")
+                "results.goodness",
+                name=say.score(predictions.name),
+                **values,
+                see=say.see("table.fit"),
             )
     yield from _nested(say)
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
-    found = names.in_view(names.regressions(say.study), "")[0]
-    yield from _ratios(say, found)
+    predictions = names.in_view(names.regressions(say.study), "")[0]
+    yield from _ratios(say, predictions)
     if (
-        (equation := found.final.written())
+        (equation := predictions.final.written())
         and not say.sample.class_codes
-        and len(found.final.selected) <= _MOST_IN_TEXT
+        and len(predictions.final.selected) <= _MOST_IN_TEXT
     ):
         yield say("results.equation", equation=equation.replace("\n", "; "))
-        yield from coefficients.on_equation(say.study, found)
+        yield from coefficients.on_equation(say.study, predictions)
     yield from _nested(say)
 
 
 def _side_by_side(study: Study) -> Place | None:
-    most = max(len(found.predictors) for found, _ in names.regressions(study))
+    most = max(len(predictions.predictors) for predictions, _ in names.regressions(study))
     if not 1 < most <= _MOST_TABULATED:
         return None
     return "main" if most <= _MOST_IN_MAIN_TABLE and not study.sample.class_codes else "supplement"
 
 
 def _prepare(study: Study) -> Iterator[Job]:
-    for found, _ in names.regressions(study):
-        yield partial(terms, study, found)
+    for predictions, _ in names.regressions(study):
+        yield partial(terms, study, predictions)
         if _side_by_side(study):
-            yield partial(terms, study, found, True)
+            yield partial(terms, study, predictions, True)
 
 
 TOPIC = Topic(
     section="models",
-    applies=lambda study: any(found.model.regression for found in names.predictions(study)),
+    applies=lambda study: any(
+        predictions.model.regression for predictions in names.predictions(study)
+    ),
     tables=(
         TableKind(
             "univariable",

@@ -26,20 +26,20 @@ _USUAL_REGIONS = (Rule("specificity", 0.9), Rule("sensitivity", 0.9))
 def _table(study: Study) -> Draft:
     words, rows, printed = Words(study.language), [], []
     for key in map(study.headline, study.score_keys()):
-        roc_curve, found = study.sample.roc_curve(key), []
+        roc_curve, areas = study.sample.roc_curve(key), []
         for region in (study.partial,) if study.partial else _USUAL_REGIONS:
             other = "sensitivity_at" if region.kind == "specificity" else "specificity_at"
             names = ("partial_auc", "partial_auc_standardized", other)
             estimates = roc_curve.region(region.kind, region.minimum, 1.0)
-            found += [(n, region, estimate) for n, estimate in zip(names, estimates, strict=True)]
+            areas += [(n, region, estimate) for n, estimate in zip(names, estimates, strict=True)]
         whole = [
             ("average_precision", None, precision.average_precision(study, key)),
             ("auc_smooth", None, roc_curve.smooth_auc()),
         ]
-        for measure, own, estimate in [*found, *whole]:
-            row = identity(study, key) | {"measure": measure, "region": str(own or "")}
+        for measure, span, estimate in [*areas, *whole]:
+            row = identity(study, key) | {"measure": measure, "region": str(span or "")}
             rows.append(row | limits("value", estimate))
-            title = words(f"measure.{measure}", **(_region(words, own) if own else {}))
+            title = words(f"measure.{measure}", **(_region(words, span) if span else {}))
             printed.append(rows[-1] | {"measure": Cell(title)})
     notes = [words("footnote.partial"), footnotes.on_resampling(study)]
     notes.append(footnotes.on_prevalence(study, "precision"))
@@ -84,8 +84,8 @@ def _results(say: Writer) -> Iterator[str]:
         return
     keys, texts = in_full(say.study), []
     for key in keys:
-        found = say.sample.roc_curve(key).region(region.kind, region.minimum, 1.0)[1]
-        value = say.estimate(found, first=key is keys[0])
+        standardised = say.sample.roc_curve(key).region(region.kind, region.minimum, 1.0)[1]
+        value = say.estimate(standardised, first=key is keys[0])
         texts.append(say("results.for", name=say.score(key.name) + say.where(key), value=value))
     values, see = say.series(texts), say.see("table.partial")
     yield say("results.partial", **_region(say.words, region), values=values, see=see)

@@ -139,17 +139,20 @@ def _ranges(say: Writer) -> str:
     return say("readers.results.ranges", values=say.series(texts), see=see)
 
 
-def _test(say: Writer, found: Comparison, p_value: float, holm: bool) -> str:
+def _test(say: Writer, comparison: Comparison, p_value: float, holm: bool) -> str:
     p = say("readers.results.holm", p=say.p_value(p_value)) if holm else say.p_value(p_value)
-    values = {"statistic": formats.decimal(found.statistic, 2), "df": formats.decimal(found.df, 1)}
-    text = say(f"readers.results.{'z' if math.isinf(found.df) else 't'}", **values, p=p)
+    values = {
+        "statistic": formats.decimal(comparison.statistic, 2),
+        "df": formats.decimal(comparison.df, 1),
+    }
+    text = say(f"readers.results.{'z' if math.isinf(comparison.df) else 't'}", **values, p=p)
     one_sided = say.sample.settings.alternative != "two-sided"
     return say("results.one_sided", p=text) if one_sided else text
 
 
 def _difference(say: Writer, pair: Pair, measure: str) -> str:
-    found, (a, b) = differences.compared(say.study, pair, measure), (pair.first, pair.second)
-    p_value, size = pair.p_holm if measure == "auc" else found.p_value, found.difference
+    comparison, (a, b) = differences.compared(say.study, pair, measure), (pair.first, pair.second)
+    p_value, size = pair.p_holm if measure == "auc" else comparison.p_value, comparison.difference
     relation = "higher" if size.value > 0 else "lower"
     if not p_value < 1 - say.sample.settings.level:
         relation = "untested" if math.isnan(p_value) else "alike"
@@ -164,7 +167,7 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
         low=low,
         high=high,
         level=say.level,
-        test=_test(say, found, p_value, measure == "auc" and len(say.study.names) > 2),
+        test=_test(say, comparison, p_value, measure == "auc" and len(say.study.names) > 2),
         see=say.see("table.comparisons" if in_comparisons else "table.tests"),
     )
 
@@ -233,8 +236,8 @@ def _at_cutoffs(say: Writer, *, brief: bool) -> Iterator[str]:
 def _agreement(say: Writer) -> str:
     texts = []
     for place, name in enumerate(modalities(say.study)):
-        found = measures.agreement(say.study, name)
-        icc, kappa = say.estimate(found["icc"], first=not place), found["fleiss_kappa"]
+        agreement = measures.agreement(say.study, name)
+        icc, kappa = say.estimate(agreement["icc"], first=not place), agreement["fleiss_kappa"]
         entry = "readers.results.icc" if math.isnan(kappa.value) else "readers.results.icc_kappa"
         texts.append(
             say(entry, name=say.score(name), icc=icc, kappa=say.estimate(kappa, first=False))
@@ -283,7 +286,7 @@ TOPIC = Topic(
     section="accuracy",
     applies=lambda study: bool(modalities(study)),
     replaces=tuple(
-        own.TOPIC for own in (dots, accuracy, cutoffs, comparisons, yes_no, partial_areas)
+        module.TOPIC for module in (dots, accuracy, cutoffs, comparisons, yes_no, partial_areas)
     ),
     tables=(
         TableKind("summary", tables.summary, "main", brief=tables.brief_summary),

@@ -42,8 +42,8 @@ def _as_typed(study: Study) -> list[Pair]:
     sample, typed = study.sample, []
     for pair in pairs(study):
         a, b = sorted((pair.first, pair.second), key=lambda key: study.names.index(key.name))
-        found = auc_comparisons.paired(sample, a, b, "auto", sample.settings.alternative)
-        typed.append(replace(pair, first=a, second=b, found=found))
+        comparison = auc_comparisons.paired(sample, a, b, "auto", sample.settings.alternative)
+        typed.append(replace(pair, first=a, second=b, found=comparison))
     return sorted(typed, key=lambda p: [study.names.index(k.name) for k in (p.first, p.second)])
 
 
@@ -69,31 +69,31 @@ def tests(study: Study) -> Draft:
 def _differences(study: Study, listed: Sequence[Pair], wanted: Sequence[str]) -> Draft:
     if not listed:
         raise RocError("table_needs_pairs")
-    say, found, printed = Writer(study), [], []
+    say, table, printed = Writer(study), [], []
     for pair in listed:
         names = {"name": pair.first.name, "versus": pair.second.name}
-        own = [measure for measure in wanted if measure == "auc" or readers_in(study, pair)]
-        if own:
+        measured = [measure for measure in wanted if measure == "auc" or readers_in(study, pair)]
+        if measured:
             title = say("readers.pair", **{side: say.score(name) for side, name in names.items()})
             heading: Row = dict.fromkeys([*_DIFFERENCES, "difference_low"], Cell(""))
             printed.append(heading | {"measure": Cell(title)})
-        for measure in own:
+        for measure in measured:
             test = compared(study, pair, measure)
             row: Row = {"test": "paired", **names, "measure": measure, "n": test.n}
             row |= limits("difference", test.difference) | {"statistic": test.statistic}
             row |= {"df": test.df, "p_value": test.p_value, "method": test.method}
             if "auc" in wanted:
                 row["p_holm"] = pair.p_holm if measure == "auc" else math.nan
-            found.append(row)
+            table.append(row)
             printed.append(row | _printed(say, measure, test))
     columns = dict(_DIFFERENCES)
     if len(listed) == 1 or "auc" not in wanted:
         del columns["p_holm"]
-    others = {row["method"] for row in found} - {METHOD, "none"}
+    others = {row["method"] for row in table} - {METHOD, "none"}
     notes = [*_on_differences(say, wanted, others), say("readers.footnote.holm")]
     headings = {"measure": say("readers.comparison"), "difference": say("readers.difference")}
     return Draft(
-        frame(found),
+        frame(table),
         columns,
         notes if "p_holm" in columns else notes[:-1],
         printed,

@@ -70,10 +70,10 @@ def _each_reader(study: Study, names: Sequence[str]) -> Iterator[tuple[Row, Curv
             yield {"name": name, "position": place + 1, "reader": columns[place]}, curve
 
 
-def _paired_up(study: Study, found: Sequence[Row]) -> list[Row]:
+def _paired_up(study: Study, reader_rows: Sequence[Row]) -> list[Row]:
     """For printing: each reader's modalities together, and the stand-alone scores last."""
     printed: list[Row] = []
-    for row in sorted(found, key=lambda row: row["position"] or math.inf):
+    for row in sorted(reader_rows, key=lambda row: row["position"] or math.inf):
         column = row["reader"] and titles.column_title(study, row["reader"])
         printed.append(row | {"reader": column})
     return printed
@@ -82,10 +82,10 @@ def _paired_up(study: Study, found: Sequence[Row]) -> list[Row]:
 def _at_cutoff(study: Study, who: Row, curve: Curve) -> Row:
     key, level = Key(who["name"]), study.sample.settings.level
     table = curve.fourfold(curve.step(study.thresholds(key)[0]))
-    found = fourfold_measures(table, level, "wilson", study.choice.prevalence)
+    accuracy = fourfold_measures(table, level, "wilson", study.choice.prevalence)
     row = rows.at_cutoff(study, key, ())
     for name in (*rows.MEASURES, "accuracy", "youden"):
-        row |= limits(name, found[name])
+        row |= limits(name, accuracy[name])
     return row | dict(
         zip(_CELLS, map(int if curve.design.simple else float, table.cells), strict=True)
     )
@@ -101,20 +101,20 @@ def readers(study: Study) -> Draft:
     if not (names := modalities(study)):
         raise RocError("needs_readers")
     say = Writer(study)
-    found = [
+    table = [
         who
         | {"n": curve.n, **limits("auc", curve.auc), "auc_method": curve.auc.method}
         | _at_cutoff(study, who, curve)
         for who, curve in _each_reader(study, names)
     ]
-    numbers = frame(found)
+    numbers = frame(table)
     notes = [*_on_readers(say), say("readers.footnote.each"), footnotes.on_auc(study, numbers)]
     notes += [on_criteria(say, names), say("readers.footnote.abbreviations")]
     return Draft(
         numbers,
         {**_WHO, "auc": "decimal", **each("percent", *RATES)},
         notes,
-        _paired_up(study, found),
+        _paired_up(study, table),
         titles={"name": say("readers.modality")},
         unprinted={**rows.MEASURES, **each("count", "n", *_CELLS), "accuracy": "percent"},
     )
@@ -134,29 +134,29 @@ def on_criteria(say: Writer, names: Sequence[str]) -> str:
 
 def counts(study: Study) -> Draft:
     say, design = Writer(study), study.sample.design
-    found = [who | _at_cutoff(study, who, own) for who, own in _each_reader(study, study.names)]
+    table = [who | _at_cutoff(study, who, curve) for who, curve in _each_reader(study, study.names)]
     notes = [*_on_readers(say), say("footnote.counts")]
     if design.weight is not None and not design.frequency:
         notes.append(say("footnote.weighted_counts"))
     columns: Columns = {**_WHO, "cutoff": "cutoff", **each("count", *_CELLS), "accuracy": "percent"}
-    return Draft(frame(found), columns, notes, _paired_up(study, found), unprinted=rows.MEASURES)
+    return Draft(frame(table), columns, notes, _paired_up(study, table), unprinted=rows.MEASURES)
 
 
 def curve(study: Study) -> Draft:
     """Every point of every reader's curve."""
     found: list[Row] = []
     printed: list[Row] = []
-    for who, own in _each_reader(study, study.names):
-        score, tp, fp = study.sample.scores[who["name"]], own.counts.tp, own.counts.fp
+    for who, curve in _each_reader(study, study.names):
+        score, tp, fp = study.sample.scores[who["name"]], curve.counts.tp, curve.counts.fp
         points = {
             "operator": score.operator,
-            "cutoff": [score.cutoff(threshold) for threshold in own.thresholds],
-            "sensitivity": own.counts.sensitivity,
-            "specificity": 1 - own.counts.false_positive_rate,
+            "cutoff": [score.cutoff(threshold) for threshold in curve.thresholds],
+            "sensitivity": curve.counts.sensitivity,
+            "specificity": 1 - curve.counts.false_positive_rate,
         }
-        cells = np.array([tp, fp, tp[-1] - tp, fp[-1] - fp], int if own.design.simple else float)
+        cells = np.array([tp, fp, tp[-1] - tp, fp[-1] - fp], int if curve.design.simple else float)
         table = pd.DataFrame(who | points | dict(zip(_CELLS, cells, strict=True)))
-        for row, threshold in zip(table.to_dict("records"), own.thresholds, strict=True):
+        for row, threshold in zip(table.to_dict("records"), curve.thresholds, strict=True):
             found.append(row)
             if len(printed) < _MOST_POINTS_IN_PRINT:
                 printed.append(row | {"cutoff_text": score.text(threshold)})
@@ -168,19 +168,19 @@ def curve(study: Study) -> Draft:
 
 
 def agreement(study: Study) -> Draft:
-    say, found = Writer(study), []
+    say, table = Writer(study), []
     for name in modalities(study):
         row: Row = {"name": name, "readers": len(study.sample.scores[name].readers)}
         for key, estimate in measures.agreement(study, name).items():
             row |= limits(key, estimate)
-        found.append(row)
+        table.append(row)
     notes = [say("readers.footnote.agreement"), on_criteria(say, modalities(study))]
-    if any(math.isnan(row["fleiss_kappa"]) for row in found):
+    if any(math.isnan(row["fleiss_kappa"]) for row in table):
         notes.append(say("readers.footnote.no_kappa"))
     if not study.sample.design.simple:
         notes.append(say("readers.footnote.no_icc_interval"))
     return Draft(
-        frame(found),
+        frame(table),
         {"name": "score", "readers": "count", **each("decimal", *measures.AGREEMENTS)},
         notes,
         titles={"name": say("readers.modality")},

@@ -36,10 +36,10 @@ def _pairs(study: Study) -> list[tuple[Key, Key]]:
 def _table(study: Study) -> Draft:
     rows = []
     for old, new in _pairs(study):
-        found = forecasts.reclassification(study.sample, old, new)
+        changes = forecasts.reclassification(study.sample, old, new)
         rows.append(identity(study, new) | {"versus": old.name})
         for name in _MEASURES:
-            rows[-1] |= limits(name, getattr(found, name))
+            rows[-1] |= limits(name, getattr(changes, name))
     if not rows:
         raise RocError("table_needs_two_risks")
     notes = [Words(study.language)("footnote.reclassification"), on_censoring(study)]

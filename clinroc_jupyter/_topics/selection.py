@@ -25,7 +25,7 @@ _COLUMNS: Columns = {"name": "score", "predictor": "label", "selected": "label",
 
 
 def _selecting(study: Study) -> list[Predictions]:
-    return [found for found in names.predictions(study) if found.model.selects]
+    return [predictions for predictions in names.predictions(study) if predictions.model.selects]
 
 
 def _table(study: Study) -> Draft:
@@ -35,41 +35,44 @@ def _table(study: Study) -> Draft:
     rows: list[Row] = []
     printed: list[Row] = []
     notes = [words("footnote.selection")]
-    for found in _selecting(study):
-        final = set(found.final.selected)
-        own = [
-            {"name": found.name, "predictor": name, "selected": name in final}
-            | {"kept": found.validation.kept(name)}
-            for name in found.predictors
+    for predictions in _selecting(study):
+        final = set(predictions.final.selected)
+        candidates = [
+            {"name": predictions.name, "predictor": name, "selected": name in final}
+            | {"kept": predictions.validation.kept(name)}
+            for name in predictions.predictors
         ]
         shown = [
             row
             | {"predictor": names.predictor_title(study, coding)}
             | {"selected": Cell(words("term.kept" if row["selected"] else "term.dropped"))}
-            for row, coding in zip(own, found.codings, strict=True)
+            for row, coding in zip(candidates, predictions.codings, strict=True)
         ]
         if len(shown) > _MOST_PRINTED:
             ranks = [
-                (name not in final, -np.nan_to_num(found.validation.kept(name)))
-                for name in found.predictors
+                (name not in final, -np.nan_to_num(predictions.validation.kept(name)))
+                for name in predictions.predictors
             ]
             shown = [
-                shown[j] for j in sorted(range(len(own)), key=ranks.__getitem__)[:_MOST_PRINTED]
+                shown[j]
+                for j in sorted(range(len(candidates)), key=ranks.__getitem__)[:_MOST_PRINTED]
             ]
             notes.append(words("footnote.most_kept", count=_MOST_PRINTED))
-        rows, printed = rows + own, printed + shown
+        rows, printed = rows + candidates, printed + shown
     return Draft(frame(rows), _COLUMNS, notes, printed)
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    found, path = lasso.in_view(say.study, view)
+    predictions, path = lasso.in_view(say.study, view)
     entry = "caption.plot.lasso" if len(charts) == 1 else "caption.plot.lasso_tuned"
-    yield say(entry, name=say.score(found.name), folds=path.tuning.folds if path.tuning else 0)
+    yield say(
+        entry, name=say.score(predictions.name), folds=path.tuning.folds if path.tuning else 0
+    )
     yield say("caption.detail.lasso_lines", most=lasso.MOST_NAMED)
 
 
-def _how(say: Writer, found: Predictions) -> Iterator[str]:
-    model, name = found.model, say.score(found.name)
+def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
+    model, name = predictions.model, say.score(predictions.name)
     sandwich = say.sample.design.patient is not None or say.sample.design.weight is not None
     if (selection := model.selection) is not None:
         method = selection.method
@@ -85,31 +88,35 @@ def _how(say: Writer, found: Predictions) -> Iterator[str]:
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    for found in _selecting(say.study):
-        yield from _how(say, found)
-    if any(found.validation.selections for found in _selecting(say.study)):
+    for predictions in _selecting(say.study):
+        yield from _how(say, predictions)
+    if any(predictions.validation.selections for predictions in _selecting(say.study)):
         yield say("methods.select.repeated")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     ways = dict.fromkeys(
         say(
-            f"brief.select.{own.method if own else 'lasso'}",
-            threshold=f"{own.threshold if own else 0:g}",
+            f"brief.select.{selection.method if selection else 'lasso'}",
+            threshold=f"{selection.threshold if selection else 0:g}",
         )
-        for own in (found.model.selection for found in _selecting(say.study))
+        for selection in (predictions.model.selection for predictions in _selecting(say.study))
     )
-    repeated = any(found.validation.selections for found in _selecting(say.study))
+    repeated = any(predictions.validation.selections for predictions in _selecting(say.study))
     yield say("brief.select.repeated" if repeated else "brief.select.once", ways=say.names(ways))
 
 
-def _outcome(say: Writer, found: Predictions) -> Iterator[str]:
-    kept = [coding for coding in found.codings if coding.name in found.final.selected]
+def _outcome(say: Writer, predictions: Predictions) -> Iterator[str]:
+    kept = [coding for coding in predictions.codings if coding.name in predictions.final.selected]
     titles = [names.predictor_title(say.study, coding) for coding in kept]
-    values = {"name": say.score(found.name), "count": len(found.predictors), "penalty": ""}
-    if found.final.lasso is not None:
+    values = {
+        "name": say.score(predictions.name),
+        "count": len(predictions.predictors),
+        "penalty": "",
+    }
+    if predictions.final.lasso is not None:
         values["penalty"] = say(
-            "results.at_penalty", value=names.short(found.final.lasso.penalty, 3)
+            "results.at_penalty", value=names.short(predictions.final.lasso.penalty, 3)
         )
     see = say.see("table.selection", "plot.lasso")
     if not kept:
@@ -118,20 +125,24 @@ def _outcome(say: Writer, found: Predictions) -> Iterator[str]:
     listed = say.names(titles, _MOST_NAMED)
     yield say("results.selected_some", **values, kept=len(kept), names=listed, see=see)
     if shares := [
-        found.validation.kept(coding.name) for coding in kept if found.validation.selections
+        predictions.validation.kept(coding.name)
+        for coding in kept
+        if predictions.validation.selections
     ]:
         low, high = (say.number(share, "percent") for share in (min(shares), max(shares)))
         entry = "results.kept_between" if low != high else "results.kept_in"
-        yield say(entry, low=low, high=high, kept=len(kept), fits=len(found.validation.selections))
+        yield say(
+            entry, low=low, high=high, kept=len(kept), fits=len(predictions.validation.selections)
+        )
 
 
 def _results(say: Writer) -> Iterator[str]:
-    for found in _selecting(say.study):
-        yield from _outcome(say, found)
+    for predictions in _selecting(say.study):
+        yield from _outcome(say, predictions)
 
 
 def _lassos(study: Study) -> list[tuple[Predictions, LassoPath]]:
-    return names.having(study, lambda found: found.final.lasso)
+    return names.having(study, lambda predictions: predictions.final.lasso)
 
 
 def _lasso_place(study: Study) -> Place | None:
@@ -139,7 +150,7 @@ def _lasso_place(study: Study) -> Place | None:
 
 
 def _prepare(study: Study) -> Iterator[Job]:
-    return (partial(getattr, found.final, "lasso") for found in _selecting(study))
+    return (partial(getattr, predictions.final, "lasso") for predictions in _selecting(study))
 
 
 TOPIC = Topic(

@@ -36,7 +36,7 @@ def _groups(study: Study) -> Draft:
     sample, words = study.sample, Words(study.language)
     if sample.groups is None:
         raise RocError("table_needs_groups")
-    found, curves = [], []
+    table, curves = [], []
     for base in dict.fromkeys(replace(key, group=None) for key in study.score_keys()):
         spread = comparisons.heterogeneity(sample, study.headline(base)).p_value
         for key in rows.group_keys(study, base):
@@ -44,8 +44,8 @@ def _groups(study: Study) -> Draft:
             if key.average is None:
                 row |= rows.at_cutoff(study, key)
                 curves.append(key)
-            found.append(row | {"p_heterogeneity": spread})
-    numbers = frame(found)
+            table.append(row | {"p_heterogeneity": spread})
+    numbers = frame(table)
     notes = [footnotes.on_outcome(study), footnotes.on_auc(study, numbers)]
     if curves:
         notes += [*footnotes.on_cutoffs(study, curves), *footnotes.on_measures(study)]
@@ -60,9 +60,9 @@ def _once_a_score(printed: list[Row]) -> list[Row]:
     """The test of heterogeneity is printed on a score's first row only."""
     seen = set()
     for row in printed:
-        if (own := (row["name"], row.get("horizon"))) in seen:
+        if (curve_name := (row["name"], row.get("horizon"))) in seen:
             row["p_heterogeneity"] = Cell("")
-        seen.add(own)
+        seen.add(curve_name)
     return printed
 
 
@@ -109,10 +109,10 @@ def _results(say: Writer) -> Iterator[str]:
             see=say.see("table.groups", "plot.forest"),
         )
         grouped = say.auc(replace(base, average="grouped"), first=False)
-        found = comparisons.heterogeneity(sample, base)
-        relation = "differ" if found.p_value < 1 - sample.settings.level else "alike"
-        test = say.test("χ²", found.statistic, found.p_value)
-        relation = "untested" if found.method == "none" else relation
+        overall = comparisons.heterogeneity(sample, base)
+        relation = "differ" if overall.p_value < 1 - sample.settings.level else "alike"
+        test = say.test("χ²", overall.statistic, overall.p_value)
+        relation = "untested" if overall.method == "none" else relation
         yield say(f"results.grouped.{relation}", auc=grouped, test=test)
 
 

@@ -43,9 +43,9 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 def _cautions(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
     for validity in ("corrected", "invalid"):
-        own = [key for key in keys if risk_groups(say.study, key).validity == validity]
-        if own:
-            cohorts = [say.group(key.group) for key in own if key.group is not None]
+        alike = [key for key in keys if risk_groups(say.study, key).validity == validity]
+        if alike:
+            cohorts = [say.group(key.group) for key in alike if key.group is not None]
             where = say("prose.in", group=say.names(cohorts)) if cohorts else ""
             yield say(f"survival.warning.{validity}", where=where)
 
@@ -84,10 +84,10 @@ def _division(say: Writer, key: Key, groups: RiskGroups) -> str:
     parts = [
         say(
             "title.counted",
-            label=named.group_name(say, groups, own, "group_of"),
-            count=named.group_range(say.study, key, groups, own),
+            label=named.group_name(say, groups, group, "group_of"),
+            count=named.group_range(say.study, key, groups, group),
         )
-        for own in range(groups.count)
+        for group in range(groups.count)
     ]
     return say(
         "survival.divided", measure=named.measure(say, key), groups=parts, see=say.see(*_KINDS)
@@ -113,16 +113,16 @@ def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
 
 
 def _medians(say: Writer, groups: RiskGroups) -> Iterator[str]:
-    found = {own: groups.median(own) for own in groups.occupied}
-    if all(math.isnan(median.value) for median in found.values()):
+    medians = {group: groups.median(group) for group in groups.occupied}
+    if all(math.isnan(median.value) for median in medians.values()):
         return
     texts = (
         say(
             "survival.median_in",
-            group=named.group_name(say, groups, own, "group_of"),
+            group=named.group_name(say, groups, group, "group_of"),
             value=say("survival.never") if math.isnan(m.value) else _time(say, m.value),
         )
-        for own, m in found.items()
+        for group, m in medians.items()
     )
     yield say("survival.medians", values=say.series(texts))
 

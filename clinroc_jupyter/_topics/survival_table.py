@@ -37,15 +37,16 @@ def table(study: Study, group: int | None = None) -> Draft:
         "gray_p" if competing else "logrank_p": "p",
     }
     for key, groups in zip(keys, every, strict=True):
-        own = [_row(study, key, groups, place) for place in range(groups.count)]
+        of_groups = [_row(study, key, groups, place) for place in range(groups.count)]
         rows += [
-            ((cohorts.index((key.name, key.group)), place), row) for place, row in enumerate(own)
+            ((cohorts.index((key.name, key.group)), place), row)
+            for place, row in enumerate(of_groups)
         ]
-        blank: Row = dict.fromkeys(own[0], Cell(""))
+        blank: Row = dict.fromkeys(of_groups[0], Cell(""))
         p_value = Cell(formats.p_value(groups.test.p_value) + _MARKS[groups.validity])
         heading = {"zone": Cell(titles.curve_title(study, key)), [*columns][-1]: p_value}
         printed.append(blank | heading)
-        printed += [row | _cells(say, key, groups, place) for place, row in enumerate(own)]
+        printed += [row | _cells(say, key, groups, place) for place, row in enumerate(of_groups)]
     named_columns = {"zone": say("survival.group"), "median": _median_title(say)}
     notes = list(_footnotes(say, keys, every))
     # The numbers follow a group through the horizons; the print compares the groups at each.
@@ -55,18 +56,18 @@ def table(study: Study, group: int | None = None) -> Draft:
 
 def _row(study: Study, key: Key, groups: RiskGroups, group: int) -> Row:
     assert key.horizon is not None
-    life, found, unknown = groups.tables[group], groups.curves[group].at(key.horizon), math.nan
+    life, estimate, unknown = groups.tables[group], groups.curves[group].at(key.horizon), math.nan
     row = identity(study, key)
     row["zone"] = named.group_range(replace(study, language="en"), key, groups, group)
     row |= {"n": groups.sizes[group], "events": int(life.events.sum())}
     row["at_risk"] = life.number_at_risk(key.horizon)
     if groups.competing:
-        row |= limits("survival", Estimate(unknown)) | limits("incidence", found)
+        row |= limits("survival", Estimate(unknown)) | limits("incidence", estimate)
         row["competing_events"] = int(life.competing.sum())
         row["competing_incidence"] = aalen_johansen(life, competing=True).at(key.horizon).value
     else:
-        complement = Estimate(1 - found.value, 1 - found.high, 1 - found.low)
-        row |= limits("survival", found) | limits("incidence", complement)
+        complement = Estimate(1 - estimate.value, 1 - estimate.high, 1 - estimate.low)
+        row |= limits("survival", estimate) | limits("incidence", complement)
     row |= limits("median", groups.median(group))
     ratio = Estimate(1 if group == groups.reference else unknown)
     row |= limits("hazard_ratio", groups.hazard_ratios.get(group, ratio))
@@ -92,12 +93,12 @@ def rounded(time: float) -> float:
     return round(time, 1 if time > 10 else 3)
 
 
-def _median(say: Writer, found: Estimate) -> Cell:
+def _median(say: Writer, median: Estimate) -> Cell:
     value, low, high = (
-        say("survival.not_reached") if math.isnan(own) else f"{rounded(own):.12g}"
-        for own in (found.value, found.low, found.high)
+        say("survival.not_reached") if math.isnan(time) else f"{rounded(time):.12g}"
+        for time in (median.value, median.low, median.high)
     )
-    if math.isnan(found.low):
+    if math.isnan(median.low):
         return Cell(value)
     return Cell(value, say("format.interval", low=low, high=high))
 
@@ -119,7 +120,7 @@ def _footnotes(say: Writer, keys: Sequence[Key], every: Sequence[RiskGroups]) ->
         yield say("survival.footnote.horizons")
     if say.sample.train is not None:
         yield say("survival.footnote.frozen")
-    if any(math.isnan(own.value) for groups in every for own in groups.hazard_ratios.values()):
+    if any(math.isnan(ratio.value) for groups in every for ratio in groups.hazard_ratios.values()):
         yield say("survival.footnote.no_ratio")
     for validity in ("corrected", "invalid"):
         if any(groups.validity == validity for groups in every):

@@ -37,13 +37,16 @@ def _table(study: Study) -> Draft:
     words, rows, notes = Words(study.language), [], []
     for name in study.names:
         key = study.headline(Key(name, horizon=_last_horizon(study)))
-        found = Validation.of(study.sample, key)
-        for fold, curve in found.folds:
-            own = {"repeat": fold.repeat, "fold": fold.number, "n": curve.n, "auc": curve.area}
-            rows.append(identity(study, key) | own)
-        if found.folds:
-            spread = {"mean": formats.decimal(found.mean), "sd": formats.decimal(found.sd)}
-            title, count = score_title(study, name), len(found.defined)
+        validation = Validation.of(study.sample, key)
+        for fold, curve in validation.folds:
+            row = {"repeat": fold.repeat, "fold": fold.number, "n": curve.n, "auc": curve.area}
+            rows.append(identity(study, key) | row)
+        if validation.folds:
+            spread = {
+                "mean": formats.decimal(validation.mean),
+                "sd": formats.decimal(validation.sd),
+            }
+            title, count = score_title(study, name), len(validation.defined)
             notes.append(words("footnote.fold_mean", name=title, count=count, **spread))
     if not rows:
         raise no_folds()
@@ -126,22 +129,28 @@ def _results(say: Writer) -> Iterator[str]:
     sample = say.sample
     assert sample.scheme is not None
     for key in _leading(say.study):
-        found = Validation.of(sample, key)
-        assert found.apparent is not None
+        validation = Validation.of(sample, key)
+        assert validation.apparent is not None
         if measures := corrected(say.study, key):
             yield _corrected(say, key, measures)
             continue
-        kind = "corrected" if found.corrected else "folds" if found.defined[1:] else "held_out"
+        kind = (
+            "corrected"
+            if validation.corrected
+            else "folds"
+            if validation.defined[1:]
+            else "held_out"
+        )
         yield say(
             f"results.validated.{kind if sample.scheme.splits else 'apparent'}",
             name=say.score(key.name),
             where=say.where(key),
             auc=say.number(sample.roc_curve(key).area),
-            apparent=say.number(found.apparent.area),
-            corrected=say.number(found.corrected.value if found.corrected else math.nan),
-            mean=say.number(found.mean),
-            sd=say.number(found.sd),
-            folds=len(found.defined),
+            apparent=say.number(validation.apparent.area),
+            corrected=say.number(validation.corrected.value if validation.corrected else math.nan),
+            mean=say.number(validation.mean),
+            sd=say.number(validation.sd),
+            folds=len(validation.defined),
             see=say.see("table.folds", "plot.folds"),
         )
 
@@ -150,9 +159,9 @@ def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> str:
     auc = Validation.of(say.sample, key).corrected
     assert auc is not None
     others = [
-        say(f"corrected.{measure}", value=written(measure, own.corrected))
-        for measure, own in measures.items()
-        if measure != "auc" and not math.isnan(own.corrected)
+        say(f"corrected.{measure}", value=written(measure, pair.corrected))
+        for measure, pair in measures.items()
+        if measure != "auc" and not math.isnan(pair.corrected)
     ]
     return say(
         "results.validated.optimism",
@@ -180,10 +189,10 @@ def _abstract(say: Writer) -> Iterator[str]:
 def _optimism(study: Study) -> Draft:
     rows = [
         identity(study, replace(key, group=None))
-        | {"measure": measure, "apparent": own.apparent}
-        | {"optimism": own.apparent - own.corrected, "corrected": own.corrected}
+        | {"measure": measure, "apparent": pair.apparent}
+        | {"optimism": pair.apparent - pair.corrected, "corrected": pair.corrected}
         for key in corrected_keys(study)
-        for measure, own in corrected(study, key).items()
+        for measure, pair in corrected(study, key).items()
     ]
     if not rows:
         raise RocError("needs_optimism")

@@ -91,8 +91,8 @@ def _told_tests(study: Study, setting: Key) -> list[Key]:
 def _rates(say: Writer, key: Key, entry: str) -> str:
     point = say.study.point(key)
     values = {
-        own: say.estimate(getattr(point, own), "percent", first=own == "sensitivity")
-        for own in (*_RATES, "ppv", "npv")
+        measure: say.estimate(getattr(point, measure), "percent", first=measure == "sensitivity")
+        for measure in (*_RATES, "ppv", "npv")
     }
     held = "table.agreement" if say.holds("table.agreement") or not say.main else "table.summary"
     see = say.see(held) if measured(say.study) else say.see(held, "plot.roc")
@@ -140,8 +140,10 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
     """Which test is the more sensitive and the more specific; of many pairs, how many differ."""
     study, alpha = say.study, 1 - say.sample.settings.level
     if len(pairs) > MOST_IN_FULL:
-        found = [tables.compared(study, *pair, own).p_value for pair in pairs for own in _RATES]
-        counts = {"count": len(found), "found": sum(p_value < alpha for p_value in found)}
+        p_values = [
+            tables.compared(study, *pair, measure).p_value for pair in pairs for measure in _RATES
+        ]
+        counts = {"count": len(p_values), "found": sum(p_value < alpha for p_value in p_values)}
         where, see = say.where(pairs[0][0]), say.see("table.tests")
         tests = (key.name for pair in pairs for key in pair if study.sample.scores[key.name].yes_no)
         names = [say.score(name) for name in dict.fromkeys(tests)]
@@ -150,13 +152,16 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
     for a, b in pairs:
         differing, alike = [], []
         for measure in _RATES if brief else (*_RATES, "accuracy"):
-            own, title = tables.compared(study, a, b, measure), say(f"yes_no.measure.{measure}")
-            if own.p_value < alpha:
-                entry = "yes_no.higher" if own.difference.value > 0 else "yes_no.lower"
+            comparison, title = (
+                tables.compared(study, a, b, measure),
+                say(f"yes_no.measure.{measure}"),
+            )
+            if comparison.p_value < alpha:
+                entry = "yes_no.higher" if comparison.difference.value > 0 else "yes_no.lower"
                 differing.append(
                     say(entry, measure=title, detail=_detail(say, a, b, measure, brief))
                 )
-            elif not math.isnan(own.p_value):
+            elif not math.isnan(comparison.p_value):
                 alike.append(
                     say("yes_no.item", measure=title, detail=_detail(say, a, b, measure, brief))
                 )
@@ -169,17 +174,17 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
 
 
 def _detail(say: Writer, a: Key, b: Key, measure: str, brief: bool) -> str:
-    found = tables.compared(say.study, a, b, measure)
-    first, second = (say.number(own, "percent") for own in paired.rates(say.study, a, b, measure))
-    test = say.test("χ²", found.statistic, found.p_value)
-    if found.method == "mcnemar-exact":
-        test = say("yes_no.exact_test", p=say.p_value(found.p_value))
+    comparison = tables.compared(say.study, a, b, measure)
+    first, second = (say.number(rate, "percent") for rate in paired.rates(say.study, a, b, measure))
+    test = say.test("χ²", comparison.statistic, comparison.p_value)
+    if comparison.method == "mcnemar-exact":
+        test = say("yes_no.exact_test", p=say.p_value(comparison.p_value))
     if say.sample.settings.alternative != "two-sided":
         test = say("yes_no.one_sided", test=test)
     if brief:
         return say("yes_no.detail", first=first, second=second, test=test)
     limits = {
-        end: tables.points(getattr(found.difference, end)) for end in ("value", "low", "high")
+        end: tables.points(getattr(comparison.difference, end)) for end in ("value", "low", "high")
     }
     return say(
         "yes_no.with_difference", first=first, second=second, **limits, level=say.level, test=test

@@ -101,12 +101,14 @@ def agreement(study: Study) -> Draft:
             ("positive", point.tp, point.fp, point.ppv),
             ("negative", point.fn, point.tn, point.npv),
         ):
-            own = {
+            cells = {
                 "name": Cell(say(f"chart.{result}"), indent=True),
                 "cases": ill,
                 "controls": well,
             }
-            printed.append(dict.fromkeys(_AGREEMENT, Cell("")) | own | limits("predictive", value))
+            printed.append(
+                dict.fromkeys(_AGREEMENT, Cell("")) | cells | limits("predictive", value)
+            )
     headings = {"name": say("yes_no.result"), "predictive": say("yes_no.predictive_value")}
     if len({(key.positive, key.horizon) for key in keys}) == 1:
         headings |= zip(("cases", "controls"), titles.side_titles(study, keys[0]), strict=True)
@@ -155,20 +157,24 @@ def _tests(study: Study, pairs: Sequence[Pair], measures: Sequence[str]) -> Draf
         heading: Row = dict.fromkeys([*_TESTS, "difference_low"], Cell(""))
         printed.append(heading | {"comparison": Cell(title)})
         for measure in measures:
-            found, (first, second) = (
+            comparison, (first, second) = (
                 compared(study, a, b, measure),
                 paired.rates(study, a, b, measure),
             )
-            row = identity(study, a) | {"versus": b.name, "measure": measure, "n": found.n}
-            row |= {"first": first, "second": second} | limits("difference", found.difference)
-            row |= {"statistic": found.statistic, "p_value": found.p_value, "method": found.method}
+            row = identity(study, a) | {"versus": b.name, "measure": measure, "n": comparison.n}
+            row |= {"first": first, "second": second} | limits("difference", comparison.difference)
+            row |= {
+                "statistic": comparison.statistic,
+                "p_value": comparison.p_value,
+                "method": comparison.method,
+            }
             rows.append(row)
-            own = {"comparison": Cell(say(f"column.{measure}"), indent=True)}
-            if found.method == "mcnemar-exact":
-                own["statistic"] = Cell(say("yes_no.exact"))
-            if not math.isnan(found.p_value) and paired.is_sparse(study, a, b, measure):
-                own["p_value"], sparse = Cell(f"{formats.p_value(found.p_value)}†"), True
-            printed.append(row | own | {"difference": _points(say, found)})
+            stub = {"comparison": Cell(say(f"column.{measure}"), indent=True)}
+            if comparison.method == "mcnemar-exact":
+                stub["statistic"] = Cell(say("yes_no.exact"))
+            if not math.isnan(comparison.p_value) and paired.is_sparse(study, a, b, measure):
+                stub["p_value"], sparse = Cell(f"{formats.p_value(comparison.p_value)}†"), True
+            printed.append(row | stub | {"difference": _points(say, comparison)})
     keys = list(dict.fromkeys(key for pair in pairs for key in pair))
     notes = [
         say("yes_no.footnote.difference"),
@@ -191,12 +197,13 @@ def points(difference: float) -> str:
     return formats.percent(difference) if difference >= 0 else f"-{formats.percent(-difference)}"
 
 
-def _points(say: Writer, found: Comparison) -> Cell:
-    own = found.difference
-    if found.method == "none":
+def _points(say: Writer, comparison: Comparison) -> Cell:
+    difference = comparison.difference
+    if comparison.method == "none":
         return Cell(formats.UNDEFINED)
     return Cell(
-        points(own.value), say("format.interval", low=points(own.low), high=points(own.high))
+        points(difference.value),
+        say("format.interval", low=points(difference.low), high=points(difference.high)),
     )
 
 

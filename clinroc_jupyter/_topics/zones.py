@@ -77,13 +77,13 @@ def _table(study: Study) -> Draft:
         )
         printed.append(heading | {"zone": Cell(titles.curve_title(study, key))})
         for zone in zones:
-            own, title = zone.evidence, zone_title(study, key.name, zone)
+            evidence, title = zone.evidence, zone_title(study, key.name, zone)
             below, above = (score.cutoff(-e if score.lower else e) for e in (zone.low, zone.high))
             row = identity(study, key) | {"zone": _range(study, key.name, zone, Words("en"))}
             row |= {"edge_below": below, "edge_above": above}
-            row |= {"cases": own.cases, "controls": own.controls, "share": own.share}
-            row |= limits("likelihood_ratio", own.likelihood_ratio)
-            rows.append(row | limits("probability", own.probability))
+            row |= {"cases": evidence.cases, "controls": evidence.controls, "share": evidence.share}
+            row |= limits("likelihood_ratio", evidence.likelihood_ratio)
+            rows.append(row | limits("probability", evidence.probability))
             if _has_grey_zone(study, zones):
                 title = say("zones.named", meaning=say(f"zones.meaning.{zone.rank}"), zone=title)
             printed.append(rows[-1] | {"zone": Cell(title, indent=True)})
@@ -141,11 +141,13 @@ def _outer_zones(say: Writer, key: Key) -> str:
         values["name"] = titles.curve_title(study, Key(key.name, key.positive))
     values["at"] = say("zones.at", prevalence=formats.level(stated)) if stated else ""
     for end, zone in (("out", zones[0]), ("in", zones[-1])):
-        own = zone.evidence
+        evidence = zone.evidence
         values[f"{end}_zone"] = zone_title(study, key.name, zone)
-        values[f"{end}_share"] = say.number(own.share, "percent")
-        values[f"{end}_ratio"] = say.estimate(own.likelihood_ratio, "multiple", first=end == "out")
-        values[f"{end}_probability"] = say.estimate(own.probability, "percent", first=False)
+        values[f"{end}_share"] = say.number(evidence.share, "percent")
+        values[f"{end}_ratio"] = say.estimate(
+            evidence.likelihood_ratio, "multiple", first=end == "out"
+        )
+        values[f"{end}_probability"] = say.estimate(evidence.probability, "percent", first=False)
     grey = say.number(zones[1].evidence.share, "percent")
     return say(
         "zones.grey" if _has_grey_zone(study, zones) else "zones.strata", **values, grey_share=grey

@@ -22,11 +22,13 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inl
 _MESSAGES = ("not_a_number", "not_positive", "outside", "incomplete")
 
 
-def page(study: Study, found: Predictions, nomogram: Nomogram) -> str:
+def page(study: Study, predictions: Predictions, nomogram: Nomogram) -> str:
     say = Writer(study)
-    title = escape(say("calculator.title", name=score_title(study, found.name)))
+    title = escape(say("calculator.title", name=score_title(study, predictions.name)))
     columns = dict.fromkeys(names.column_of(axis.coding) for axis in nomogram.axes)
-    groups = [[a for a in nomogram.axes if names.column_of(a.coding) == own] for own in columns]
+    groups = [
+        [a for a in nomogram.axes if names.column_of(a.coding) == column] for column in columns
+    ]
     rows = "\n".join(_row(study, place, axes[0]) for place, axes in enumerate(groups))
     scales = nomogram.equation.scales
     risks = "\n".join(
@@ -41,7 +43,7 @@ def page(study: Study, found: Predictions, nomogram: Nomogram) -> str:
         "linearAtZero": nomogram.linear_at_zero,
         "messages": {key: say(f"calculator.{key}") for key in _MESSAGES},
     }
-    notes = [say("calculator.caution"), *_on_the_model(study, found)]
+    notes = [say("calculator.caution"), *_on_the_model(study, predictions)]
     style, script = (
         (files(__package__) / f"calculator.{suffix}").read_text(encoding="utf-8")
         for suffix in ("css", "js")
@@ -75,11 +77,15 @@ def page(study: Study, found: Predictions, nomogram: Nomogram) -> str:
 """
 
 
-def _on_the_model(study: Study, found: Predictions) -> list[str]:
+def _on_the_model(study: Study, predictions: Predictions) -> list[str]:
     say, notes = Writer(study), []
-    if found.model.balanced:
-        notes.append(say("caution.balanced_weights", name=score_title(study, found.name)))
-    return [*notes, *str(found.final.written()).splitlines(), *on_equation(study, found)]
+    if predictions.model.balanced:
+        notes.append(say("caution.balanced_weights", name=score_title(study, predictions.name)))
+    return [
+        *notes,
+        *str(predictions.final.written()).splitlines(),
+        *on_equation(study, predictions),
+    ]
 
 
 def _range(axis: PointsAxis) -> list[float]:
@@ -137,6 +143,6 @@ def _field(equation: Equation, axes: list[PointsAxis]) -> dict[str, Any]:
         "summands": summands,
         "zero": sum(axis.zero for axis in axes),
         "range": None if axes[0].discrete else _range(axes[0]),
-        "limits": {"<" if text[0] in "<≤" else ">": own for text, own in coding.limits.items()},
+        "limits": {"<" if text[0] in "<≤" else ">": limit for text, limit in coding.limits.items()},
         "percent": coding.percent_unit,
     }

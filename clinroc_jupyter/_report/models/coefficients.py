@@ -25,9 +25,9 @@ _ALONE = "alone_"
 
 
 def required(study: Study) -> list[tuple[Predictions, Regression]]:
-    if not (found := names.regressions(study)):
+    if not (models := names.regressions(study)):
         raise RocError("needs_regression")
-    return found
+    return models
 
 
 def _columns(ratio: str) -> dict[str, Format]:
@@ -42,7 +42,12 @@ def _columns(ratio: str) -> dict[str, Format]:
 
 def _numbers(study: Study, alone: bool) -> pd.DataFrame:
     models = required(study)
-    table = pd.concat([terms(study, found, alone).assign(name=found.name) for found, _ in models])
+    table = pd.concat(
+        [
+            terms(study, predictions, alone).assign(name=predictions.name)
+            for predictions, _ in models
+        ]
+    )
     ratio = models[0][1].ratio
     keys = ["name", "class"] if study.sample.class_codes else ["name"]
     keys += ["term", "coefficient", "se", ratio, f"{ratio}_low", f"{ratio}_high", "p_value", "wald"]
@@ -106,10 +111,10 @@ def multivariable(study: Study) -> Draft:
     models, say = required(study), Writer(study)
     ratio = models[0][1].ratio
     rows = [
-        line | {"name": found.name, "class": own[0]["class"]}
-        for found, _ in models
-        for coding, own in by_predictor(found, terms(study, found))
-        for line in _lines(study, coding, own, ratio)
+        line | {"name": predictions.name, "class": of_predictor[0]["class"]}
+        for predictions, _ in models
+        for coding, of_predictor in by_predictor(predictions, terms(study, predictions))
+        for line in _lines(study, coding, of_predictor, ratio)
     ]
     columns = _filled(_columns(ratio), rows)
     notes = [
@@ -137,7 +142,7 @@ def univariable(study: Study, brief: bool = False) -> Draft:
     ratio = models[0][1].ratio
     if brief:
         models = [names.in_view(models, "")]
-    rows = [line for found, _ in models for line in _side_by_side(study, found, ratio)]
+    rows = [line for predictions, _ in models for line in _side_by_side(study, predictions, ratio)]
     together = {key: style for key, style in _columns(ratio).items() if key != "lr_p"}
     alone = {_ALONE + key: together[key] for key in (ratio, "p_value")}
     del together["nonlinear_p"], together["ph_p"]
@@ -153,7 +158,7 @@ def univariable(study: Study, brief: bool = False) -> Draft:
             **family_words(study),
         )
     ]
-    if any(found.final.selected != found.predictors for found, _ in models):
+    if any(predictions.final.selected != predictions.predictors for predictions, _ in models):
         notes.append(say("footnote.not_selected"))
     if any(row.get("heading") and not isinstance(row[_ALONE + "p_value"], Cell) for row in rows):
         notes.append(say("footnote.heading_p"))
@@ -171,28 +176,28 @@ def univariable(study: Study, brief: bool = False) -> Draft:
     )
 
 
-def _side_by_side(study: Study, found: Predictions, ratio: str) -> Iterator[Row]:
+def _side_by_side(study: Study, predictions: Predictions, ratio: str) -> Iterator[Row]:
     def lines(coding: Coding | None, rows: Sequence[Row]) -> list[Row]:
-        own = [line for line in _lines(study, coding, rows, ratio) if not line.get("piece")]
+        printed = [line for line in _lines(study, coding, rows, ratio) if not line.get("piece")]
         # Two levels have one test, which stands beside their ratio.
         tested = len(rows) > 2 or not rows[0]["reference"]
-        if own[0].get("heading") and tested:
-            own[0]["p_value"] = own[0]["lr_p"]
-        return own
+        if printed[0].get("heading") and tested:
+            printed[0]["p_value"] = printed[0]["lr_p"]
+        return printed
 
     final = {
         (rows[0]["class"], coding and coding.name): lines(coding, rows)
-        for coding, rows in by_predictor(found, terms(study, found))
+        for coding, rows in by_predictor(predictions, terms(study, predictions))
     }
-    for coding, rows in by_predictor(found, terms(study, found, alone=True)):
+    for coding, rows in by_predictor(predictions, terms(study, predictions, alone=True)):
         assert coding is not None
         alone, label = lines(coding, rows), rows[0]["class"]
         absent = dict.fromkeys(rows[0], _BLANK)
         left_out = [absent | {ratio: Cell(formats.UNDEFINED)}, *(absent for _ in alone[1:])]
-        for own, adjusted in zip(alone, final.get((label, coding.name), left_out), strict=True):
-            named = {"name": found.name, "class": label, "term": own["term"]}
-            beside = {_ALONE + key: own[key] for key in rows[0]}
-            yield adjusted | beside | named | {"heading": own.get("heading")}
+        for crude, adjusted in zip(alone, final.get((label, coding.name), left_out), strict=True):
+            named = {"name": predictions.name, "class": label, "term": crude["term"]}
+            beside = {_ALONE + key: crude[key] for key in rows[0]}
+            yield adjusted | beside | named | {"heading": crude.get("heading")}
 
 
 def _caption(study: Study, kind: str) -> str:
@@ -204,14 +209,14 @@ def _on_methods(
     study: Study, columns: Columns, models: Sequence[tuple[Predictions, Regression]] = ()
 ) -> Iterator[str]:
     say, models = Writer(study), models or required(study)
-    for found, regression in models:
-        name = score_title(study, found.name)
+    for predictions, regression in models:
+        name = score_title(study, predictions.name)
         if regression.method in ("firth", "lasso"):
             yield say(f"footnote.{regression.method}", name=name)
         if regression.errors in ("robust", "clustered"):
             yield say(f"footnote.errors.{regression.errors}", name=name)
         if deviations := [j for j, unit in regression.per.items() if unit == "sd"]:
-            listed = [names.plain_title(study, found.codings[j]) for j in deviations]
+            listed = [names.plain_title(study, predictions.codings[j]) for j in deviations]
             yield say("footnote.per_sd", names=listed)
     if "lr_p" in columns:
         yield say("footnote.whole_p")
@@ -220,15 +225,20 @@ def _on_methods(
 
 def equations(study: Study) -> Iterator[str]:
     say = Writer(study)
-    for found, _ in required(study):
-        if equation := found.final.written():
-            yield say("footnote.equation", name=score_title(study, found.name), equation=equation)
-            yield from on_equation(study, found)
+    for predictions, _ in required(study):
+        if equation := predictions.final.written():
+            yield say(
+                "footnote.equation", name=score_title(study, predictions.name), equation=equation
+            )
+            yield from on_equation(study, predictions)
 
 
-def on_equation(study: Study, found: Predictions) -> Iterator[str]:
+def on_equation(study: Study, predictions: Predictions) -> Iterator[str]:
     """What a reader must know to feed the equation the sheet's own cells."""
-    say, used = Writer(study), [c for c in found.codings if c.name in found.final.selected]
+    say, used = (
+        Writer(study),
+        [c for c in predictions.codings if c.name in predictions.final.selected],
+    )
     if any(coding.kind in ("category", "ranked_grade") for coding in used):
         yield say("footnote.indicators")
     if any(coding.limits for coding in used):
@@ -242,7 +252,9 @@ def on_equation(study: Study, found: Predictions) -> Iterator[str]:
         shares = [names.column_of(coding) for coding in used if coding.percent_unit == 0.01]
         yield say("footnote.equation_shares", names=shares)
     if gaps := [
-        own for own in found.final.imputed if own.predictor in found.final.selected and own.value
+        gap
+        for gap in predictions.final.imputed
+        if gap.predictor in predictions.final.selected and gap.value
     ]:
-        fills = [f"{own.predictor} = {own.value}" for own in gaps]
+        fills = [f"{gap.predictor} = {gap.value}" for gap in gaps]
         yield say("footnote.equation_gaps", fills=fills)

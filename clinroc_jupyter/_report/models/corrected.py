@@ -26,24 +26,24 @@ def corrected_keys(study: Study) -> Iterator[Key]:
     """Each model's headline, and then its classes."""
     for key in study.score_keys():
         every = [study.headline(key), *(replace(key, positive=c) for c in study.sample.class_codes)]
-        yield from (own for own in every if is_corrected(study, own))
+        yield from (curve_key for curve_key in every if is_corrected(study, curve_key))
 
 
 def corrected(study: Study, key: Key) -> dict[str, Corrected]:
     """The AUC; for a single curve also the rates at its cut-off, the slope and the Brier score."""
     if not is_corrected(study, key):
         return {}
-    found = Validation.of(study.sample, key)
-    assert found.apparent is not None
-    assert found.corrected is not None
-    measures = {"auc": Corrected(found.apparent.area, found.corrected.value)}
+    validation = Validation.of(study.sample, key)
+    assert validation.apparent is not None
+    assert validation.corrected is not None
+    measures = {"auc": Corrected(validation.apparent.area, validation.corrected.value)}
     if key.average is not None:
         return measures
     cutoff = study.cutoff_rule(key)
     if isinstance(cutoff, Rule) or not math.isnan(cutoff):
-        measures |= zip(RATES, found.rates(cutoff), strict=True)
+        measures |= zip(RATES, validation.rates(cutoff), strict=True)
     if study.sample.scores[key.name].probabilities:
-        measures |= {"slope": found.slope, "brier": found.brier}
+        measures |= {"slope": validation.slope, "brier": validation.brier}
     return measures
 
 
@@ -51,15 +51,15 @@ def beside(study: Study, key: Key, *measures: str) -> dict[str, float]:
     """``slope_corrected`` and so on, for the row of a table. Nothing without ``cv: optimism``."""
     if study.sample.scheme is None or study.sample.scheme.kind != "optimism":
         return {}
-    found = corrected(study, key)
-    return {f"{m}_corrected": found[m].corrected if m in found else math.nan for m in measures}
+    known = corrected(study, key)
+    return {f"{m}_corrected": known[m].corrected if m in known else math.nan for m in measures}
 
 
-def with_refitting(study: Study, key: Key, found: Stability) -> Stability:
+def with_refitting(study: Study, key: Key, stability: Stability) -> Stability:
     """A cut-off's stability, with the optimism of refitting the model too where that is known."""
     measures = corrected(study, key)
     gains = {m: measures[m].apparent - measures[m].corrected for m in RATES if m in measures}
-    return replace(found, **gains)
+    return replace(stability, **gains)
 
 
 def on_calibration(say: Writer, key: Key) -> Iterator[str]:

@@ -17,23 +17,23 @@ Part = TypeVar("Part")
 
 
 def predictions(study: Study) -> list[Predictions]:
-    return [found for name in study.names if (found := study.sample.scores[name].predictions)]
+    return [model for name in study.names if (model := study.sample.scores[name].predictions)]
 
 
 def having(
     study: Study, part: Callable[[Predictions], Part | None]
 ) -> list[tuple[Predictions, Part]]:
     """The models that have a part, each with that part."""
-    return [(found, own) for found in predictions(study) if (own := part(found))]
+    return [(model, held) for model in predictions(study) if (held := part(model))]
 
 
 def regressions(study: Study) -> list[tuple[Predictions, Regression]]:
-    return having(study, lambda found: found.final.regression)
+    return having(study, lambda model: model.final.regression)
 
 
 def in_view(models: Sequence[tuple[Predictions, Part]], name: str) -> tuple[Predictions, Part]:
     """The selected score if it is among them; or else the one with the most predictors."""
-    return max(models, key=lambda own: (own[0].name == name, len(own[0].predictors)))
+    return max(models, key=lambda pair: (pair[0].name == name, len(pair[0].predictors)))
 
 
 def leading(study: Study, models: Sequence[tuple[Predictions, object]]) -> Key | None:

@@ -19,7 +19,7 @@ class Nested:
 
 
 def nested_pairs(study: Study) -> list[Nested]:
-    models = {found.name for found in predictions(study) if found.model.regression}
+    models = {model.name for model in predictions(study) if model.model.regression}
     return [
         Nested(small, large, test)
         for pair in combinations(study.names if models else (), 2)
@@ -30,5 +30,5 @@ def nested_pairs(study: Study) -> list[Nested]:
 
 def nested_models(study: Study) -> list[Nested]:
     """Where both are models, so that a test of their AUCs on the training rows is no evidence."""
-    models = {found.name for found in predictions(study)}
+    models = {model.name for model in predictions(study)}
     return [pair for pair in nested_pairs(study) if pair.small in models]

@@ -28,30 +28,30 @@ class Ratio:
     level: tuple[str, str, str] | None = None
 
 
-def terms(study: Study, found: Predictions, alone: bool = False) -> pd.DataFrame:
+def terms(study: Study, predictions: Predictions, alone: bool = False) -> pd.DataFrame:
     """The multivariable rows; or, ``alone``, the univariable ones."""
-    regression, level = found.final.regression, study.sample.settings.level
+    regression, level = predictions.final.regression, study.sample.settings.level
     assert regression is not None
     table = regression.univariable if alone else regression.multivariable
-    return study.sample.remembered(("terms", found.name, alone), lambda: table(level))
+    return study.sample.remembered(("terms", predictions.name, alone), lambda: table(level))
 
 
 def by_predictor(
-    found: Predictions, table: pd.DataFrame
+    predictions: Predictions, table: pd.DataFrame
 ) -> Iterator[tuple[Coding | None, list[Row]]]:
     """The rows of each class and predictor in turn. The intercept's have no coding."""
-    codings = {coding.name: coding for coding in found.codings}
+    codings = {coding.name: coding for coding in predictions.codings}
     groups: dict[tuple[str, str], list[Row]] = {}
     for row in table.to_dict("records"):
         groups.setdefault((row["class"], row["predictor"]), []).append(row)
     return ((codings.get(name), rows) for (_, name), rows in groups.items())
 
 
-def ratios(study: Study, found: Predictions) -> list[Ratio]:
+def ratios(study: Study, predictions: Predictions) -> list[Ratio]:
     """Those of the final model that are finite. The lasso's have no interval."""
-    assert found.final.regression is not None
-    words, key, listed = Words(study.language), found.final.regression.ratio, []
-    for coding, rows in by_predictor(found, terms(study, found)):
+    assert predictions.final.regression is not None
+    words, key, listed = Words(study.language), predictions.final.regression.ratio, []
+    for coding, rows in by_predictor(predictions, terms(study, predictions)):
         for row in rows:
             if coding is None or row["reference"] or not 0 < row[key] < math.inf:
                 continue

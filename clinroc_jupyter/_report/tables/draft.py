@@ -84,8 +84,8 @@ def identity(study: Study, key: Key, *, groups: bool = False) -> Row:
     return row
 
 
-def limits(key: str, found: Estimate) -> Row:
-    return {key: found.value, f"{key}_low": found.low, f"{key}_high": found.high}
+def limits(key: str, estimate: Estimate) -> Row:
+    return {key: estimate.value, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
 
 
 def without_repeats(rows: Sequence[Row], *keys: str) -> list[Row]:
@@ -106,8 +106,8 @@ def finish(study: Study, kind: str, draft: Draft) -> Table:
     naming = [style in _NAMING for style in columns.values()]
     level, header = formats.level(study.sample.settings.level), []
     for key, style in columns.items():
-        if isinstance(own := draft.titles.get(key), Cell):
-            header.append(own)
+        if isinstance(stated := draft.titles.get(key), Cell):
+            header.append(stated)
             continue
         title = _title(words, draft, key)
         if style == "percent":
@@ -173,8 +173,8 @@ def _cell(study: Study, row: Row, key: str, style: Format) -> Cell:
             return Cell(formats.decimal(value, 2))
         case "p":
             return Cell(formats.p_value(value))
-    found = Estimate(value, row.get(f"{key}_low", math.nan), row.get(f"{key}_high", math.nan))
-    return formats.estimate(words, found, style)
+    estimate = Estimate(value, row.get(f"{key}_low", math.nan), row.get(f"{key}_high", math.nan))
+    return formats.estimate(words, estimate, style)
 
 
 def _name(study: Study, key: str, style: Format, value: Any) -> str:

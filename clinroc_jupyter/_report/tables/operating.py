@@ -32,16 +32,18 @@ def cutoffs(study: Study) -> Draft:
     rows, printed = [], []
     for key in keys:
         score, rule = study.sample.scores[key.name], study.cutoff_rule(key)
-        found = Stability()
+        stability = Stability()
         if isinstance(rule, Rule) and key == study.deciding(key):
-            found = study.sample.curve(key).stability(rule)
-        found = with_refitting(study, key, found)
-        low, high = (found.high, found.low) if score.lower else (found.low, found.high)
+            stability = study.sample.curve(key).stability(rule)
+        stability = with_refitting(study, key, stability)
+        low, high = (
+            (stability.high, stability.low) if score.lower else (stability.low, stability.high)
+        )
         row: Row = identity(study, key) | {"rule": study.point(key).rule}
         row |= at_cutoff(study, key, tuple(_CORRECTED))
         row |= {"cutoff_low": score.cutoff(low), "cutoff_high": score.cutoff(high)}
         for name in ("sensitivity", "specificity"):
-            row[f"{name}_corrected"] = float(np.clip(row[name] - getattr(found, name), 0, 1))
+            row[f"{name}_corrected"] = float(np.clip(row[name] - getattr(stability, name), 0, 1))
         row["youden_corrected"] = row["sensitivity_corrected"] + row["specificity_corrected"] - 1
         rows.append(row)
         interval = words("format.interval", low=score.text(low), high=score.text(high))
@@ -90,5 +92,5 @@ def curve(study: Study) -> Draft:
 
 def _points(study: Study, key: Key) -> pd.DataFrame:
     points = coordinates(study.sample, key)
-    own = identity(study, key, groups=True) | {"operator": study.sample.scores[key.name].operator}
-    return pd.concat([frame([own]).loc[[0] * len(points)].reset_index(drop=True), points], axis=1)
+    stub = identity(study, key, groups=True) | {"operator": study.sample.scores[key.name].operator}
+    return pd.concat([frame([stub]).loc[[0] * len(points)].reset_index(drop=True), points], axis=1)

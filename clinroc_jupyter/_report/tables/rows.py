@@ -64,11 +64,11 @@ def against_first(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[st
         Writer(study)(
             "footnote.p_vs_first",
             first=curve_title(study, Key(first)),
-            test=words(f"comparison.{found.method}"),
+            test=words(f"comparison.{comparison.method}"),
             sides=words(f"sides.{alternative}"),
         )
-        for found in compared.values()
-        if found.method != "none"
+        for comparison in compared.values()
+        if comparison.method != "none"
     ]
     return [{"p_vs_first": compared[k].p_value if k in compared else math.nan} for k in keys], notes
 

@@ -19,7 +19,7 @@ def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
     if sample.train is None and not any(sample.scores[name].model for name in study.names):
         return [{} for _ in keys], []
     rows = [_validation(study, key) for key in keys]
-    notes = (note for own in zip(keys, rows, strict=True) for note in _on_validation(study, *own))
+    notes = (note for pair in zip(keys, rows, strict=True) for note in _on_validation(study, *pair))
     return rows, list(notes)
 
 
@@ -30,11 +30,13 @@ def _validation(study: Study, key: Key) -> Row:
         others = ("auc_apparent", "auc_folds", "auc_folds_sd", "auc_corrected")
         row |= dict.fromkeys(others, math.nan)
     if model is not None and not model.model.fitted and key.group == sample.train:
-        found = Validation.of(sample, key)
-        assert found.apparent is not None
-        row |= {"auc_apparent": found.apparent.area}
-        row |= {"auc_folds": found.mean, "auc_folds_sd": found.sd}
-        row["auc_corrected"] = math.nan if found.corrected is None else found.corrected.value
+        validation = Validation.of(sample, key)
+        assert validation.apparent is not None
+        row |= {"auc_apparent": validation.apparent.area}
+        row |= {"auc_folds": validation.mean, "auc_folds_sd": validation.sd}
+        row["auc_corrected"] = (
+            math.nan if validation.corrected is None else validation.corrected.value
+        )
     return row | beside(study, key, *RATES)
 
 
@@ -43,8 +45,8 @@ def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
     if study.sample.is_apparent(key):
         if measures := corrected(study, key):
             values = [
-                say(f"corrected.{measure}", value=written(measure, own.corrected))
-                for measure, own in measures.items()
+                say(f"corrected.{measure}", value=written(measure, pair.corrected))
+                for measure, pair in measures.items()
             ]
             yield say("footnote.optimism", name=curve_title(study, key), values=values)
         else:

@@ -122,14 +122,14 @@ def switched(study: Study, view: "View", key: Key, on: bool) -> tuple[str, ...]:
 
     A score whose last curve goes is hidden by name, and so in every plot and for every group.
     """
-    own = identity(study, key)
+    name_of_curve = identity(study, key)
     siblings = [identity(study, other) for other in listed(study, view) if other.name == key.name]
     hidden = [name for name in view.hidden if name != key.name]
     if key.name in view.hidden:
         hidden += siblings
-    hidden = [name for name in hidden if name != own]
+    hidden = [name for name in hidden if name != name_of_curve]
     if on:
         return tuple(dict.fromkeys(hidden))
-    if len(study.names) > 1 and {*hidden, own}.issuperset(siblings):
+    if len(study.names) > 1 and {*hidden, name_of_curve}.issuperset(siblings):
         return (*(name for name in hidden if name not in siblings), key.name)
-    return (*hidden, own)
+    return (*hidden, name_of_curve)

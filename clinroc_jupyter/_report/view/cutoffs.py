@@ -40,14 +40,16 @@ def with_cutoff(study: Study, now: Cutoffs, key: Key, given: Any, explored: bool
     before, slot = now.choice(), study.own_slot(key)
     if isinstance(given, Mapping):
         named = study.choosing(Choice.checked(given, None, None, False)).choice.named
-        every = {own.name: own for own in study.curve_keys()}
-        every |= {study.own_slot(own): own for own in study.curve_keys(groups=True)} | slots(study)
+        every = {curve_key.name: curve_key for curve_key in study.curve_keys()}
+        every |= {
+            study.own_slot(curve_key): curve_key for curve_key in study.curve_keys(groups=True)
+        } | slots(study)
         choice = replace(before, named={**before.named, **named})
         touched = {name: every.get(name, Key(name)) for name in named}
     else:
         cutoff = checked_cutoff(given)
         choice = _ruled(before, cutoff) if before.rule(cutoff) else before
-        others = {name: own for name, own in choice.named.items() if name != slot}
+        others = {name: cutoff for name, cutoff in choice.named.items() if name != slot}
         choice, touched = replace(choice, named=others), {slot: key}
         if replace(study, choice=choice).cutoff_of(key) != cutoff or slot in study.choice.named:
             choice = replace(choice, named={**others, slot: cutoff})
@@ -55,7 +57,7 @@ def with_cutoff(study: Study, now: Cutoffs, key: Key, given: Any, explored: bool
 
 
 def _ruled(choice: Choice, rule: Cutoff) -> Choice:
-    named = {name: rule if choice.rule(own) else own for name, own in choice.named.items()}
+    named = {name: rule if choice.rule(cutoff) else cutoff for name, cutoff in choice.named.items()}
     return replace(
         choice, cutoff=rule if choice.rule(choice.cutoff) else choice.cutoff, named=named
     )

@@ -41,7 +41,7 @@ def checked(study: Study, field: str, value: Any) -> Any:
         case "lower":
             return _lower(study, value)
         case "picked":
-            names = tuple(dict.fromkeys(selectors.name(sample, own) for own in as_list(value)))
+            names = tuple(dict.fromkeys(selectors.name(sample, typed) for typed in as_list(value)))
             if study.screening is None or not 0 < len(names) <= MOST_PICKED:
                 raise RocError("drawn_markers", count=MOST_PICKED)
             return names
@@ -55,7 +55,7 @@ def checked(study: Study, field: str, value: Any) -> Any:
 
 def _lower(study: Study, value: Any) -> tuple[str, ...]:
     listed = study.sample.scores if value is True else as_list(value or ())
-    names = {selectors.name(study.sample, own) for own in listed}
+    names = {selectors.name(study.sample, typed) for typed in listed}
     for name in names.symmetric_difference(study.lower):
         if not study.reversible(name):
             raise RocError("direction_is_fixed", name=name)

@@ -32,7 +32,7 @@ def entries(study: Study, view: View) -> list[Entry]:
     chosen, keys = curves.selected(study, view), curves.listed(study, view)
     named = len(study.names) > 1
     across_groups = len({key.group for key in keys}) > 1
-    found = []
+    listed = []
     for place, key in enumerate(keys):
         # A lone score is named only where nothing else would name its curve.
         alone = not (across_groups or study.sample.outcome.multiclass or len(keys) > 1)
@@ -40,8 +40,8 @@ def entries(study: Study, view: View) -> list[Entry]:
         identity, hidden = curves.identity(study, key), curves.is_hidden(study, view, key)
         dash: Any = {"macro": "dashed", "micro": "dotted"}.get(key.average or "", "solid")
         tone = _tone(study, key, place, chosen.name)
-        found.append(Entry(identity, key, title, tone, dash, hidden, key == chosen))
-    return found
+        listed.append(Entry(identity, key, title, tone, dash, hidden, key == chosen))
+    return listed
 
 
 def measure(study: Study, view: View) -> str:

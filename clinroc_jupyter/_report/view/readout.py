@@ -52,9 +52,9 @@ def readout(study: Study, view: View) -> Readout | None:
     step = 0 if np.isnan(threshold) else curve.step(threshold)
     measures = []
     for name in MEASURES:
-        found = getattr(point, name)
-        cell = formats.estimate(words, found, STYLES[name])
-        if STYLES[name] == "percent" and not np.isnan(found.value):
+        estimate = getattr(point, name)
+        cell = formats.estimate(words, estimate, STYLES[name])
+        if STYLES[name] == "percent" and not np.isnan(estimate.value):
             cell = Cell(f"{cell.text}%", cell.detail)
         measures.append((name, words(f"column.{name}"), cell))
     return Readout(

@@ -35,7 +35,9 @@ def _cutoff(study: Study) -> Any:
         return first
     # The Youden index goes without saying, except for a subgroup that departs from the rest.
     subgroups = set(map(study.own_slot, study.subgroup_keys()))
-    return {slot: own for slot, own in each.items() if own != "youden" or slot in subgroups}
+    return {
+        slot: cutoff for slot, cutoff in each.items() if cutoff != "youden" or slot in subgroups
+    }
 
 
 def _exploratory(study: Study) -> bool | list[str]:

@@ -89,9 +89,9 @@ def changed(study: Study, view: View, /, **changes: Any) -> View:
     scored, cutoffs = _with_scores(study, new), _cutoffs(study, view)
     explored = checked_exploratory(changes["exploratory"]) if "exploratory" in changes else None
     if changes.get("cutoff") is not None:
-        own = explored if isinstance(explored, bool) else None
-        cutoffs = with_cutoff(scored, cutoffs, selected(study, new), changes["cutoff"], own)
-        explored = explored if own is None else None
+        stated = explored if isinstance(explored, bool) else None
+        cutoffs = with_cutoff(scored, cutoffs, selected(study, new), changes["cutoff"], stated)
+        explored = explored if stated is None else None
     elif "cutoff" in changes:
         cutoffs = Cutoffs.of(study.choice)
     if explored is not None:

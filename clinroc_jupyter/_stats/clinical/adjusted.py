@@ -73,7 +73,7 @@ def _areas(residuals: Floats, case: Bools, weights: Floats, tied: float) -> Floa
     """The AUC of each line of residuals. Neighbours within ``tied`` of each other count a half."""
     order = np.argsort(residuals)
     apart = np.diff(np.take_along_axis(residuals, order, 1), prepend=-np.inf, append=np.inf) > tied
-    cases, controls = (np.take_along_axis(weights * own, order, 1) for own in (case, ~case))
+    cases, controls = (np.take_along_axis(weights * members, order, 1) for members in (case, ~case))
     passed = running(controls)
     below = np.maximum.accumulate(np.where(apart, passed, 0), axis=1)[:, :-1]
     up_to = np.minimum.accumulate(np.where(apart, passed, np.inf)[:, ::-1], axis=1)[:, -2::-1]

@@ -26,10 +26,10 @@ def cumulative_incidence(
     relative = np.column_stack([event.relative_hazard(x), competing.relative_hazard(x)])
     risks, batch = np.empty((len(x), len(horizons))), _BATCH // (len(times) + 1) + 1
     for start in range(0, len(x), batch):
-        own = relative[start : start + batch]
+        hazards = relative[start : start + batch]
         with np.errstate(over="ignore"):
-            either = np.clip(own @ rise, 1e-300, 1e300)
-            share = np.minimum(own[:, :1] * rise[0] / either, 1)
-            leaving = np.exp(-own @ before) * -np.expm1(-either)
+            either = np.clip(hazards @ rise, 1e-300, 1e300)
+            share = np.minimum(hazards[:, :1] * rise[0] / either, 1)
+            leaving = np.exp(-hazards @ before) * -np.expm1(-either)
         risks[start : start + batch] = (leaving * share) @ counted
     return np.minimum(risks, 1)

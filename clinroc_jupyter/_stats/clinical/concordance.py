@@ -86,11 +86,11 @@ def _among_earlier(turn: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floa
     for each bit of the ranks: ``start:stop`` holds the earlier rows that match a row's bits so far.
     """
     order = np.argsort(turn)
-    own, weight = rank[order], weight[order]
-    rank, stop = own, np.searchsorted(turn[order], turn[order])
-    start, below, everyone = np.zeros_like(stop), np.zeros(len(own)), running(weight)[stop]
-    for bit in reversed(range(int(own.max(initial=0)).bit_length())):
-        low, high = (rank >> bit) & 1 == 0, (own >> bit) & 1 == 1
+    ranks, weight = rank[order], weight[order]
+    rank, stop = ranks, np.searchsorted(turn[order], turn[order])
+    start, below, everyone = np.zeros_like(stop), np.zeros(len(ranks)), running(weight)[stop]
+    for bit in reversed(range(int(ranks.max(initial=0)).bit_length())):
+        low, high = (rank >> bit) & 1 == 0, (ranks >> bit) & 1 == 1
         lows, mass = np.append(0, np.cumsum(low)), running(weight * low)
         below += high * (mass[stop] - mass[start])
         start, stop = (
@@ -98,6 +98,6 @@ def _among_earlier(turn: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floa
         )
         parted = np.concatenate([np.flatnonzero(low), np.flatnonzero(~low)])
         rank, weight = rank[parted], weight[parted]
-    mass, found = running(weight), np.empty((2, len(own)))
-    found[:, order] = below + (mass[stop] - mass[start]) / 2, everyone
-    return found[0], found[1]
+    mass, totals = running(weight), np.empty((2, len(ranks)))
+    totals[:, order] = below + (mass[stop] - mass[start]) / 2, everyone
+    return totals[0], totals[1]

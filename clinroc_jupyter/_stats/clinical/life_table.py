@@ -36,9 +36,9 @@ class LifeTable:
 
     def group(self, index: int) -> "LifeTable":
         """One group, at its own times."""
-        own = self.events[index] + self.competing[index] + self.censored[index] > 0
+        observed = self.events[index] + self.competing[index] + self.censored[index] > 0
         counts = (self.at_risk, self.events, self.competing, self.censored)
-        return LifeTable(self.times[own], *(count[index, own] for count in counts))
+        return LifeTable(self.times[observed], *(count[index, observed] for count in counts))
 
     def number_at_risk(self, time: float) -> int:
         """How many of one group were followed until that time or beyond."""

@@ -69,16 +69,16 @@ class RiskSets:
 
     def while_at_risk(self, amounts: Floats) -> Floats:
         """For each row, the total of an amount over the steps, as far as it is at risk at them."""
-        found = self.by_time(amounts)[::-1].cumsum()[::-1][self.row_time]
-        found[self.events] -= self.by_time(amounts * self.departed)[self.event_time]
-        return found
+        totals = self.by_time(amounts)[::-1].cumsum()[::-1][self.row_time]
+        totals[self.events] -= self.by_time(amounts * self.departed)[self.event_time]
+        return totals
 
     def log_likelihood(self, linear: Floats) -> Floats:
         """Of linear predictors that have all the data's rows along their last axis."""
-        own = linear.take(self.rows, axis=-1)
-        own -= own.max(axis=-1, keepdims=True)
-        of_events = own.take(self.events, axis=-1) @ self.copies[self.events]
-        return of_events - np.log(self.at_steps(self.copies * np.exp(own))).sum(axis=-1)
+        shifted = linear.take(self.rows, axis=-1)
+        shifted -= shifted.max(axis=-1, keepdims=True)
+        of_events = shifted.take(self.events, axis=-1) @ self.copies[self.events]
+        return of_events - np.log(self.at_steps(self.copies * np.exp(shifted))).sum(axis=-1)
 
     def by_time(self, amounts: Floats) -> Floats:
         return np.bincount(self.step_time, amounts).astype(float, copy=False)
@@ -130,10 +130,14 @@ def breslow(time: Floats, event: Bools, copies: Floats) -> RowDerivatives:
     dying = share * event[order]
 
     def derivatives(linear: Floats) -> tuple[Floats, Floats, Floats]:
-        own = linear[:, order] - linear.max(axis=1, keepdims=True)
-        hazard = share * np.exp(own)
+        shifted = linear[:, order] - linear.max(axis=1, keepdims=True)
+        hazard = share * np.exp(shifted)
         at_risk = np.maximum(hazard[:, ::-1].cumsum(axis=1)[:, ::-1][:, first], 1e-300)
         expected = (hazard * (dying / at_risk).cumsum(axis=1)[:, last - 1])[:, place]
-        return (dying * (own - np.log(at_risk))).sum(axis=1), dying[:, place] - expected, expected
+        return (
+            (dying * (shifted - np.log(at_risk))).sum(axis=1),
+            dying[:, place] - expected,
+            expected,
+        )
 
     return derivatives

@@ -33,7 +33,8 @@ def proportional_hazards(
     explained = mixed @ np.linalg.solve(likelihood.information(np.ones_like(g)), mixed)
     score, covariance = likelihood.score(g), likelihood.information(g**2) - explained
     each = (
-        score_test(_METHOD, score[list(own)], covariance[np.ix_(own, own)]) for own in predictors
+        score_test(_METHOD, score[list(columns)], covariance[np.ix_(columns, columns)])
+        for columns in predictors
     )
     return Proportionality(tuple(each), score_test(_METHOD, score, covariance))
 

@@ -70,7 +70,9 @@ def reader_rates(correct: Bools, among: Bools, design: Design) -> Performance:
     scaled, n = Design(weight, design.frequency, design.patient), round(weight.sum())
     values = np.minimum(weight @ correct / n, 1) if n else np.full(correct.shape[1], np.nan)
     influence = (correct - values) / (math.sqrt(n * (n - 1)) if n > 1 else math.nan)
-    return Performance(values, np.array([contributions(own, scaled) for own in influence.T]), n)
+    return Performance(
+        values, np.array([contributions(column, scaled) for column in influence.T]), n
+    )
 
 
 def combined(first: Performance, second: Performance, weights: tuple[float, float]) -> Performance:
@@ -113,9 +115,9 @@ def reader_measures(
         if not 0 < value < math.inf:
             return Estimate(value, level=level)
         each = combined(sensitivity, specificity, (a, b))
-        found = reader_mean(each, level, (-math.inf, math.inf)).estimate
-        margin = np.exp(found.high - found.value)
-        return replace(found, value=value, low=value / margin, high=value * margin)
+        mean = reader_mean(each, level, (-math.inf, math.inf)).estimate
+        margin = np.exp(mean.high - mean.value)
+        return replace(mean, value=value, low=value / margin, high=value * margin)
 
     hit, cleared = sensitivity.values.mean(), specificity.values.mean()
     miss, alarm, prior = 1 - hit, 1 - cleared, share if prevalence is None else prevalence

@@ -55,11 +55,11 @@ def aalen_johansen(table: LifeTable, level: float = 0.95, *, competing: bool = F
     either = _greenwood(table, table.events + table.competing)
     cross = free * hazard / table.at_risk
     # The sum over earlier times j of (F - Fj)² either - 2 (F - Fj) cross + own, in powers of F.
-    own = cross * free * (1 - hazard)
+    cross_term = cross * free * (1 - hazard)
     variance = (
         incidence**2 * np.cumsum(either)
         - 2 * incidence * np.cumsum(incidence * either + cross)
-        + np.cumsum(incidence**2 * either + 2 * incidence * cross + own)
+        + np.cumsum(incidence**2 * either + 2 * incidence * cross + cross_term)
     )
     return _with_band(0, table.times, np.minimum(incidence, 1), np.maximum(variance, 0), level)
 

@@ -39,8 +39,8 @@ def gray(table: LifeTable) -> Significance:
     of_events = _divide(rise, h) * _untied(events, everyone * free_before)
     of_competing = _divide(table.competing, h**2) * _untied(table.competing, table.at_risk)
     covariance = np.zeros((len(h), len(h)))
-    for k, own in enumerate(np.eye(len(h))):
-        d = h[k] * (own[:, None] - _divide(h, everyone))
+    for k, indicator in enumerate(np.eye(len(h))):
+        d = h[k] * (indicator[:, None] - _divide(h, everyone))
         c = np.cumsum(d * hazard, axis=1)
         to_come, odds = c[:, -1:] - c, _divide(spared, free[k])
         a, b = d + (1 - odds) * to_come, odds * to_come

@@ -46,9 +46,11 @@ def interval_likelihood_ratios(
 
     def evidence(inside: Bools) -> ZoneEvidence:
         table = cross(inside, case, design)
-        found = measures(table, level, "wilson", prevalence)
+        accuracy = measures(table, level, "wilson", prevalence)
         cases, controls = table.observations[:2]
         share = float(table.cells[:2].sum() / table.cells.sum())
-        return ZoneEvidence(int(cases), int(controls), share, found["lr_positive"], found["ppv"])
+        return ZoneEvidence(
+            int(cases), int(controls), share, accuracy["lr_positive"], accuracy["ppv"]
+        )
 
     return tuple(evidence(zone == k) for k in range(zones))

@@ -75,8 +75,10 @@ class ClassMean(_OverClasses):
         if self.kind == "weighted":
             shares = np.array([part.counts.cases for part in parts])
         if self.kind == "hand-till":
-            own = np.ones(len(self.strata)) if self.design.weight is None else self.design.weight
-            design = Design(self._balanced(own))
+            weights = (
+                np.ones(len(self.strata)) if self.design.weight is None else self.design.weight
+            )
+            design = Design(self._balanced(weights))
             parts = [
                 Curve(self.rows, part.score, part.case, design, self.settings) for part in parts
             ]
@@ -185,8 +187,8 @@ class GroupMean(RocCurve):
         # A group too small for a variance of its own gets that expected at the grouped AUC.
         cases, controls = np.array([part.patients for part in self.parts], float).T
         expected = newcombe_variance(np.full(len(cases), self.area), cases, controls)
-        own = np.array([part.se for part in self.parts], float) ** 2
-        return math.sqrt(self.shares**2 @ np.where(np.isnan(own), expected, own))
+        variances = np.array([part.se for part in self.parts], float) ** 2
+        return math.sqrt(self.shares**2 @ np.where(np.isnan(variances), expected, variances))
 
     def observed(self, statistic: CurveStatistic) -> Floats:
         return _mean([part.observed(statistic) for part in self.parts], self.shares)
@@ -194,7 +196,7 @@ class GroupMean(RocCurve):
     def _each(self, statistic: CurveStatistic, detail: Detail) -> Statistic:
         parts = [part.of_weights(statistic, detail) for part in self.parts]
         pairs = list(zip(parts, self._places, strict=True))
-        return lambda weights: np.stack([part(weights.take(own, axis=-1)) for part, own in pairs])
+        return lambda weights: np.stack([part(weights.take(rows, axis=-1)) for part, rows in pairs])
 
     def of_weights(self, statistic: CurveStatistic, detail: Detail) -> Statistic:
         each = self._each(statistic, detail)

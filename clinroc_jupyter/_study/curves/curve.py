@@ -78,7 +78,9 @@ class Curve(RocCurve):
 
     @cached_property
     def effective_patients(self) -> Floats:
-        return np.array([self.weighted.effective_patients(own) for own in (self.case, ~self.case)])
+        return np.array(
+            [self.weighted.effective_patients(members) for members in (self.case, ~self.case)]
+        )
 
     @cached_property
     def line(self) -> tuple[Floats, Floats]:
@@ -149,12 +151,12 @@ class Curve(RocCurve):
             # No rule chooses a score that only controls have.
             steps = self.counts.steps("cases")
             statistic = rechosen(self.counts.take(steps), rule)
-            found = self.resample(
+            resampled = self.resample(
                 statistic, stratified=not needs_prevalence, detail="cases", plan=plan
             )
-            first, last = found.limits(self.settings.level)[:, 0]
+            first, last = resampled.limits(self.settings.level)[:, 0]
             low, high = self.thresholds[steps[[math.ceil(last - 1e-9), math.floor(first + 1e-9)]]]
-            self._stability[rule] = Stability(low, high, *found.mean[1:])
+            self._stability[rule] = Stability(low, high, *resampled.mean[1:])
         return self._stability.get(rule, Stability())
 
 

@@ -161,7 +161,7 @@ class RocCurve(ABC):
         area, (cases, controls) = np.array([self.area]), np.array(self.patients, float)[:, None]
         if self.settings.closed_form and self.se is not None:
             se, source = self.se * self.allowance.factor, self.allowance.named(self.source)
-            found = auc_intervals.closed_form(
+            intervals = auc_intervals.closed_form(
                 area, np.array([se]), cases, controls, level, source, auto
             )
         else:
@@ -170,11 +170,15 @@ class RocCurve(ABC):
             se, p_value = plain.se, np.array([resampled.p_value(0.5)])
             low, high = np.clip([[plain.low], [plain.high]], 0, 1)
             method = np.array([self.allowance.named(plain.method)])
-            found = auc_intervals.Intervals(low, high, p_value, method)
+            intervals = auc_intervals.Intervals(low, high, p_value, method)
             if self.settings.closed_form and (se == 0 or self.guarded):
-                found = auc_intervals.guarded(found, area, resampled.se, cases, controls, level)
-        estimate = Estimate(self.area, found.low[0], found.high[0], se, level, str(found.method[0]))
-        return estimate, float(found.p_value[0])
+                intervals = auc_intervals.guarded(
+                    intervals, area, resampled.se, cases, controls, level
+                )
+        estimate = Estimate(
+            self.area, intervals.low[0], intervals.high[0], se, level, str(intervals.method[0])
+        )
+        return estimate, float(intervals.p_value[0])
 
     def corrected(self, optimism: float) -> Estimate:
         """This apparent AUC and its interval, moved down by the optimism (Noma et al., 2021).
@@ -229,12 +233,12 @@ class RocCurve(ABC):
                 plan = replace(plan, resamples=min(plan.resamples, _MOST_FOR_BANDS))
             if not self.enough:
                 values = np.ravel(self.observed(statistic)) if self.defined else [math.nan] * count
-                found = [Estimate(value, level=level) for value in values]
+                estimates = [Estimate(value, level=level) for value in values]
             else:
-                found = self.resample(
+                estimates = self.resample(
                     statistic, stratified=stratified, detail=detail, plan=plan
                 ).estimates(level)
-            self._estimates[key] = found
+            self._estimates[key] = estimates
         return self._estimates[key]
 
     def band(self) -> list[Estimate]:

@@ -47,16 +47,16 @@ def _allowance(sample: Sample, *keys: Key) -> Allowance:
     return Allowance(REFITTING if held_out and sample.settings.ci == "auto" else 1.0)
 
 
-def _widened(found: Concordance, allowance: Allowance) -> Concordance:
-    errors, method = found.errors * allowance.factor, allowance.named(found.method)
-    return replace(found, errors=errors, method=method)
+def _widened(index: Concordance, allowance: Allowance) -> Concordance:
+    errors, method = index.errors * allowance.factor, allowance.named(index.method)
+    return replace(index, errors=errors, method=method)
 
 
 def concordance(sample: Sample, key: Key, method: str = "harrell") -> Estimate:
     def compute() -> Estimate:
         rows = sample.rows(key)
-        found = _on_rows(sample, key, method, rows, _ranking(sample, key)[rows])
-        return _widened(found, _allowance(sample, key)).estimate(sample.settings.level)
+        index = _on_rows(sample, key, method, rows, _ranking(sample, key)[rows])
+        return _widened(index, _allowance(sample, key)).estimate(sample.settings.level)
 
     return sample.remembered(("concordance", key, method), compute)
 
@@ -70,10 +70,10 @@ def corrected(sample: Sample, key: Key) -> Estimate | None:
     if model is None or model.validation.optimism is None or key.group != sample.train:
         return None
     ranking = model.final.training_scores[:, 0]
-    found = _on_rows(sample, key, "harrell", training_rows(sample), ranking)
-    found = _widened(found, Allowance(REFITTING if sample.settings.ci == "auto" else 1.0))
-    value = float(np.clip(found.value - model.validation.optimism, 0, 1))
-    return replace(found, value=value, method="optimism-corrected").estimate(sample.settings.level)
+    index = _on_rows(sample, key, "harrell", training_rows(sample), ranking)
+    index = _widened(index, Allowance(REFITTING if sample.settings.ci == "auto" else 1.0))
+    value = float(np.clip(index.value - model.validation.optimism, 0, 1))
+    return replace(index, value=value, method="optimism-corrected").estimate(sample.settings.level)
 
 
 def compared(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Comparison:

@@ -33,10 +33,10 @@ def overall(curve: HorizonCurve) -> dict[str, Estimate]:
     statistic = overall_accuracy(curve.score, curve.followup, curve.horizon)
     level = curve.settings.level
     if curve.enough:
-        found = curve.resample_weights(statistic).estimates(level)
+        estimates = curve.resample_weights(statistic).estimates(level)
     else:
-        found = [Estimate(own, level=level) for own in statistic(np.ones((1, curve.n)))[0]]
-    return dict(zip(OVERALL_MEASURES, found, strict=True))
+        estimates = [Estimate(value, level=level) for value in statistic(np.ones((1, curve.n)))[0]]
+    return dict(zip(OVERALL_MEASURES, estimates, strict=True))
 
 
 def joined(name: str, columns: Sequence[Score], horizons: Sequence[float]) -> Score:

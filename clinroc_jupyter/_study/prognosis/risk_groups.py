@@ -55,7 +55,7 @@ class RiskGroups:
 
     @cached_property
     def tables(self) -> list[LifeTable]:
-        return [self._table.group(own) for own in range(self.count)]
+        return [self._table.group(group) for group in range(self.count)]
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -63,7 +63,7 @@ class RiskGroups:
 
     @cached_property
     def occupied(self) -> list[int]:
-        return [own for own, size in enumerate(self.sizes) if size]
+        return [group for group, size in enumerate(self.sizes) if size]
 
     @cached_property
     def curves(self) -> list[StepCurve]:

@@ -93,7 +93,7 @@ class Analysis:
         if adjusted:
             key = selectors.key(self._study.sample, name, positive, group, horizon, average)
             return adjusted_auc(self._study, key, smooth)
-        return questions.auc(self._study, name, positive, group, horizon, average, smooth)
+        return questions.auc(self._study, name, positive, group, horizon, average, smooth=smooth)
 
     @_worded
     def partial_auc(

@@ -51,9 +51,9 @@ def _above(x: Floats, y: Floats, bottom: float) -> Iterator[tuple[Floats, Floats
     """Each stretch of a line that is inside the plot, from edge to edge."""
     for start, stop in np.flatnonzero(np.diff(np.r_[0, y > bottom, 0])).reshape(-1, 2):
         taken = slice(max(start - 1, 0), stop + 1)
-        own_x, own_y = x[taken].copy(), y[taken]
+        along, height = x[taken].copy(), y[taken]
         for outside, inside in ((0, 1), (-1, -2)):
-            if own_y[outside] <= bottom:
+            if height[outside] <= bottom:
                 ends = [outside, inside]
-                own_x[outside] = np.interp(bottom, own_y[ends], own_x[ends])
-        yield own_x, np.maximum(own_y, bottom)
+                along[outside] = np.interp(bottom, height[ends], along[ends])
+        yield along, np.maximum(height, bottom)

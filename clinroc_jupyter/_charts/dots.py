@@ -42,7 +42,7 @@ class Swarm:
 def chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
     """The selected score."""
     entry = marker_axis.focus(listed)
-    return _chart(study, view, entry.key, entry.selected)
+    return _chart(study, view, entry.key, draggable=entry.selected)
 
 
 def markers(study: Study) -> list[str]:
@@ -59,7 +59,9 @@ def panel_keys(study: Study, view: View) -> list[Key]:
 
 
 def panels(study: Study, view: View) -> tuple[Chart, ...]:
-    return tuple(_chart(study, view, key, False) for key in panel_keys(study, view)[:MOST_PANELS])
+    return tuple(
+        _chart(study, view, key, draggable=False) for key in panel_keys(study, view)[:MOST_PANELS]
+    )
 
 
 def swarms(study: Study, key: Key) -> dict[int, Swarm]:
@@ -84,7 +86,7 @@ def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
         yield code, Swarm(n, int(rows.sum()), scale.place(ordered), box)
 
 
-def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
+def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
     words, scale, by_class = Words(study.language), scale_of(study, key), swarms(study, key)
     several = bool(study.sample.class_codes)
     names = (
@@ -104,7 +106,7 @@ def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
             marks += _box(place, code, swarm.box, filled=view.boxes)
     left, right = -0.5, len(by_class) - 0.5 + _ROOM_FOR_TEXT
     score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
-    heights = [_between(scale, edge, score.lower) for edge in edges_of(study, key.name)]
+    heights = [_between(scale, edge, lower=score.lower) for edge in edges_of(study, key.name)]
     for place, height in enumerate(heights):
         marks.append(parts.segment(f"edge {place}", [left, right], [height] * 2, "muted", "dotted"))
     if cutoff is not None:
@@ -115,7 +117,7 @@ def _chart(study: Study, view: View, key: Key, draggable: bool) -> Chart:
             Texts("text", np.array([right]), np.array([cutoff]), text, "ink", True),
         ]
         if draggable:
-            marks.append(parts.point("cutoff", right, cutoff, "ink", True))
+            marks.append(parts.point("cutoff", right, cutoff, "ink", draggable=True))
     x_axis = Axis(titles.outcome_title(study), left, right, ticks=tuple(ticks))
     y_axis = _axis(study, key, scale)
     if view.boxes and scale.levels is None:
@@ -187,10 +189,10 @@ def _cutoff_place(study: Study, key: Key, scale: Scale) -> float | None:
     score, threshold = study.sample.scores[key.name], study.thresholds(key)[0]
     if math.isnan(threshold) or score.yes_no:
         return None
-    return _between(scale, -threshold if score.lower else threshold, score.lower)
+    return _between(scale, -threshold if score.lower else threshold, lower=score.lower)
 
 
-def _between(scale: Scale, value: float, lower: bool) -> float:
+def _between(scale: Scale, value: float, *, lower: bool) -> float:
     """Among grades, a line stands on the healthier side of its own grade."""
     place = float(scale.place(np.array([value]))[0])
     if scale.levels is not None and place in scale.levels:

@@ -67,8 +67,8 @@ def _chart(study: Study, predictions: Predictions, effect: Effect) -> Chart:
     across = Axis(names.heading(study, coding), x[0], x[-1])
     if coding.predictor.log:
         across = logarithmic_axis(say("chart.logarithmic", name=across.label), x[0], x[-1])
-    label = ratio_label(study, predictions.final.regression.ratio, banded)
-    drawn = Chart(across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks))
+    label = ratio_label(study, predictions.final.regression.ratio, intervals=banded)
+    plot = Chart(across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks))
     if effect.nonlinear is None:
-        return drawn
-    return replace(drawn, title=say("chart.nonlinear", p=say.p_value(effect.nonlinear.p_value)))
+        return plot
+    return replace(plot, title=say("chart.nonlinear", p=say.p_value(effect.nonlinear.p_value)))

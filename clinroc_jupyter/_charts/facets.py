@@ -60,7 +60,7 @@ def _facets(study: Study, view: View) -> Iterator[tuple[str, View, list[Entry]]]
             [
                 replace(
                     entry,
-                    title=_title(restated, entry.key, field, plain),
+                    title=_title(restated, entry.key, field, plain=plain),
                     tone=restated.names.index(entry.key.name) if plain else place,
                     selected=entry.key == chosen,
                 )
@@ -73,7 +73,7 @@ def _single(view: View) -> View:
     return replace(view, kind="pr", per_class=False)
 
 
-def _title(study: Study, key: Key, field: str, plain: bool) -> str:
+def _title(study: Study, key: Key, field: str, *, plain: bool) -> str:
     """A curve's name, without what its facet's own title says."""
     if plain:
         return score_title(study, key.name)

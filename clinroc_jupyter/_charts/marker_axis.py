@@ -40,6 +40,6 @@ def cutoff_line(study: Study, entry: Entry, top: float) -> list[Mark]:
         x += (scale.levels[0] - scale.low) * (1 if score.lower else -1)
     return [
         parts.segment("cutoff line", [x, x], [0, top], "ink"),
-        parts.point("cutoff", x, top, "ink", entry.selected),
+        parts.point("cutoff", x, top, "ink", draggable=entry.selected),
         Texts("text", np.array([x]), np.array([top]), (criterion_of(study, key),), "ink", True),
     ]

@@ -74,7 +74,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     assert predictions.final.regression is not None
     rows, tone = list(_rows(study, listed[:MOST_ROWS])), study.names.index(predictions.name)
     tested = any(not math.isnan(ratio.p_value) for ratio in listed)
-    heading = ratio_label(study, predictions.final.regression.ratio, tested)
+    heading = ratio_label(study, predictions.final.regression.ratio, intervals=tested)
     left = min(max(width_of(row.title) + row.indent for row in rows), _WIDEST_NAME) + _GUTTER
     p_column = DIAGRAM_EMS - _P_WIDTH if tested else DIAGRAM_EMS
     column = p_column - max(map(width_of, [heading, *(row.value for row in rows)]))
@@ -126,7 +126,7 @@ def _column(key: str, x: float, cells: Sequence[tuple[float, str]]) -> Texts:
     return Texts(key, np.full(len(texts), x), np.array(heights), texts, start=True)
 
 
-def ratio_label(study: Study, ratio: str, intervals: bool) -> str:
+def ratio_label(study: Study, ratio: str, *, intervals: bool) -> str:
     words, level = Words(study.language), formats.level(study.sample.settings.level)
     name = words(f"column.{ratio}")
     return words("format.with_interval", name=name, level=level) if intervals else name

@@ -36,7 +36,7 @@ def segment(
     return Line(key, np.array(x, float), np.array(y, float), tone, dash, "thin", label)
 
 
-def point(key: str, x: float, y: float, tone: Tone, draggable: bool = False) -> Points:
+def point(key: str, x: float, y: float, tone: Tone, *, draggable: bool = False) -> Points:
     return Points(key, np.array([x]), np.array([y]), tone, draggable)
 
 
@@ -79,7 +79,7 @@ def cutoff_marks(study: Study, places: Sequence[tuple[Entry, float, float]]) -> 
         if math.isinf(study.thresholds(entry.key)[0]) and study.thresholds(entry.key)[1]:
             continue
         suffix = "" if entry.selected else f" {entry.id}"
-        marks.append(point(f"cutoff{suffix}", x, y, entry.tone, entry.selected))
+        marks.append(point(f"cutoff{suffix}", x, y, entry.tone, draggable=entry.selected))
         if entry.selected or len(places) <= _MOST_LABELLED:
             text = (criterion_of(study, entry.key),)
             marks.append(

@@ -60,7 +60,7 @@ def template(name: str, estimator: Any, classes: Sequence[tuple[Any, ...]], seed
     return unfitted
 
 
-def copied(name: str, estimator: Any, unfitted: bool = False) -> Any:
+def copied(name: str, estimator: Any, *, unfitted: bool = False) -> Any:
     """A copy that nothing the user does later can change."""
     try:
         return copy.deepcopy(clone(estimator, safe=False) if unfitted else estimator)

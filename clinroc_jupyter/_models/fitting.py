@@ -69,7 +69,9 @@ def fit(learner: Learner, rows: Rows) -> Fit:
     held_out = np.empty((len(rows.y), whole.classes)[: 1 if whole.classes == 2 else 2])
     for train, test in inner_folds(rows.y, rows.patient, learner.seed):
         held_out[test] = _fit_estimator(learner, rows[train]).scores(rows[test].x)
-    learnt = recalibration(learner.recalibrate, held_out, whole.probabilities, rows.y, rows.weight)
+    learnt = recalibration(
+        learner.recalibrate, held_out, rows.y, rows.weight, probabilities=whole.probabilities
+    )
     return replace(whole, recalibration=learnt)
 
 

@@ -90,7 +90,7 @@ class Model:
         if isinstance(self.estimator, str):
             object.__setattr__(self, "estimator", find(self.estimator, BUILT_IN, "built_in_model"))
         else:
-            _check_estimator(self.estimator, self.fitted)
+            _check_estimator(self.estimator, fitted=self.fitted)
         if self.fitted and self.built_in:
             raise RocError("built_in_not_trained", estimator=self.estimator)
         object.__setattr__(self, "per", _units(self.per))
@@ -237,7 +237,7 @@ def _matrix(rows: Any) -> Any:
     return matrix.reshape(len(matrix), -1)
 
 
-def _check_estimator(estimator: Any, fitted: bool) -> None:
+def _check_estimator(estimator: Any, *, fitted: bool) -> None:
     if isinstance(estimator, type):
         raise RocError("estimator_is_a_class", estimator=estimator.__name__)
     name = type(estimator).__name__

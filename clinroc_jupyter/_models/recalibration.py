@@ -21,7 +21,7 @@ class Recalibration:
     on_log_odds: bool
 
     def __call__(self, scores: Floats) -> Floats:
-        given = _columns(scores, self.on_log_odds)
+        given = _columns(scores, on_log_odds=self.on_log_odds)
         columns = [mapped(column) for mapped, column in zip(self.maps, given, strict=True)]
         if scores.ndim == 1:
             return columns[0]
@@ -40,7 +40,7 @@ class _Sigmoid:
 
 
 def recalibration(
-    method: str, scores: Floats, probabilities: bool, y: Ints, weight: Floats | None
+    method: str, scores: Floats, y: Ints, weight: Floats | None, *, probabilities: bool
 ) -> Recalibration:
     """Fit Platt's (1999) sigmoid, or isotonic regression (Zadrozny and Elkan 2002).
 
@@ -50,13 +50,13 @@ def recalibration(
     weights = np.ones(len(y)) if weight is None else weight / weight.mean()
     codes = [1] if scores.ndim == 1 else range(scores.shape[1])
     learn = _sigmoid if method == "sigmoid" else _isotonic
-    columns = zip(codes, _columns(scores, on_log_odds), strict=True)
+    columns = zip(codes, _columns(scores, on_log_odds=on_log_odds), strict=True)
     return Recalibration(
         tuple(learn(column, y == k, weights) for k, column in columns), on_log_odds
     )
 
 
-def _columns(scores: Floats, on_log_odds: bool) -> Floats:
+def _columns(scores: Floats, *, on_log_odds: bool) -> Floats:
     scores = logit(np.clip(scores, _EDGE, 1 - _EDGE)) if on_log_odds else scores
     return np.atleast_2d(scores.T)
 

@@ -48,9 +48,9 @@ def prepare(name: str, estimator: Any, option: str) -> bool:
                 if not _accepts_weights(part):
                     about = {"name": name, "part": type(part).__name__, "option": option}
                     raise RocError("weights_not_taken", **about)
-                _settle(part, "fit", True)
-            _settle(part, "fit", False)
-            _settle(part, "score", True)
+                _settle(part, "fit", wanted=True)
+            _settle(part, "fit", wanted=False)
+            _settle(part, "score", wanted=True)
     return True
 
 
@@ -74,7 +74,7 @@ def _request(part: Any, method: str) -> Any:
     return (_requests(part, method) or {}).get(_WEIGHT, False)
 
 
-def _settle(part: Any, method: str, wanted: bool) -> None:
+def _settle(part: Any, method: str, *, wanted: bool) -> None:
     """Answer a request that the user left open. There is one weight, whatever they called it."""
     request = _request(part, method)
     if request is None or isinstance(request, str):

@@ -34,10 +34,10 @@ def changes(scene: Scene, *does: Any) -> dict[str, Any]:
             key = curves.identified(study, view, identity)
             if key is None:  # a line of the plot that is no curve's
                 return {}
-            hidden = curves.switched(study, view, key, True)
+            hidden = curves.switched(study, view, key, on=True)
             return {**curves.selecting(study, key), "hidden": hidden}
         case "show", identity, on if key := curves.identified(study, view, identity):
-            return {"hidden": curves.switched(study, view, key, on)}
+            return {"hidden": curves.switched(study, view, key, on=on)}
         case "pick", name, on:
             others = [other for other in view.picked if other != name]
             if on and len(others) >= MOST_PICKED:

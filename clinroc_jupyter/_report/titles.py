@@ -119,11 +119,11 @@ def horizon_title(study: Study, horizon: float) -> str:
 def curve_title(study: Study, key: Key, *, named: bool = True, pooled: bool = False) -> str:
     """``CRP, North, t = 365``. ``pooled`` says so of a curve that is for all the groups."""
     parts = [score_title(study, key.name)] if named else []
-    parts += _qualifiers(study, key, pooled)
+    parts += _qualifiers(study, key, pooled=pooled)
     return Words(study.language)("title.comma").join(parts) or score_title(study, key.name)
 
 
-def _qualifiers(study: Study, key: Key, pooled: bool = False) -> Iterator[str]:
+def _qualifiers(study: Study, key: Key, *, pooled: bool = False) -> Iterator[str]:
     if key.positive is not None:
         yield class_title(study, key.positive)
     if key.average is not None:

@@ -81,7 +81,14 @@ def guarded(
 
 
 def closed_form(
-    auc: Floats, se: Floats, cases: Floats, controls: Floats, level: float, source: str, auto: bool
+    auc: Floats,
+    se: Floats,
+    cases: Floats,
+    controls: Floats,
+    level: float,
+    source: str,
+    *,
+    auto: bool,
 ) -> Intervals:
     """The ``auto`` interval, or else the plain one. ``source`` names where ``se`` came from."""
     se = np.where(se < 1e-12, 0, se)

@@ -77,7 +77,7 @@ def resample_rows(
 
 
 def resample_counts(
-    statistic: CurveStatistic, counts: Counts, stratified: bool, plan: Resampling
+    statistic: CurveStatistic, counts: Counts, plan: Resampling, *, stratified: bool
 ) -> Resampled:
     """Bootstrap one curve of independent patients, who are alike within a cell of its table."""
     cases, controls = np.diff(counts.tp).astype(np.int64), np.diff(counts.fp).astype(np.int64)

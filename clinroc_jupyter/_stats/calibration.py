@@ -77,16 +77,17 @@ def slope_and_intercept(
     case: Bools,
     weight: Floats | None,
     patient: Ints | None,
-    frequency: bool,
     level: float,
+    *,
+    frequency: bool,
 ) -> tuple[Estimate, Estimate]:
     """Cox's (1958) logistic regression of the outcome on logit(p), with Wald intervals.
 
     The intercept is fitted with the slope fixed at 1. The slope is undefined when the predictions
     of cases and controls do not overlap, or are all equal. See ``log_odds`` for p of 0 or 1.
     """
-    robust = needs_sandwich(weight, patient, frequency)
-    weights = _counts(weight, len(p), frequency)
+    robust = needs_sandwich(weight, patient, frequency=frequency)
+    weights = _counts(weight, len(p), frequency=frequency)
     odds, ones = log_odds(p), np.ones(len(p))
     cases, controls = odds[case & (weights > 0)], odds[~case & (weights > 0)]
     undefined = Estimate(math.nan, level=level)
@@ -122,9 +123,9 @@ def log_odds(p: Floats) -> Floats:
     return logit(np.clip(p, edge, 1 - edge))
 
 
-def smooth(p: Floats, case: Bools, weight: Floats | None, frequency: bool = False) -> Smooth:
+def smooth(p: Floats, case: Bools, weight: Floats | None, *, frequency: bool = False) -> Smooth:
     """The lowess curve, with the ICI, E90 and Emax of Austin and Steyerberg (2019)."""
-    weights = _counts(weight, len(p), frequency)
+    weights = _counts(weight, len(p), frequency=frequency)
     kept = weights > 0
     distinct, position = np.unique(p[kept], return_inverse=True)
     count = np.bincount(position, weights[kept]).astype(np.float64)
@@ -140,12 +141,13 @@ def spiegelhalter(
     case: Bools,
     weight: Floats | None,
     patient: Ints | None = None,
+    *,
     frequency: bool = False,
 ) -> float:
     """The p-value of Spiegelhalter's (1986) test: is the Brier score what calibration implies?"""
-    weights = _counts(weight, len(p), frequency)
+    weights = _counts(weight, len(p), frequency=frequency)
     excess = weights * (case - p) * (1 - 2 * p)
-    if needs_sandwich(weight, patient, frequency):
+    if needs_sandwich(weight, patient, frequency=frequency):
         variance = sandwich(excess[:, None], patient).item()
     else:
         variance = float(weights @ ((1 - 2 * p) ** 2 * p * (1 - p)))
@@ -169,16 +171,17 @@ def bins(
     p: Floats,
     case: Bools,
     weight: Floats | None,
-    frequency: bool,
     level: float,
     patient: Ints | None = None,
+    *,
+    frequency: bool,
 ) -> Bins:
     """Up to ten groups of equal weight, of about ten rows or more. Equal predictions stay together.
 
     The intervals are Wilson's. With sampling weights or several rows a patient they use Kish's
     effective number of patients, which errs on the wide side.
     """
-    weights = _counts(weight, len(p), frequency)
+    weights = _counts(weight, len(p), frequency=frequency)
     kept = weights > 0
     p, case, weights = p[kept], case[kept], weights[kept]
     position = np.unique(p, return_inverse=True)[1]
@@ -189,7 +192,7 @@ def bins(
     total = np.bincount(group, weights)
     observed = np.bincount(group, weights * case) / total
     effective = total.astype(np.float64)
-    if needs_sandwich(weight, patient, frequency):
+    if needs_sandwich(weight, patient, frequency=frequency):
         unit = np.arange(len(p)) if patient is None else patient[kept]
         cells, cell = np.unique(unit * _MOST_BINS + group, return_inverse=True)
         effective = total**2 / np.bincount(cells % _MOST_BINS, np.bincount(cell, weights) ** 2)
@@ -205,7 +208,7 @@ def bins(
     )
 
 
-def _counts(weight: Floats | None, rows: int, frequency: bool) -> Floats:
+def _counts(weight: Floats | None, rows: int, *, frequency: bool) -> Floats:
     """The patients that each row stands for. Sampling weights have no scale, so they average 1."""
     if weight is None:
         return np.ones(rows)

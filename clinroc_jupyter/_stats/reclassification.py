@@ -33,8 +33,9 @@ def reclassify(
     case: Bools,
     weight: Floats | None,
     patient: Ints | None,
-    frequency: bool,
     level: float,
+    *,
+    frequency: bool,
 ) -> Reclassification:
     """The category-free NRI (Pencina, D'Agostino and Steyerberg 2011) and the IDI (Pencina 2008).
 
@@ -42,7 +43,7 @@ def reclassify(
     takes the mean change in probability instead of its sign. The Wald intervals treat both sets
     of probabilities as fixed, and stop at the values that the statistic can take.
     """
-    robust = needs_sandwich(weight, patient, frequency)
+    robust = needs_sandwich(weight, patient, frequency=frequency)
     weights = np.ones(len(case)) if weight is None else weight
     method = "robust-wald" if robust else "wald"
     gain = np.where(case, new - old, old - new)

@@ -5,7 +5,7 @@ import numpy as np
 from clinroc_jupyter._stats.results import Floats, Ints
 
 
-def needs_sandwich(weight: Floats | None, patient: Ints | None, frequency: bool) -> bool:
+def needs_sandwich(weight: Floats | None, patient: Ints | None, *, frequency: bool) -> bool:
     """Whether the rows are anything but independent patients, or counts of them."""
     return patient is not None or (weight is not None and not frequency)
 

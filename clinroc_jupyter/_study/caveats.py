@@ -48,7 +48,7 @@ def caveats(study: Study) -> Iterator[Finding]:
             yield Finding(code, {"keys": keys})
 
 
-def _liberal(roc_curve: RocCurve, resampled: bool, widening: float, df: int = 1) -> bool:
+def _liberal(roc_curve: RocCurve, widening: float, df: int = 1, *, resampled: bool) -> bool:
     """Whether a normal or χ² test takes too little heed of how uncertain its variance is."""
     if resampled:  # a bootstrap divides by n for n - 1
         widening /= math.sqrt(1 + 1 / roc_curve.freedom)
@@ -80,7 +80,7 @@ def _against_chance(study: Study) -> Iterator[Key]:
             liberal = roc_curve.freedom < _LEAST_FREEDOM
         else:
             liberal = _liberal(
-                roc_curve, not roc_curve.by_formula, roc_curve.allowance.few_patients
+                roc_curve, roc_curve.allowance.few_patients, resampled=not roc_curve.by_formula
             )
         if liberal:
             yield key
@@ -100,7 +100,9 @@ def _liberal_together(study: Study, keys: list[Key]) -> bool:
     if how.source == "none":
         return False
     first = comparisons.on_shared_rows(study.sample, keys)[0]
-    return _liberal(first, how.source == "bootstrap", how.allowance.few_patients, len(keys) - 1)
+    return _liberal(
+        first, how.allowance.few_patients, len(keys) - 1, resampled=how.source == "bootstrap"
+    )
 
 
 def _paired(study: Study) -> Iterator[Key]:
@@ -149,12 +151,14 @@ def _between_groups(study: Study) -> Iterator[Key]:
         resampled = comparisons.unpaired_method(sample, base).source == "bootstrap"
         most = max(roc_curve.effective_patients.min() for roc_curve in groups.values())
         for key, roc_curve in groups.items():
-            few = resampled and _liberal(roc_curve, True, roc_curve.allowance.few_patients)
+            few = resampled and _liberal(
+                roc_curve, roc_curve.allowance.few_patients, resampled=True
+            )
             if few or _skewed(roc_curve, most, several=len(groups) > 2):
                 yield key
 
 
-def _skewed(roc_curve: RocCurve, most: float, several: bool) -> bool:
+def _skewed(roc_curve: RocCurve, most: float, *, several: bool) -> bool:
     """Whether a group's AUC, when high by chance, gets so small a variance as to decide the test.
 
     That cancels between two groups of a size. ``most`` is the greatest of the smaller classes.

@@ -43,8 +43,8 @@ def smooth(sample: Sample, key: Key) -> tuple[fit.Smooth, fit.Bins]:
     return sample.remembered(
         ("smooth", key),
         lambda: (
-            fit.smooth(*rows, design.frequency),
-            fit.bins(*rows, design.frequency, sample.settings.level, design.patient),
+            fit.smooth(*rows, frequency=design.frequency),
+            fit.bins(*rows, sample.settings.level, design.patient, frequency=design.frequency),
         ),
     )
 
@@ -54,11 +54,13 @@ def calibration(sample: Sample, key: Key) -> fit.Calibration:
 
     def compute() -> fit.Calibration:
         design, (line, _) = curve.weighted, smooth(sample, key)
-        rows = curve.score, curve.case, design.weight, design.patient, design.frequency
-        slope, intercept = fit.slope_and_intercept(*rows, sample.settings.level)
+        rows = curve.score, curve.case, design.weight, design.patient
+        slope, intercept = fit.slope_and_intercept(
+            *rows, sample.settings.level, frequency=design.frequency
+        )
         measures: dict[str, Any] = {"slope": slope, "intercept": intercept}
         measures |= {"ici": line.ici, "e90": line.e90, "emax": line.emax}
-        measures["spiegelhalter_p"] = fit.spiegelhalter(*rows)
+        measures["spiegelhalter_p"] = fit.spiegelhalter(*rows, frequency=design.frequency)
         if isinstance(curve, HorizonCurve):
             measures |= horizon_risks.overall(curve)
             return horizon_risks.HorizonCalibration(**measures)
@@ -125,6 +127,6 @@ def reclassification(sample: Sample, old: Key, new: Key) -> Reclassification:
         first.case[of_first],
         design.weight,
         design.patient,
-        design.frequency,
         sample.settings.level,
+        frequency=design.frequency,
     )

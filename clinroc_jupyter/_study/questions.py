@@ -24,7 +24,7 @@ from clinroc_jupyter.errors import RocError
 
 
 def auc(
-    study: Study, name: Any, positive: Any, group: Any, horizon: Any, average: Any, smooth: bool
+    study: Study, name: Any, positive: Any, group: Any, horizon: Any, average: Any, *, smooth: bool
 ) -> Estimate:
     average = None if average is None else fold(average)
     if average not in ("folds", "corrected"):

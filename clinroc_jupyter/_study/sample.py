@@ -186,14 +186,24 @@ class Sample:
         turned = score.turned((values if key.positive is None else values[:, key.positive])[taken])
         if key.horizon is not None:
             return HorizonCurve(
-                rows, turned, self.followup(rows), key.horizon, self.settings, cross_validated
+                rows,
+                turned,
+                self.followup(rows),
+                key.horizon,
+                self.settings,
+                cross_validated=cross_validated,
             )
         case = classes == (1 if key.positive is None else key.positive)
         design = self.design if rows.all() else self.design.take(rows)
         if score.readers:
             return ReaderCurve(rows, turned, case, design, self.settings)
         return Curve(
-            rows, np.ascontiguousarray(turned), case, design, self.settings, cross_validated
+            rows,
+            np.ascontiguousarray(turned),
+            case,
+            design,
+            self.settings,
+            cross_validated=cross_validated,
         )
 
 

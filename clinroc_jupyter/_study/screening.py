@@ -122,7 +122,12 @@ class Screening(Mapping[str, Score]):
         auc = np.where(turned, 1 - found.auc, found.auc)
         sizes = found.cases.astype(float), found.controls.astype(float)
         intervals = closed_form(
-            auc, np.sqrt(found.variance), *sizes, settings.level, "delong", settings.ci == "auto"
+            auc,
+            np.sqrt(found.variance),
+            *sizes,
+            settings.level,
+            "delong",
+            auto=settings.ci == "auto",
         )
         table = pd.DataFrame(
             {

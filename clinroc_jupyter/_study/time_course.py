@@ -38,7 +38,12 @@ def _course(sample: Sample, key: Key) -> dict[float, Estimate]:
     horizons = np.union1d(np.linspace(first, last, _TIMES), sample.horizons).tolist()
     curves = (
         HorizonCurve(
-            rows, score.turned(score.at(horizon)[rows]), followup, horizon, settings, held_out
+            rows,
+            score.turned(score.at(horizon)[rows]),
+            followup,
+            horizon,
+            settings,
+            cross_validated=held_out,
         )
         for horizon in horizons
     )

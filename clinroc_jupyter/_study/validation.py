@@ -125,7 +125,9 @@ class Validation:
         """The final model's calibration slope."""
         curve, resamples = self._single()
         weight = curve.weighted.weight
-        apparent = slope_and_intercept(curve.score, curve.case, weight, None, False, 0.95)[0].value
+        apparent = slope_and_intercept(
+            curve.score, curve.case, weight, None, 0.95, frequency=False
+        )[0].value
         return Corrected(apparent, apparent - resamples.slope)
 
     @cached_property

@@ -210,7 +210,7 @@ def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
     """One score's AUC in each cohort and at each horizon."""
     cohorts = [list(of_cohort) for _, of_cohort in groupby(keys, lambda key: key.group)]
     if len(cohorts) in (1, len(keys)):
-        values = say.series(_there(say, key, key, key is keys[0]) for key in keys)
+        values = say.series(_there(say, key, key, first=key is keys[0]) for key in keys)
         entry = "results.area"
     else:
         clauses = (
@@ -218,7 +218,8 @@ def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
                 "results.in_cohort",
                 group=say.group(of_cohort[0].group or 0),
                 values=say.series(
-                    _there(say, key, replace(key, group=None), key is keys[0]) for key in of_cohort
+                    _there(say, key, replace(key, group=None), first=key is keys[0])
+                    for key in of_cohort
                 ),
             )
             for of_cohort in cohorts
@@ -227,7 +228,7 @@ def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
     return say(entry, measure=say.measure, name=say.score(keys[0].name), values=values, see=see)
 
 
-def _there(say: Writer, key: Key, setting: Key, first: bool) -> str:
+def _there(say: Writer, key: Key, setting: Key, *, first: bool) -> str:
     return say("results.there", where=say.where(setting), value=say.auc(key, first=first))
 
 

@@ -73,7 +73,7 @@ def on_censoring(study: Study) -> str:
     return Words(study.language)(f"footnote.weighted_risks.{entry}")
 
 
-def focus_title(say: Writer, keys: Sequence[Key], faceted: bool) -> str:
+def focus_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
     """Of the curve that has the details. Panels by cohort may each hold several horizons."""
     if faceted and say.sample.groups is not None and say.sample.horizons[1:]:
         return curve_title(say.study, replace(keys[0], group=None))
@@ -86,7 +86,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     keys = captions.keys_of(study, drawn, faceted)
 
     def details() -> Iterator[str]:
-        first = focus_title(say, keys, faceted)
+        first = focus_title(say, keys, faceted=faceted)
         if "bins" in marks:
             yield say("caption.detail.bins", name=first, level=say.level)
         if "cutoff line" in marks:

@@ -57,7 +57,7 @@ def _origins(say: Writer) -> tuple[dict[Rule, list[str]], dict[str, list[str]]]:
     return rules, given
 
 
-def _on_rules(say: Writer, rules: dict[Rule, list[str]], alone: bool) -> Iterator[str]:
+def _on_rules(say: Writer, rules: dict[Rule, list[str]], *, alone: bool) -> Iterator[str]:
     for rule, names in rules.items():
         whole = alone and len(rules) == 1
         yield from _rule(say, rule, "" if whole else say("methods.for", names=say.names(names)))

@@ -47,10 +47,10 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     def details() -> Iterator[str]:
         if captions.has(marks, "band"):
             entry = "band" if view.band or len(keys) == 1 else "band_of"
-            name = focus_title(say, keys, faceted)
+            name = focus_title(say, keys, faceted=faceted)
             yield say(f"caption.detail.{entry}", level=say.level, name=name)
         if "cutoff line" in marks:
-            yield say("caption.detail.threshold", name=focus_title(say, keys, faceted))
+            yield say("caption.detail.threshold", name=focus_title(say, keys, faceted=faceted))
         if study.choice.prevalence is not None:
             yield footnotes.on_prevalence(study, "benefit")
         yield from risks.on_assumed(study)

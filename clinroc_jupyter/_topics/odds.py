@@ -181,7 +181,7 @@ def _prepare(study: Study) -> Iterator[Job]:
     for predictions, _ in names.regressions(study):
         yield partial(terms, study, predictions)
         if _side_by_side(study):
-            yield partial(terms, study, predictions, True)
+            yield partial(terms, study, predictions, alone=True)
 
 
 TOPIC = Topic(

@@ -139,7 +139,7 @@ def _ranges(say: Writer) -> str:
     return say("readers.results.ranges", values=say.series(texts), see=see)
 
 
-def _test(say: Writer, comparison: Comparison, p_value: float, holm: bool) -> str:
+def _test(say: Writer, comparison: Comparison, p_value: float, *, holm: bool) -> str:
     p = say("readers.results.holm", p=say.p_value(p_value)) if holm else say.p_value(p_value)
     values = {
         "statistic": formats.decimal(comparison.statistic, 2),
@@ -167,7 +167,7 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
         low=low,
         high=high,
         level=say.level,
-        test=_test(say, comparison, p_value, measure == "auc" and len(say.study.names) > 2),
+        test=_test(say, comparison, p_value, holm=measure == "auc" and len(say.study.names) > 2),
         see=say.see("table.comparisons" if in_comparisons else "table.tests"),
     )
 

@@ -144,7 +144,7 @@ def counts(study: Study) -> Draft:
 
 def curve(study: Study) -> Draft:
     """Every point of every reader's curve."""
-    found: list[Row] = []
+    reader_rows: list[Row] = []
     printed: list[Row] = []
     for who, curve in _each_reader(study, study.names):
         score, tp, fp = study.sample.scores[who["name"]], curve.counts.tp, curve.counts.fp
@@ -157,10 +157,10 @@ def curve(study: Study) -> Draft:
         cells = np.array([tp, fp, tp[-1] - tp, fp[-1] - fp], int if curve.design.simple else float)
         table = pd.DataFrame(who | points | dict(zip(_CELLS, cells, strict=True)))
         for row, threshold in zip(table.to_dict("records"), curve.thresholds, strict=True):
-            found.append(row)
+            reader_rows.append(row)
             if len(printed) < _MOST_POINTS_IN_PRINT:
                 printed.append(row | {"cutoff_text": score.text(threshold)})
-    numbers, notes = frame(found), []
+    numbers, notes = frame(reader_rows), []
     if len(printed) < len(numbers):
         notes.append(Writer(study)("footnote.first_rows", shown=len(printed), total=len(numbers)))
     columns = {**_WHO, "cutoff": "cutoff", **each("percent", *RATES), **each("count", *_CELLS)}

@@ -159,11 +159,15 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
             if comparison.p_value < alpha:
                 entry = "yes_no.higher" if comparison.difference.value > 0 else "yes_no.lower"
                 differing.append(
-                    say(entry, measure=title, detail=_detail(say, a, b, measure, brief))
+                    say(entry, measure=title, detail=_detail(say, a, b, measure, brief=brief))
                 )
             elif not math.isnan(comparison.p_value):
                 alike.append(
-                    say("yes_no.item", measure=title, detail=_detail(say, a, b, measure, brief))
+                    say(
+                        "yes_no.item",
+                        measure=title,
+                        detail=_detail(say, a, b, measure, brief=brief),
+                    )
                 )
         about = {"first": say.score(a.name), "second": say.score(b.name), "where": say.where(a)}
         if differing:
@@ -173,7 +177,7 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
             yield say("yes_no.alike", **about, items=alike, see=say.see("table.tests"))
 
 
-def _detail(say: Writer, a: Key, b: Key, measure: str, brief: bool) -> str:
+def _detail(say: Writer, a: Key, b: Key, measure: str, *, brief: bool) -> str:
     comparison = tables.compared(say.study, a, b, measure)
     first, second = (say.number(rate, "percent") for rate in paired.rates(say.study, a, b, measure))
     test = say.test("χ²", comparison.statistic, comparison.p_value)

@@ -252,7 +252,9 @@ def test_a_batch_of_resamples_gives_what_each_gives_alone(stratified):
         return areas.auc(counts)
 
     counts = count(X.round(1), Y == 1)[1]
-    found = bootstrap.resample_counts(both, counts, stratified, bootstrap.Resampling(40, 0))
+    found = bootstrap.resample_counts(
+        both, counts, bootstrap.Resampling(40, 0), stratified=stratified
+    )
     assert found.se > 0
 
 

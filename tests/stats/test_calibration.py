@@ -30,7 +30,7 @@ def simulated(rows=300, seed=0, decimals=12):
 def test_agrees_with_rms(case):
     table = reference.data(case)
     p, y = table[case["scores"][0]].to_numpy(), (table[case["outcome"]] == "Yes").to_numpy()
-    slope, intercept = slope_and_intercept(p, y, None, None, False, 0.95)
+    slope, intercept = slope_and_intercept(p, y, None, None, 0.95, frequency=False)
     curve = smooth(p, y, None)
     for key, got in {
         "slope": slope.value,
@@ -66,10 +66,13 @@ def test_the_curve_is_r_lowess_with_ties_clumps_and_few_rows(tmp_path):
 
 
 def everything(p, y, weight, frequency):
-    slope, intercept = slope_and_intercept(p, y, weight, None, frequency, 0.95)
-    curve, groups = smooth(p, y, weight, frequency), bins(p, y, weight, frequency, 0.95)
+    slope, intercept = slope_and_intercept(p, y, weight, None, 0.95, frequency=frequency)
+    curve, groups = (
+        smooth(p, y, weight, frequency=frequency),
+        bins(p, y, weight, 0.95, frequency=frequency),
+    )
     scalars = [slope.value, slope.se, intercept.value, intercept.se, curve.ici, curve.e90]
-    scalars += [curve.emax, spiegelhalter(p, y, weight, None, frequency)]
+    scalars += [curve.emax, spiegelhalter(p, y, weight, None, frequency=frequency)]
     return np.concatenate([scalars, curve.x, curve.y, *vars(groups).values()])
 
 
@@ -95,14 +98,14 @@ def test_weights_undo_the_oversampling_of_cases():
     p, y, weight = p[kept], y[kept], np.where(y[kept], 1.0, 5.0)
     assert smooth(p, y, weight).ici < 0.01 < 0.2 < smooth(p, y, None).ici
     assert spiegelhalter(p, y, None) < 1e-9 < 0.01 < spiegelhalter(p, y, weight)
-    intercept = slope_and_intercept(p, y, weight, None, False, 0.95)[1]
+    intercept = slope_and_intercept(p, y, weight, None, 0.95, frequency=False)[1]
     assert intercept.low < 0 < intercept.high
 
 
 def test_patients_give_the_cluster_robust_errors_of_statsmodels():
     p, y = simulated()
     patient = np.arange(len(p)) // 3
-    slope, intercept = slope_and_intercept(p, y, None, patient, False, 0.9)
+    slope, intercept = slope_and_intercept(p, y, None, patient, 0.9, frequency=False)
     robust = {"cov_type": "cluster", "cov_kwds": {"groups": patient, "use_correction": False}}
     family = sm.families.Binomial()
     joint = sm.GLM(y, sm.add_constant(logit(p)), family).fit(**robust)
@@ -117,13 +120,15 @@ def test_copies_of_a_patient_add_no_certainty():
     own, copies = np.arange(len(p)), np.arange(len(p)).repeat(4)
     once, often = (spiegelhalter(p[rows], y[rows], None, rows) for rows in (own, copies))
     assert often == pytest.approx(once)
-    once, often = (bins(p[rows], y[rows], None, False, 0.95, rows) for rows in (own, copies))
+    once, often = (
+        bins(p[rows], y[rows], None, 0.95, rows, frequency=False) for rows in (own, copies)
+    )
     np.testing.assert_allclose(often.low, once.low)
 
 
 def test_bins_are_tenths_with_wilson_intervals():
     p, y = simulated()
-    groups = bins(p, y, None, False, 0.9)
+    groups = bins(p, y, None, 0.9, frequency=False)
     cases = y[np.argsort(p)].reshape(10, 30).sum(axis=1)
     np.testing.assert_allclose(groups.predicted, np.sort(p).reshape(10, 30).mean(axis=1))
     np.testing.assert_allclose(groups.observed, cases / 30)
@@ -134,20 +139,20 @@ def test_bins_are_tenths_with_wilson_intervals():
 
 def test_equal_predictions_share_a_bin():
     p, y = np.repeat([0.1, 0.5, 0.9], [150, 30, 20]), np.arange(200) % 2 == 0
-    assert bins(p, y, None, False, 0.95).size.tolist() == [150, 30, 20]
+    assert bins(p, y, None, 0.95, frequency=False).size.tolist() == [150, 30, 20]
 
 
 @pytest.mark.parametrize("p", [[0.1, 0.2, 0.7, 0.9], [0.9, 0.8, 0.2, 0.1], [0.3] * 4])
 def test_no_slope_without_overlap(p):
     p, y = np.array(p), np.array([False, False, True, True])
-    slope, intercept = slope_and_intercept(p, y, None, None, False, 0.95)
+    slope, intercept = slope_and_intercept(p, y, None, None, 0.95, frequency=False)
     assert math.isnan(slope.value)
     assert expit(logit(p) + intercept.value).mean() == pytest.approx(0.5)
 
 
 def test_one_class_has_neither_slope_nor_intercept():
     found = slope_and_intercept(
-        np.array([0.2, 0.4]), np.array([True, True]), None, None, False, 0.9
+        np.array([0.2, 0.4]), np.array([True, True]), None, None, 0.9, frequency=False
     )
     assert all(math.isnan(estimate.value) for estimate in found)
 
@@ -161,15 +166,17 @@ def test_a_constant_prediction_is_one_point():
 def test_a_certain_and_wrong_prediction_counts_against_the_model():
     np.testing.assert_allclose(expit(log_odds(np.array([0, 0.002, 1]))), [0.001, 0.002, 0.999])
     p, y = simulated()
-    before = slope_and_intercept(p, y, None, None, False, 0.95)[0]
-    after = slope_and_intercept(np.append(p, 0), np.append(y, True), None, None, False, 0.95)[0]
+    before = slope_and_intercept(p, y, None, None, 0.95, frequency=False)[0]
+    after = slope_and_intercept(
+        np.append(p, 0), np.append(y, True), None, None, 0.95, frequency=False
+    )[0]
     assert 0 < after.value < before.value - 0.02
 
 
 def test_the_intercept_is_found_far_from_zero():
     p, y = simulated()
-    near = slope_and_intercept(p, y, None, None, False, 0.95)
-    far = slope_and_intercept(expit(logit(p) - 30), y, None, None, False, 0.95)
+    near = slope_and_intercept(p, y, None, None, 0.95, frequency=False)
+    far = slope_and_intercept(expit(logit(p) - 30), y, None, None, 0.95, frequency=False)
     assert (far[0].value, far[1].value - 30) == pytest.approx((near[0].value, near[1].value))
 
 

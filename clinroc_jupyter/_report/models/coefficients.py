@@ -40,11 +40,11 @@ def _columns(ratio: str) -> dict[str, Format]:
     }
 
 
-def _numbers(study: Study, alone: bool) -> pd.DataFrame:
+def _numbers(study: Study, *, alone: bool) -> pd.DataFrame:
     models = required(study)
     table = pd.concat(
         [
-            terms(study, predictions, alone).assign(name=predictions.name)
+            terms(study, predictions, alone=alone).assign(name=predictions.name)
             for predictions, _ in models
         ]
     )
@@ -125,7 +125,7 @@ def multivariable(study: Study) -> Draft:
     titles = {"lr_p": say("column.whole_p")}
     printed = {**_stubs(study, rows), **columns}
     return Draft(
-        _numbers(study, False),
+        _numbers(study, alone=False),
         printed,
         notes,
         rows,
@@ -136,7 +136,7 @@ def multivariable(study: Study) -> Draft:
     )
 
 
-def univariable(study: Study, brief: bool = False) -> Draft:
+def univariable(study: Study, *, brief: bool = False) -> Draft:
     """Its numbers are each predictor's alone. In print, the final model's stand beside them."""
     models, say = required(study), Writer(study)
     ratio = models[0][1].ratio
@@ -165,7 +165,7 @@ def univariable(study: Study, brief: bool = False) -> Draft:
     notes += _on_methods(study, columns, models)
     printed = {**_stubs(study, rows), **columns}
     return Draft(
-        _numbers(study, True),
+        _numbers(study, alone=True),
         printed,
         notes,
         rows,

@@ -28,7 +28,7 @@ class Ratio:
     level: tuple[str, str, str] | None = None
 
 
-def terms(study: Study, predictions: Predictions, alone: bool = False) -> pd.DataFrame:
+def terms(study: Study, predictions: Predictions, *, alone: bool = False) -> pd.DataFrame:
     """The multivariable rows; or, ``alone``, the univariable ones."""
     regression, level = predictions.final.regression, study.sample.settings.level
     assert regression is not None

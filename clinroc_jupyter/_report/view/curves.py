@@ -117,7 +117,7 @@ def is_hidden(study: Study, view: "View", key: Key) -> bool:
     )
 
 
-def switched(study: Study, view: "View", key: Key, on: bool) -> tuple[str, ...]:
+def switched(study: Study, view: "View", key: Key, *, on: bool) -> tuple[str, ...]:
     """``View.hidden`` with one curve shown or hidden.
 
     A score whose last curve goes is hidden by name, and so in every plot and for every group.

@@ -31,7 +31,9 @@ def slots(study: Study) -> dict[str, Key]:
     return {study.own_slot(key): key for key in keys}
 
 
-def with_cutoff(study: Study, now: Cutoffs, key: Key, given: Any, explored: bool | None) -> Cutoffs:
+def with_cutoff(
+    study: Study, now: Cutoffs, key: Key, given: Any, *, explored: bool | None
+) -> Cutoffs:
     """A rule applies to every curve that follows one; a value to the curve of ``key`` alone.
 
     ``study`` has the cell's cut-offs. A value is exploratory if it is not the cell's, unless
@@ -53,7 +55,7 @@ def with_cutoff(study: Study, now: Cutoffs, key: Key, given: Any, explored: bool
         choice, touched = replace(choice, named=others), {slot: key}
         if replace(study, choice=choice).cutoff_of(key) != cutoff or slot in study.choice.named:
             choice = replace(choice, named={**others, slot: cutoff})
-    return Cutoffs.of(_marked(study, choice, touched, explored))
+    return Cutoffs.of(_marked(study, choice, touched, explored=explored))
 
 
 def _ruled(choice: Choice, rule: Cutoff) -> Choice:
@@ -64,7 +66,7 @@ def _ruled(choice: Choice, rule: Cutoff) -> Choice:
 
 
 def _marked(
-    study: Study, choice: Choice, touched: Mapping[str, Key], explored: bool | None
+    study: Study, choice: Choice, touched: Mapping[str, Key], *, explored: bool | None
 ) -> Choice:
     restated, listed = replace(study, choice=choice), choice.exploratory
     verdicts = {}

@@ -89,8 +89,8 @@ def cutoff_near(study: Study, view: View, x: float, y: float) -> Cutoff:
         distance = (counts.sensitivity - x) ** 2 + (precision(study, key) - y) ** 2
     else:
         values = score.turned(curve.thresholds)
-        own_axis = view.kind in ("distribution", "cutoffs", "dots")
-        places = scale_of(study, key).place(values) if own_axis else values
+        on_marker_axis = view.kind in ("distribution", "cutoffs", "dots")
+        places = scale_of(study, key).place(values) if on_marker_axis else values
         distance = np.abs(places - (y if view.kind == "dots" else x))
         distance[0] = np.inf
     step = np.argmin(np.nan_to_num(distance, nan=np.inf))

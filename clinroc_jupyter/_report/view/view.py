@@ -90,7 +90,9 @@ def changed(study: Study, view: View, /, **changes: Any) -> View:
     explored = checked_exploratory(changes["exploratory"]) if "exploratory" in changes else None
     if changes.get("cutoff") is not None:
         stated = explored if isinstance(explored, bool) else None
-        cutoffs = with_cutoff(scored, cutoffs, selected(study, new), changes["cutoff"], stated)
+        cutoffs = with_cutoff(
+            scored, cutoffs, selected(study, new), changes["cutoff"], explored=stated
+        )
         explored = explored if stated is None else None
     elif "cutoff" in changes:
         cutoffs = Cutoffs.of(study.choice)
@@ -117,7 +119,7 @@ def _cutoffs(study: Study, view: View) -> Cutoffs:
     key, cutoffs = selected(study, view), view._cutoffs
     if replace(study, choice=cutoffs.choice()).cutoff_of(key) == view.cutoff:
         return cutoffs
-    return with_cutoff(_with_scores(study, view), cutoffs, key, view.cutoff, None)
+    return with_cutoff(_with_scores(study, view), cutoffs, key, view.cutoff, explored=None)
 
 
 def _holding(study: Study, view: View, cutoffs: Cutoffs) -> View:
@@ -147,7 +149,7 @@ def _off_hidden(study: Study, view: View, changes: Collection[str]) -> View:
     if not visible:
         return view
     if "hidden" not in changes and any(field in changes for field in _SELECTORS):
-        return replace(view, hidden=curves.switched(study, view, chosen, True))
+        return replace(view, hidden=curves.switched(study, view, chosen, on=True))
     nearest = min(visible, key=lambda key: (key.average is not None, key.name != chosen.name))
     view = replace(view, **curves.selecting(study, nearest))
     # An average stands for its score, whose selected class may be hidden too.

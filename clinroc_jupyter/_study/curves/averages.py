@@ -37,7 +37,9 @@ class _OverClasses(RocCurve):
 
     def __init__(self, curves: Sequence[Curve], classes: Ints) -> None:
         first = curves[0]
-        super().__init__(first.rows, first.design, classes, first.settings, first.cross_validated)
+        super().__init__(
+            first.rows, first.design, classes, first.settings, cross_validated=first.cross_validated
+        )
         self.curves = curves
         self.parts = [curve for curve in curves if curve.defined]
 
@@ -159,7 +161,9 @@ class GroupMean(RocCurve):
             strata[part.rows] = part.strata if self.stratified else 0
         # Each group keeps its size in a resample, even where its classes do not.
         strata, self.stratified = strata * len(self.parts) + groups_only, True
-        super().__init__(rows, everyone.take(rows), strata[rows], settings, first.cross_validated)
+        super().__init__(
+            rows, everyone.take(rows), strata[rows], settings, cross_validated=first.cross_validated
+        )
         self._places = [np.flatnonzero(part.rows[rows]) for part in self.parts]
         weight = np.ones(len(self.strata)) if self.design.weight is None else self.design.weight
         self.shares = np.array([weight[places].sum() / weight.sum() for places in self._places])

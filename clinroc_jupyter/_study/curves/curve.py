@@ -39,9 +39,12 @@ class Curve(RocCurve):
         case: Bools,
         design: Design,
         settings: Settings,
+        *,
         cross_validated: bool = False,
     ) -> None:
-        super().__init__(rows, design, case.view(np.int8), settings, cross_validated)
+        super().__init__(
+            rows, design, case.view(np.int8), settings, cross_validated=cross_validated
+        )
         self.score, self.case = score, case
         self._optima: dict[Rule, tuple[Ints, int]] = {}
         self._stability: dict[Rule, Stability] = {}
@@ -119,9 +122,11 @@ class Curve(RocCurve):
         plan: Resampling | None = None,
     ) -> Resampled:
         if not self.weighted.simple:
-            return self.resample_weights(self.of_weights(statistic, detail), stratified, plan)
+            return self.resample_weights(
+                self.of_weights(statistic, detail), stratified=stratified, plan=plan
+            )
         counts = self.counts.take(self.counts.steps(detail))
-        return resample_counts(statistic, counts, stratified, plan or self.settings.plan)
+        return resample_counts(statistic, counts, plan or self.settings.plan, stratified=stratified)
 
     def step(self, threshold: float) -> int:
         """Where everyone at or above the threshold is positive."""
@@ -173,9 +178,12 @@ class HorizonCurve(Curve):
         followup: Followup,
         horizon: float,
         settings: Settings,
+        *,
         cross_validated: bool = False,
     ) -> None:
-        super().__init__(rows, score, followup.case(horizon), Design(), settings, cross_validated)
+        super().__init__(
+            rows, score, followup.case(horizon), Design(), settings, cross_validated=cross_validated
+        )
         self.followup, self.horizon = followup, horizon
 
     @cached_property

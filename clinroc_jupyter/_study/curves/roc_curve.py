@@ -31,7 +31,13 @@ class RocCurve(ABC):
     stratified = True
 
     def __init__(
-        self, rows: Bools, design: Design, strata: Ints, settings: Settings, cross_validated: bool
+        self,
+        rows: Bools,
+        design: Design,
+        strata: Ints,
+        settings: Settings,
+        *,
+        cross_validated: bool,
     ) -> None:
         self.rows, self.design, self.strata, self.settings = rows, design, strata, settings
         self.cross_validated = cross_validated
@@ -162,7 +168,7 @@ class RocCurve(ABC):
         if self.settings.closed_form and self.se is not None:
             se, source = self.se * self.allowance.factor, self.allowance.named(self.source)
             intervals = auc_intervals.closed_form(
-                area, np.array([se]), cases, controls, level, source, auto
+                area, np.array([se]), cases, controls, level, source, auto=auto
             )
         else:
             resampled = self.resample(areas.auc, detail="corners").widened(self.allowance.factor)
@@ -204,10 +210,12 @@ class RocCurve(ABC):
         detail: Detail = "all",
         plan: Resampling | None = None,
     ) -> Resampled:
-        return self.resample_weights(self.of_weights(statistic, detail), stratified, plan)
+        return self.resample_weights(
+            self.of_weights(statistic, detail), stratified=stratified, plan=plan
+        )
 
     def resample_weights(
-        self, statistic: Statistic, stratified: bool = True, plan: Resampling | None = None
+        self, statistic: Statistic, *, stratified: bool = True, plan: Resampling | None = None
     ) -> Resampled:
         strata = self.strata if stratified and self.stratified else np.zeros_like(self.strata)
         return resample_rows(statistic, self.design, strata, plan or self.settings.plan, self.width)

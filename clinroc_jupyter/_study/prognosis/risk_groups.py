@@ -126,13 +126,13 @@ def _thresholds(study: Study, key: Key) -> tuple[float, ...]:
 
 
 def _influence(study: Study, key: Key) -> Influence:
-    own_rows, score = key == study.deciding(key), study.sample.scores[key.name]
-    if own_rows and (score.model or derived_parts(study, key.name)):
+    deciding, score = key == study.deciding(key), study.sample.scores[key.name]
+    if deciding and (score.model or derived_parts(study, key.name)):
         return "fitted"
     if edges_of(study, key.name) or score.yes_no:
         return "none"
     # A cut-off that was set by hand was set with every cohort in sight.
-    chosen = own_rows and isinstance(study.cutoff_rule(key), Rule)
+    chosen = deciding and isinstance(study.cutoff_rule(key), Rule)
     return "searched" if chosen or study.explored(key) else "none"
 
 

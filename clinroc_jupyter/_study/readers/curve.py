@@ -103,7 +103,7 @@ class ReaderCurve(Curve):
         if not self.enough:
             return super().estimates(key, statistic, count)
         if key not in self._estimates:
-            found = self.resample_weights(self._each(statistic, detail), stratified)
+            found = self.resample_weights(self._each(statistic, detail), stratified=stratified)
             values = found.value.reshape(count, -1)
             replicates = found.replicates.T.reshape(*values.shape, -1)
             self._estimates[key] = [

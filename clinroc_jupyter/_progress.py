@@ -82,7 +82,10 @@ def _printing(total: int, description: str, stack: ExitStack) -> Bar:
             left = (now - since[0]) / (done - since[1]) * (total - done)
             if warned := left > _SECONDS_OF_LONG_WORK:
                 values = {"name": description, "minutes": round(left / 60)}
-                bar.write(" ".join(Words(own)("panel.long", **values) for own in LANGUAGES), file)
+                bar.write(
+                    " ".join(Words(language)("panel.long", **values) for language in LANGUAGES),
+                    file,
+                )
 
     return Bar(update)
 
@@ -108,6 +111,6 @@ def stoppable(language: str | None = None) -> Iterator[None]:
     except KeyboardInterrupt as stop:
         if language or not hasattr(stop, "_render_traceback_"):
             languages = [language] if language else LANGUAGES
-            line = " ".join(Words(own)("panel.stopped") for own in languages)
+            line = " ".join(Words(language)("panel.stopped") for language in languages)
             vars(stop)["_render_traceback_"] = lambda: [line]
         raise

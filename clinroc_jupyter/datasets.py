@@ -277,8 +277,8 @@ def _readers(rng: _Generator, n: int) -> _Columns:
     aided: _Columns = {}
     skills, trusts = (1.0, 1.15, 1.3, 1.5, 1.75), (0.42, 0.3, 0.36, 0.22, 0.16)
     for reader, skill, trust in zip(_READERS, skills, trusts, strict=True):
-        own, first, second = rng.normal(size=(3, n))
-        seen = 0.7 * look + 0.55 * own + skill * case
+        reader_noise, first, second = rng.normal(size=(3, n))
+        seen = 0.7 * look + 0.55 * reader_noise + skill * case
         edges = _np.array([-0.3, 0.55, 1.15, 1.85]) + rng.normal(0, 0.12)
         helped = (1 - trust) * (seen + 0.45 * second) + trust * ai
         alone[f"{reader}_alone"] = 1 + _np.digitize(seen + 0.45 * first, edges)

@@ -300,8 +300,8 @@ class Analysis:
         0.25
         """
         first, second = (
-            selectors.key(self._study.sample, name, positive, own, horizon, average)
-            for own in (a, b)
+            selectors.key(self._study.sample, name, positive, group, horizon, average)
+            for group in (a, b)
         )
         alternative = one_of(alternative, "alternative", ALTERNATIVES)
         return questions.between_groups(self._study, first, second, alternative)

@@ -122,7 +122,9 @@ def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
             for code, label in enumerate(outcome.labels.labels)
             if (outcome.labels.codes == code).any()
         ]
-    lines = [say("format.labelled", name=name, value=size(rows & own)) for name, own in parts]
+    lines = [
+        say("format.labelled", name=name, value=size(rows & members)) for name, members in parts
+    ]
     return [say("flow.counted", title=title, n=size(rows)), *lines[: _MOST_REASONS + 4]]
 
 
@@ -142,8 +144,8 @@ def _below(
     yield from boxes
     if len(codes) == 2:
         lowest = max(box.bottom for _, box in boxes)
-        for code, (_, own), (_, box) in zip(codes, cohorts, boxes, strict=True):
-            results = _results(say, replace(key, group=code), own)
+        for code, (_, cohort_rows), (_, box) in zip(codes, cohorts, boxes, strict=True):
+            results = _results(say, replace(key, group=code), cohort_rows)
             yield from _row(say, box, room / 2, results, lowest)
 
 

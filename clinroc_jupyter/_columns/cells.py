@@ -73,10 +73,10 @@ class Cells:
         marks: dict[str, list[int]] = {"": [-1]}
         for code in codes:
             marks.setdefault(self.distinct[code], []).append(code)
-        found = empty_cells(self.column, self.rows(marks.pop("")))
+        by_mark = empty_cells(self.column, self.rows(marks.pop("")))
         for mark, same in marks.items():
-            found[mark] = np.union1d(self.rows(same), found.get(mark, self.codes[:0]))
-        return found
+            by_mark[mark] = np.union1d(self.rows(same), by_mark.get(mark, self.codes[:0]))
+        return by_mark
 
 
 def cells_of(column: pd.Series, name: str) -> Cells:

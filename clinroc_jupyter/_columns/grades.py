@@ -28,16 +28,16 @@ def ranks(cells: Cells, name: str, order: Sequence[Any]) -> tuple[list[int], lis
         loose[label_key(text)] = -1 if label_key(text) in loose else rank
     aliases = aliases_of(cells.column)
     loose = {aliases[key]: rank for key, rank in loose.items() if key in aliases} | loose
-    found = [exact.get(str(cell), loose.get(label_key(cell), -1)) for cell in cells.distinct]
+    positions = [exact.get(str(cell), loose.get(label_key(cell), -1)) for cell in cells.distinct]
     # Beside + and ++, a dash is a grade that was left out of the order, not a gap.
     is_gap = is_no_number if all(map(_is_numeral, texts)) else is_missing
-    strays = [c for c, rank in enumerate(found) if rank < 0 and not is_gap(cells.distinct[c])]
+    strays = [c for c, rank in enumerate(positions) if rank < 0 and not is_gap(cells.distinct[c])]
     if strays:
         odd = [plain_label(cells.distinct[code]) for code in strays]
         answers = [unknown(name, odd)] if len(odd) <= _MOST_STRAYS else []
         where = cells.quote(strays)
         raise RocError("not_in_order", name=name, order=some(texts), cells=where, answers=answers)
-    return found, texts
+    return positions, texts
 
 
 def _is_numeral(text: str) -> bool:

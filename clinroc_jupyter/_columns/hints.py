@@ -76,7 +76,7 @@ def _natural(grades: list[str]) -> list[str]:
         if len({scale[step] for step in steps if step in scale}) == len(grades):
             return sorted(grades, key=lambda grade: scale[_step(grade)])
     # T1 and T2, 4a and 4b, or the bands <60, 60-70 and >70.
-    parts = [found for step in steps if (found := _NUMBERED.fullmatch(step))]
+    parts = [match for step in steps if (match := _NUMBERED.fullmatch(step))]
     sides = {"<": -1, "≤": -1, ">": 1}
     keys = [(float(part[3]), sides.get(part[2], 0), part[4]) for part in parts]
     endings = {re.sub(r"[-–~至到+\d. ]", "", part[5]) for part in parts} - {""}

@@ -142,10 +142,10 @@ def labels(column: pd.Series, name: str) -> Labels:
             values = {"name": name, "spellings": different, "label": meaning(texts[0])}
             findings.append(RowFinding("labels_merged", values, rows=cells.rows(same)))
             doubts += genotypes(different, cells.rows(same), name)
-    found = tuple(meaning(texts[0]) for texts, _ in ranked)
+    meanings = tuple(meaning(texts[0]) for texts, _ in ranked)
     gaps = cells.gaps(missing)
     codes = renumbered[cells.codes]
-    read = Labels(codes, found, gaps, tuple(findings), name, aliases_of(column), doubts)
+    read = Labels(codes, meanings, gaps, tuple(findings), name, aliases_of(column), doubts)
     return replace(read, findings=(), doubts=()) if findings and read.may_identify() else read
 
 
@@ -183,8 +183,8 @@ def _small_integers(column: pd.Series, name: str) -> Labels | None:
         occurs = np.bincount(codes) > 0
         codes, present = (np.cumsum(occurs, dtype=np.int64) - 1)[codes], present[occurs]
     kind = bool if column.dtype.kind == "b" else int
-    found = tuple(kind(low + step) for step in present.tolist())
-    return Labels(codes, found, name=name, aliases=aliases_of(column))
+    integers = tuple(kind(low + step) for step in present.tolist())
+    return Labels(codes, integers, name=name, aliases=aliases_of(column))
 
 
 def identifiers(column: pd.Series, name: str) -> Labels:
@@ -196,16 +196,16 @@ def identifiers(column: pd.Series, name: str) -> Labels:
         codes, uniques = pd.factorize(column.to_numpy())
         return Labels(codes.astype(np.int64, copy=False), tuple(uniques.tolist()), name=name)
     cells = cells_of(column, name)
-    found = [cell if isinstance(cell, str) else plain_label(cell) for cell in cells.distinct]
+    spellings = [cell if isinstance(cell, str) else plain_label(cell) for cell in cells.distinct]
     # No mark for missing ends in a digit, and most identifiers do: that saves folding them.
-    texts = list(map(str, found))
+    texts = list(map(str, spellings))
     missing = [c for c, text in enumerate(texts) if not text[-1:].isdigit() and is_no_number(text)]
     # The number 7 and the text "7" are one patient: a spreadsheet shows no difference.
     seen = dict.fromkeys((texts[code] for code in missing), -1)
     marks = len(seen)
     renumbered = np.array([*(seen.setdefault(text, len(seen) - marks) for text in texts), -1])
     distinct, first = np.unique(renumbered, return_index=True)
-    kept = tuple(found[code] for code in first[distinct >= 0].tolist())
+    kept = tuple(spellings[code] for code in first[distinct >= 0].tolist())
     codes = renumbered[cells.codes].astype(np.int64)
     doubts = _similar(list(seen)[marks:], codes, column, name)
     return Labels(codes, kept, cells.gaps(missing), name=name, doubts=doubts)

@@ -35,15 +35,15 @@ def told_apart(names: Sequence[Name], places: Iterable[int]) -> list[Name | str]
 def check_not_repeated(typed: object, names: Iterable[object]) -> None:
     """Refuse a name that several columns had."""
     repeats = (_REPEATED.fullmatch(str(name)) for name in names)
-    if places := [found[2] for found in repeats if found and fold(found[1]) == fold(typed)]:
+    if places := [match[2] for match in repeats if match and fold(match[1]) == fold(typed)]:
         raise RocError("duplicate_column", name=typed, places=some(places))
 
 
 def check_none_repeated(names: Collection[object]) -> None:
     """Refuse columns that are analysed without being named, if one shared its name."""
     for name in names:
-        if found := _REPEATED.fullmatch(str(name)):
-            check_not_repeated(found[1], names)
+        if match := _REPEATED.fullmatch(str(name)):
+            check_not_repeated(match[1], names)
 
 
 def _without_unit(name: object) -> str:

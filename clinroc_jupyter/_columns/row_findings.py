@@ -21,10 +21,10 @@ def counted(code: str, rows: Ints, /, **values: object) -> Finding:
 
 def recounted(findings: Iterable[Finding], kept: Bools) -> tuple[Finding, ...]:
     """The findings with the counts of the kept rows, less those that concern none of them."""
-    found = []
+    updated = []
     for finding in findings:
         if not isinstance(finding, RowFinding):
-            found.append(finding)
+            updated.append(finding)
         elif count := int(np.count_nonzero(kept[finding.rows])):
-            found.append(Finding(finding.code, {**finding.values, "count": count}))
-    return tuple(found)
+            updated.append(Finding(finding.code, {**finding.values, "count": count}))
+    return tuple(updated)

@@ -131,14 +131,14 @@ def _in_step(column: pd.Series, source: Source) -> bool:
 
 def empty_cells(column: pd.Series, positions: Ints) -> dict[str, Ints]:
     """The positions of a column's NaNs, by the mark that the file had there."""
-    found = {}
+    by_mark = {}
     source = source_of(column)
     marks = source.marks.get(str(column.name))
     if marks and _in_step(column, source):
         for mark, rows in marks.items():
             marked = np.isin(column.index[positions], rows)
-            found[mark], positions = positions[marked], positions[~marked]
-    return {mark: rows for mark, rows in {**found, "": positions}.items() if len(rows)}
+            by_mark[mark], positions = positions[marked], positions[~marked]
+    return {mark: rows for mark, rows in {**by_mark, "": positions}.items() if len(rows)}
 
 
 def shown(cell: object) -> str:

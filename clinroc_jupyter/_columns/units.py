@@ -65,11 +65,11 @@ def _key(unit: str) -> str:
 
 
 def shared_unit(
-    cells: Cells, found: Mapping[int, Reported], read: list[Written | None], name: str
+    cells: Cells, reports: Mapping[int, Reported], read: list[Written | None], name: str
 ) -> tuple[str, list[Finding]]:
-    """The one unit of the cells ``found``, and the notes that say what was set aside."""
-    units = {code: one.unit for code, one in found.items() if one.unit}
-    flags = {code: one.flag for code, one in found.items() if one.flag}
+    """The one unit of the cells ``reports``, and the notes that say what was set aside."""
+    units = {code: one.unit for code, one in reports.items() if one.unit}
+    flags = {code: one.flag for code, one in reports.items() if one.flag}
     # Beside mL or min, a lone L is litres and H is hours; so is an L after every number.
     lone = {code: flag for code, flag in flags.items() if flag in ("L", "H") and code not in units}
     throughout = list(lone.values()).count("L") == sum(map(bool, read))

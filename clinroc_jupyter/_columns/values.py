@@ -85,8 +85,8 @@ def screened(column: pd.Series, name: str, order: Sequence[Any] | None = None) -
         words = cells.where(lambda cell: not is_no_number(cell))
         if (words and not amounts) or counts[times].sum() > counts[amounts].sum():
             return None
-    found = None if column.dtype.kind in "mM" else predictor(column, name, order)
-    return found if isinstance(found, Numbers) else None
+    reading = None if column.dtype.kind in "mM" else predictor(column, name, order)
+    return reading if isinstance(reading, Numbers) else None
 
 
 def _plain(column: pd.Series, name: str) -> Numbers:
@@ -116,9 +116,9 @@ def _plain(column: pd.Series, name: str) -> Numbers:
 
 
 def _graded(cells: Cells, name: str, order: Sequence[Any]) -> Numbers:
-    found, texts = ranks(cells, name, order)
-    values = np.array([*(rank if rank >= 0 else math.nan for rank in found), math.nan])
-    gaps = cells.gaps([code for code, rank in enumerate(found) if rank < 0])
+    cell_ranks, texts = ranks(cells, name, order)
+    values = np.array([*(rank if rank >= 0 else math.nan for rank in cell_ranks), math.nan])
+    gaps = cells.gaps([code for code, rank in enumerate(cell_ranks) if rank < 0])
     return Numbers(values[cells.codes], gaps, {float(r): t for r, t in enumerate(texts)}, True)
 
 
@@ -143,10 +143,10 @@ def _plainly_text(cells: Cells, read: list[Written | None]) -> bool:
     if not words or amounts > MOST_GRADES:
         return False
     counts = cells.counts()
-    found = [one for code in words if (one := reported(cells.distinct[code]))]
+    reports = [one for code in words if (one := reported(cells.distinct[code]))]
     # A few doses (2.5 mg) or lines of therapy (1L), each shared by many patients, are categories.
-    varied = 2 * len(words) > counts[words].sum() and any(one.measured for one in found)
-    if len(found) == len(words) and (varied or any(one.flag.strip("LH") for one in found)):
+    varied = 2 * len(words) > counts[words].sum() and any(one.measured for one in reports)
+    if len(reports) == len(words) and (varied or any(one.flag.strip("LH") for one in reports)):
         return False
     if all(number.sign for number in read if number):
         return True  # bands, such as <60, 60-70 and >70
@@ -155,13 +155,13 @@ def _plainly_text(cells: Cells, read: list[Written | None]) -> bool:
 
 def _from_cells(cells: Cells, read: list[Written | None], name: str) -> Numbers:
     unread = (code for code, number in enumerate(read) if not number)
-    found = {code: one for code in unread if (one := reported(cells.distinct[code]))}
-    read = [found[code].number if code in found else number for code, number in enumerate(read)]
+    reports = {code: one for code in unread if (one := reported(cells.distinct[code]))}
+    read = [reports[code].number if code in reports else number for code, number in enumerate(read)]
     others = [code for code, number in enumerate(read) if not number]
     if unreadable := [code for code in others if not is_no_number(cells.distinct[code])]:
         where = cells.quote(unreadable)
         raise RocError("not_a_number", name=name, cells=where, cure=cure(cells, read, name))
-    unit, findings = shared_unit(cells, found, read, name) if found else ("", [])
+    unit, findings = shared_unit(cells, reports, read, name) if reports else ("", [])
     values = restored(settle(cells, read, name, source_of(cells.column).decimal))
     if np.isinf(values).any():
         where = cells.quote(np.flatnonzero(np.isinf(values)).tolist())

@@ -100,10 +100,10 @@ def applied(function: str, to: Amounts) -> Amounts:
 @np.errstate(all="ignore")
 def combined(left: Amounts, sign: str, right: Amounts) -> Amounts:
     def operate(a: Floats, b: Floats) -> Floats:
-        found = _OPERATIONS[sign](a, b)
+        values = _OPERATIONS[sign](a, b)
         if sign in "+-":  # 0.3 - 0.1 - 0.2 is a zero divisor, not a tiny one
-            return np.where(np.abs(found) < _ROUNDING * np.abs(a), 0.0, found)
-        return found
+            return np.where(np.abs(values) < _ROUNDING * np.abs(a), 0.0, values)
+        return values
 
     value, missing = operate(left.value, right.value), left.missing | right.missing
     if not (left.at_limit | right.at_limit).any():

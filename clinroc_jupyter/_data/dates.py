@@ -79,8 +79,8 @@ def typed_date(text: str, start: int = 0) -> re.Match[str] | None:
     return next(filter(None, (form.match(text, start) for form in _FORMS)), None)
 
 
-def moment(found: re.Match[str]) -> Moment:
-    parts = found.groupdict("")
+def moment(match: re.Match[str]) -> Moment:
+    parts = match.groupdict("")
     day, month = int(parts["day"]), _MONTH_NUMBERS.get(parts["month"].lower())
     month = month or int(parts["month"])
     hour, minute, second = (int(parts[part] or 0) for part in ("hour", "minute", "second"))
@@ -99,8 +99,8 @@ def moment(found: re.Match[str]) -> Moment:
 
 def compact_date(text: str) -> float | None:
     """The date in ``20200105``."""
-    found = _COMPACT.fullmatch(text)
-    return next(iter(moment(found).readings), None) if found else None
+    match = _COMPACT.fullmatch(text)
+    return next(iter(moment(match).readings), None) if match else None
 
 
 def date_text(seconds: float) -> str:
@@ -126,9 +126,9 @@ def cell_date(cell: object) -> Moment | None:
     text = narrow(str(plain_label(cell)))
     if (compact := compact_date(text)) is not None:
         return Moment(compact, compact)
-    found = typed_date(text)
-    if found and found.end() == len(text):
-        return moment(found)
+    match = typed_date(text)
+    if match and match.end() == len(text):
+        return moment(match)
     # Nothing says which part of 20/1/5 is the year.
     return _NO_DATE if _SHORT_YEAR.fullmatch(text) else None
 

@@ -28,18 +28,22 @@ def derive(
 ) -> tuple[Any, Definition, list[Finding]]:
     behind: Mapping[str, Definition] = {each.name: each for each in earlier}
     used = dict.fromkeys(column.name for column in formula.columns())
-    columns = [own for key in used for own in (behind[key].columns if key in behind else [key])]
+    columns = [
+        source for key in used for source in (behind[key].columns if key in behind else [key])
+    ]
     findings, at_limit = [], 0
     if isinstance(formula, ColumnValue) and formula.key not in evaluation.formulas:
         cells = evaluation.cells(formula).array
         evaluation.check(formula)
     else:
-        found = evaluation.result(formula)
+        amounts = evaluation.result(formula)
         findings = evaluation.gaps(name)
-        cells = _cells(found, formula)
-        if found.at_limit.any():
-            limits = _with_limits(found) if len(set(columns)) == 1 else None
-            cells, at_limit = (cells, int(found.at_limit.sum())) if limits is None else (limits, 0)
+        cells = _cells(amounts, formula)
+        if amounts.at_limit.any():
+            limits = _with_limits(amounts) if len(set(columns)) == 1 else None
+            cells, at_limit = (
+                (cells, int(amounts.at_limit.sum())) if limits is None else (limits, 0)
+            )
     if at_limit:
         findings.append(Finding("taken_at_limit", {"name": name, "count": at_limit}))
     unit = unit_of_length(formula.days) if formula.days else None
@@ -51,27 +55,27 @@ def derive(
     )
 
 
-def _cells(found: Amounts, formula: Node) -> Any:
+def _cells(amounts: Amounts, formula: Node) -> Any:
     if formula.kind == "date":
-        if (found.value < _CALENDAR[0]).any() or (found.value > _CALENDAR[1]).any():
+        if (amounts.value < _CALENDAR[0]).any() or (amounts.value > _CALENDAR[1]).any():
             raise formula.place.mark(RocError("date_arithmetic", text=formula.place.text))
-        return pd.to_datetime(np.round(found.value), unit="s").array
-    if formula.kind == "truth" and not found.missing.any():
-        return found.value.astype(np.int64)
-    return found.value
+        return pd.to_datetime(np.round(amounts.value), unit="s").array
+    if formula.kind == "truth" and not amounts.missing.any():
+        return amounts.value.astype(np.int64)
+    return amounts.value
 
 
-def _with_limits(found: Amounts) -> Any:
+def _with_limits(amounts: Amounts) -> Any:
     """Cells such as ``<0.05`` for a tenth of ``<0.5``; None unless they are still the extremes."""
-    cells, open_ended = found.value.astype(object), found.at_limit
-    below = open_ended & (found.high - found.value < found.value - found.low)
+    cells, open_ended = amounts.value.astype(object), amounts.at_limit
+    below = open_ended & (amounts.high - amounts.value < amounts.value - amounts.low)
     for rows, sign, outwards in ((below, "<", -1), (open_ended & ~below, ">", 1)):
         if not rows.any():
             continue
-        limit = float(found.value[rows][0])
-        inner = (found.high if outwards < 0 else found.low)[rows]
-        beyond = outwards * (np.append(found.value[~rows], inner) - limit)
-        if np.ptp(found.value[rows]) or (beyond[: -len(inner)] > 0).any():
+        limit = float(amounts.value[rows][0])
+        inner = (amounts.high if outwards < 0 else amounts.low)[rows]
+        beyond = outwards * (np.append(amounts.value[~rows], inner) - limit)
+        if np.ptp(amounts.value[rows]) or (beyond[: -len(inner)] > 0).any():
             return None
         if not np.allclose(inner, limit, rtol=1e-6, atol=1e-6):
             return None

@@ -62,10 +62,10 @@ class Evaluation:
             if name not in self._derived and not isinstance(self.formulas[name], ColumnValue):
                 self._derived[name] = self._value(self.formulas[name])
         self._undefined, self._undecided = np.zeros((2, self._count), bool)
-        found = self._value(node)
-        self._undefined &= found.missing
-        self._undecided &= found.missing
-        return found
+        amounts = self._value(node)
+        self._undefined &= amounts.missing
+        self._undecided &= amounts.missing
+        return amounts
 
     def gaps(self, name: object) -> list[Finding]:
         """Notes on the rows of the last ``result`` that have all their values, yet no answer."""
@@ -109,9 +109,9 @@ class Evaluation:
         truths = [_checked_truth(part, self._value(part)) for part in node.parts]
         return Amounts.exact(joined(node.word, truths))
 
-    def _noting(self, found: Amounts, *operands: Amounts) -> Amounts:
-        self._undefined |= found.missing & ~np.any([each.missing for each in operands], axis=0)
-        return found
+    def _noting(self, amounts: Amounts, *operands: Amounts) -> Amounts:
+        self._undefined |= amounts.missing & ~np.any([each.missing for each in operands], axis=0)
+        return amounts
 
     def _column(self, node: ColumnValue) -> Amounts:
         key = node.key, node.kind == "date"
@@ -130,31 +130,31 @@ class Evaluation:
         cells = uncategorised(self.cells(node))
         if cells.dtype.kind == "m":
             cells = cells / pd.Timedelta(days=1)
-        found = numbers(cells, name, node.grades or None)
-        notes = found.findings_in(np.ones(self._count, bool))
+        reading = numbers(cells, name, node.grades or None)
+        notes = reading.findings_in(np.ones(self._count, bool))
         # That note is about ranks. What a limit does to an expression has notes of its own.
         self.findings += [note for note in notes if note.code != "detection_limit"]
-        self.doubts += found.doubts
-        if found.percent_unit:
-            self._percent_units[node.key] = found.percent_unit
-        return Amounts.measured(found)
+        self.doubts += reading.doubts
+        if reading.percent_unit:
+            self._percent_units[node.key] = reading.percent_unit
+        return Amounts.measured(reading)
 
     def _arithmetic(self, node: Arithmetic) -> Amounts:
-        found, dated = self._value(node.parts[0]), node.parts[0].kind == "date"
+        running, dated = self._value(node.parts[0]), node.parts[0].kind == "date"
         day = Amounts.exact(np.full(self._count, float(DAY)))
         for sign, part in zip(node.signs, node.parts[1:], strict=True):
             other = self._value(part)
             if dated and part.kind == "date":
-                found, other = _alike(found, other)
-                found, dated = combined(combined(found, "-", other), "/", day), False
+                running, other = _alike(running, other)
+                running, dated = combined(combined(running, "-", other), "/", day), False
             else:
                 step = combined(other, "*", day) if dated else other
-                found = self._noting(combined(found, sign, step), found, other)
+                running = self._noting(combined(running, sign, step), running, other)
         for column in (part for part in node.parts if isinstance(part, ColumnValue)):
             if unit := self._percent_units.get(column.key):
                 about = {"name": column.name, "value": f"{50 * unit:g}"}
                 self.findings.append(Finding("percent_in_arithmetic", about))
-        return found
+        return running
 
     def _comparison(self, node: Relation) -> Floats:
         left, right = map(self._value, node.parts)
@@ -175,25 +175,25 @@ class Evaluation:
             assert isinstance(part, ColumnValue)
             cells = self.cells(part)
             with part.place.pointing():
-                found = labels(cells, part.name)
-                keys = list(map(label_key, found.labels))
+                column_labels = labels(cells, part.name)
+                keys = list(map(label_key, column_labels.labels))
                 # In new rows, "M" for "male" would silently count as not male.
                 unseen = [code for code, key in enumerate(keys) if key not in node.known]
                 if unseen and part.kind != "number":
-                    where = quote(cells, np.flatnonzero(np.isin(found.codes, unseen)))
+                    where = quote(cells, np.flatnonzero(np.isin(column_labels.codes, unseen)))
                     raise RocError("label_not_in_study", name=part.name, cells=where)
-            self.findings += found.findings
-            self.doubts += found.doubts
-            own = [ids.setdefault(key, len(ids)) for key in keys]
-            sides.append(np.array([*own, -1])[found.codes])
+            self.findings += column_labels.findings
+            self.doubts += column_labels.doubts
+            label_ids = [ids.setdefault(key, len(ids)) for key in keys]
+            sides.append(np.array([*label_ids, -1])[column_labels.codes])
         same = (sides[0] == sides[1]) == (node.sign == "=")
         return np.where((sides[0] < 0) | (sides[1] < 0), np.nan, same)
 
 
-def _checked_truth(node: Node, found: Amounts) -> Floats:
-    if not np.isin(found.value[~found.missing], (0, 1)).all() or found.at_limit.any():
+def _checked_truth(node: Node, amounts: Amounts) -> Floats:
+    if not np.isin(amounts.value[~amounts.missing], (0, 1)).all() or amounts.at_limit.any():
         raise node.place.mark(RocError("not_a_condition", text=node.place.text))
-    return found.value
+    return amounts.value
 
 
 def _alike(left: Amounts, right: Amounts) -> tuple[Amounts, Amounts]:

@@ -29,13 +29,13 @@ _EQUALITIES = ("=", "!=")
 _EXACT = 10**15
 
 
-def date(found: Moment, place: Place) -> Constant:
-    texts = [date_text(value) for value in found.readings]
+def date(moment: Moment, place: Place) -> Constant:
+    texts = [date_text(value) for value in moment.readings]
     if not texts:
         raise place.mark(RocError("not_a_date", text=place.text))
     if len(texts) > 1:
         raise place.mark(RocError("ambiguous_date", text=place.text, dates=texts))
-    return Constant(found.readings[0], texts[0], place=place, kind="date")
+    return Constant(moment.readings[0], texts[0], place=place, kind="date")
 
 
 def number(node: Node) -> Node:
@@ -90,8 +90,8 @@ def total(parts: list[Node], signs: list[str], sheet: Sheet) -> Node:
 def _as_date(node: Node, sheet: Sheet) -> Node:
     """The date that a word or a number beside a date stands for; or else the node itself."""
     inner = bare(node)
-    if isinstance(inner, Word) and (found := cell_date(inner.text)):
-        return date(found, inner.place)
+    if isinstance(inner, Word) and (moment := cell_date(inner.text)):
+        return date(moment, inner.place)
     if isinstance(inner, Constant) and (value := compact_date(inner.text)) is not None:
         return date(Moment(value, value), inner.place)
     if isinstance(inner, ColumnValue) and inner.kind == "number" and sheet.holds_serials(inner):
@@ -103,10 +103,10 @@ def is_label(text: str, column: ColumnValue, sheet: Sheet) -> bool:
     """Whether the text is one of the column's labels or grades, and not just a number."""
     key = label_key(text)
     if column.kind == "number":
-        found = written(text)
-        amount = found and not found.sign and not abs(found.point) >= _EXACT
+        reading = written(text)
+        amount = reading and not reading.sign and not abs(reading.point) >= _EXACT
         plain = column.key not in sheet.frame or sheet.frame[column.key].dtype.kind in "biufm"
-        if amount or (plain and not found):
+        if amount or (plain and not reading):
             return False
     return column.kind != "date" and key in sheet.label_keys(column)
 
@@ -129,8 +129,8 @@ def comparison(left: Node, sign: str, right: Node, sheet: Sheet) -> Node:
     sides = [
         bare(side) if bare(side).kind in ("label", "grade") else side for side in (left, right)
     ]
-    for own, other in ((0, 1), (1, 0)):
-        sides[own] = _beside(sides[own], bare(sides[other]), sign, sheet)
+    for side, other in ((0, 1), (1, 0)):
+        sides[side] = _beside(sides[side], bare(sides[other]), sign, sheet)
     kinds = {"number" if side.kind == "truth" else side.kind for side in sides}
     columns = [side for side in sides if isinstance(side, ColumnValue)]
     if kinds in ({"number"}, {"date"}) or (
@@ -188,12 +188,12 @@ def _label(node: Constant | Word, column: ColumnValue, sign: str, sheet: Sheet) 
         raise _unordered(column, sheet)
     if sheet.has(node.text) and isinstance(node, Word) and not is_label(node.text, column, sheet):
         return sheet.column(node.text, node.place)
-    found = sheet.labels(column)
+    labels = sheet.labels(column)
     if column.kind == "grade" and not sheet.withholding.identifier(column.key):
         about = {"name": column.name, "typed": node.text, "grades": some(column.grades)}
         raise node.place.mark(RocError("not_a_grade", **about))
     with node.place.pointing():
-        return Word(str(found.labels[found.find(node.text)]), place=node.place, kind="label")
+        return Word(str(labels.labels[labels.find(node.text)]), place=node.place, kind="label")
 
 
 def _unordered(column: ColumnValue, sheet: Sheet) -> RocError:

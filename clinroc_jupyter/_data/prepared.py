@@ -126,13 +126,13 @@ class Prepared:
 
     def as_written(self, column: str, gaps: Mapping[str, Ints]) -> dict[str, Ints]:
         """A column's ``gaps``, with those that were made here under the mark that the sheet has."""
-        found = dict(gaps)
-        empty = found.pop("", np.empty(0, np.int64))
+        by_mark = dict(gaps)
+        empty = by_mark.pop("", np.empty(0, np.int64))
         for mark, rows in self.marks.get(column, {}).items():
             marked = np.isin(empty, rows)
-            found[mark] = np.union1d(empty[marked], found.get(mark, empty[:0]))
+            by_mark[mark] = np.union1d(empty[marked], by_mark.get(mark, empty[:0]))
             empty = empty[~marked]
-        return {mark: rows for mark, rows in {**found, "": empty}.items() if len(rows)}
+        return {mark: rows for mark, rows in {**by_mark, "": empty}.items() if len(rows)}
 
     def time_unit(self, column: str) -> str | None:
         """``hour``, ``day``, ``week``, ``month`` or ``year``, where it can be known."""

@@ -86,12 +86,12 @@ def prepare(data: Data, order: object = None) -> Prepared:
     for key, listed in categories.items():
         name = str(key)
         with about("categories"):
-            found = labels(table[key], name)
-            whole = labels(frame[key], name) if key in frame else found
-            table[key], unlisted = as_categories(found, whole, listed)
-        findings += found.findings
+            kept_labels = labels(table[key], name)
+            whole = labels(frame[key], name) if key in frame else kept_labels
+            table[key], unlisted = as_categories(kept_labels, whole, listed)
+        findings += kept_labels.findings
         doubts += unlisted
-        marks[name] = {mark: rows for mark, rows in found.gaps.items() if mark} | marks.get(
+        marks[name] = {mark: rows for mark, rows in kept_labels.gaps.items() if mark} | marks.get(
             name, {}
         )
         if listed:

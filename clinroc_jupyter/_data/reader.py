@@ -233,15 +233,15 @@ class _Reader:
             return kinds.date(moment(dated), place)
         return self.sheet.column(text, place)
 
-    def _number(self, found: re.Match[str], also_column: bool) -> Node:
-        place = self.scanner.advance(found.end())
+    def _number(self, match: re.Match[str], also_column: bool) -> Node:
+        place = self.scanner.advance(match.end())
         if also_column:
-            other = f"{found[1]}{'0' if '.' in found[1] else '.0'}{found[2] or ''}{found[3] or ''}"
+            other = f"{match[1]}{'0' if '.' in match[1] else '.0'}{match[2] or ''}{match[3] or ''}"
             raise place.mark(RocError("number_or_column", text=place.text, number=other))
-        value = float(found[1] + (found[2] or ""))
+        value = float(match[1] + (match[2] or ""))
         if math.isinf(value):
             raise place.mark(RocError("expression_unexpected", text=place.text))
-        return Constant(value, found[0], bool(found[3]), place=place)
+        return Constant(value, match[0], bool(match[3]), place=place)
 
     def _bracket(self, function: str, start: Place) -> Node:
         opening = self.scanner.advance(self.scanner.at + 1)

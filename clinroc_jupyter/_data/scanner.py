@@ -57,8 +57,8 @@ class Scanner:
         return pattern.match(self.text, self.at)
 
     def take(self, pattern: re.Pattern[str]) -> tuple[str, Place] | None:
-        found = self.sees(pattern)
-        return (found[0], self.advance(found.end())) if found else None
+        match = self.sees(pattern)
+        return (match[0], self.advance(match.end())) if match else None
 
     def quoted(self) -> tuple[str, Place] | None:
         """The text between quotes, in which ``\\u0060`` stands for a character by its code."""

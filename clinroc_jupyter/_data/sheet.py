@@ -50,10 +50,10 @@ class Sheet:
     @cached_property
     def spellings(self) -> dict[str, list[Hashable]]:
         """The columns under each ``name_key``."""
-        found: dict[str, list[Hashable]] = {}
+        by_spelling: dict[str, list[Hashable]] = {}
         for key in self.frame.columns:
-            found.setdefault(name_key(key), []).append(key)
-        return found
+            by_spelling.setdefault(name_key(key), []).append(key)
+        return by_spelling
 
     @property
     def keys(self) -> list[Hashable]:
@@ -93,12 +93,12 @@ class Sheet:
 
     def percent_unit(self, column: ColumnValue) -> float | None:
         """What 1% is among its values, if the sheet showed them as percentages."""
-        found = self._numbers(column)
-        return found.percent_unit if found else None
+        reading = self._numbers(column)
+        return reading.percent_unit if reading else None
 
     def within_one(self, column: ColumnValue) -> bool:
-        found = self._numbers(column)
-        return bool(found and not (abs(found.values) > 1).any())
+        reading = self._numbers(column)
+        return bool(reading and not (abs(reading.values) > 1).any())
 
     def _numbers(self, column: ColumnValue) -> Numbers | None:
         if column.key in self.frame and column.key not in self._read:

@@ -36,18 +36,18 @@ def unit_in_name(name: str) -> str | None:
     if unit := _UNITS.get(fold(split_unit(name)[1])):
         return unit
     words = ["", *map(fold, _WORD.findall(name)), ""]
-    found = {_UNITS[word] for word in _COUNTED_IN_CHINESE.findall(name)}
+    units = {_UNITS[word] for word in _COUNTED_IN_CHINESE.findall(name)}
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
         counted = before.isdigit() or before in _COUNTS or after.isdigit()
         # A lone letter, as in "time_y", may be anything.
         if word in _UNITS and not counted and not (word.isascii() and len(word) == 1):
-            found.add(_UNITS[word])
-    return found.pop() if len(found) == 1 else None
+            units.add(_UNITS[word])
+    return units.pop() if len(units) == 1 else None
 
 
 def unit_of_length(days: float) -> str | None:
     """The unit that is so many days long, allowing for months of 30 days and years of 365."""
-    return next((unit for unit, own in DAYS.items() if abs(days / own - 1) < 0.02), None)
+    return next((unit for unit, length in DAYS.items() if abs(days / length - 1) < 0.02), None)
 
 
 def span(text: str) -> tuple[float, str] | None:
@@ -60,13 +60,13 @@ def span(text: str) -> tuple[float, str] | None:
 
 def in_unit(text: str, unit: str | None, column: str) -> float:
     """A span such as ``1 year`` in the ``unit`` of this time column."""
-    found = span(text)
-    if found is None:
+    duration = span(text)
+    if duration is None:
         raise RocError("not_a_time_span", text=text)
     if unit is None:
         raise RocError("time_unit_unknown", text=text, column=column)
-    amount, own = found
-    return float(Fraction(str(amount)) * DAYS[own] / DAYS[unit])
+    amount, typed_unit = duration
+    return float(Fraction(str(amount)) * DAYS[typed_unit] / DAYS[unit])
 
 
 def span_phrase(amount: float, unit: str) -> Phrase:

@@ -92,18 +92,18 @@ class _Unknown:
 
     def marks(self, column: pd.Series) -> Marks:
         """The positions of these values in a column, by the mark as it is written there."""
-        found: Marks = {}
+        by_mark: Marks = {}
         if column.dtype.kind in "iuf":
             values = doubles(column) if self._numbers else np.empty(0)
             for number in self._numbers:
                 if len(rows := np.flatnonzero(values == number)):
                     self.seen.add(number)
-                    found[str(number)] = rows
-            return found
+                    by_mark[str(number)] = rows
+            return by_mark
         try:
             cells = cells_of(column, str(column.name))
         except RocError:
-            return found  # not a column of single values; it is refused if it is analysed
+            return by_mark  # not a column of single values; it is refused if it is analysed
         codes = {label: label_key(code) for code, label in facts_of(column).codes}
         for code, cell in enumerate(cells.distinct):
             day = cell_date(cell) if self._dates else None
@@ -111,8 +111,8 @@ class _Unknown:
             if keys := keys & self._keys:
                 self.seen |= keys
                 mark = str(plain_label(cell)).removesuffix(" 00:00:00")
-                found[mark] = np.union1d(cells.rows([code]), found.get(mark, cells.codes[:0]))
-        return found
+                by_mark[mark] = np.union1d(cells.rows([code]), by_mark.get(mark, cells.codes[:0]))
+        return by_mark
 
     def absent(self) -> list[Any]:
         """Those met nowhere. The usual marks are missing already, so they cannot be met."""

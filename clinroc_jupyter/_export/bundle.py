@@ -98,8 +98,8 @@ class Bundle:
             files[f"{stem}.png"] = figure.picture.png
             further = _ONLY_FOR_THE_ROC_FIGURE if figure.kind == "roc" else ()
             files |= {stem + suffix: figure.file(suffix) for suffix in (".pdf", *further)}
-        for number, own in enumerate(self._tables, 1):
-            files[f"table-{number:02}-{own.kind}.csv"] = plain.csv_bytes(own)
+        for number, table in enumerate(self._tables, 1):
+            files[f"table-{number:02}-{table.kind}.csv"] = plain.csv_bytes(table)
         if coordinates:
             files["coordinates.csv"] = plain.csv_bytes(points[0])
         return files

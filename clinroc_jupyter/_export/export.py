@@ -44,7 +44,7 @@ def panels(study: Study, view: View, kind: Any) -> list[Chart]:
     kinds = [view.kind] if kind is None else as_list(kind)
     if not kinds:
         raise RocError("no_plot_named")
-    return [chart for own in kinds for chart in charts(study, changed(study, view, kind=own))]
+    return [chart for plot in kinds for chart in charts(study, changed(study, view, kind=plot))]
 
 
 def _is_paper(kind: Any) -> bool:
@@ -107,7 +107,9 @@ def content(
         raise RocError("one_table_needed")
     # A table that is asked for by name is of the subgroup on show, as in the panel.
     group = None if kind is None else selected(restated, view).group
-    return document_bytes([table(restated, own, group) for own in wanted], suffix, view.language)
+    return document_bytes(
+        [table(restated, table_kind, group) for table_kind in wanted], suffix, view.language
+    )
 
 
 def document_bytes(

@@ -66,9 +66,9 @@ def places(
     }
 
 
-def table(study: Study, found: Table, label: str) -> Table:
-    caption = Words(study.language)("report.numbered", label=label, caption=found.caption)
-    return replace(found, caption=caption)
+def table(study: Study, unnumbered: Table, label: str) -> Table:
+    caption = Words(study.language)("report.numbered", label=label, caption=unnumbered.caption)
+    return replace(unnumbered, caption=caption)
 
 
 def view_for(study: Study, view: View, kind: str) -> View:
@@ -84,9 +84,9 @@ def figure(study: Study, view: View, style: Style, kind: str, label: str) -> Fig
     """``study`` is the analysis's own. Each cohort gets a lettered panel of its own."""
     restated = shown(study, view)
     apart = view.facets or contents.by_cohort(restated, kind)
-    own = changed(study, view, kind=kind, facets=apart)
-    drawn = contents.charts(study, own)
-    caption = contents.caption(restated, own, drawn)
+    figure_view = changed(study, view, kind=kind, facets=apart)
+    drawn = contents.charts(study, figure_view)
+    caption = contents.caption(restated, figure_view, drawn)
     text = Words(view.language)("report.numbered", label=label, caption=caption)
     return Figure(kind, drawn, style, text)
 

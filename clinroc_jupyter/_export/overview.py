@@ -16,13 +16,13 @@ def _tables(study: Study) -> list[Table]:
 
 
 def text(study: Study) -> str:
-    tables = (plain.text(own).rstrip() for own in _tables(study))
+    tables = (plain.text(table).rstrip() for table in _tables(study))
     remarks = "\n".join(f"* {note.message}" for note in notes(study))
     return "\n\n".join([headline(study), *tables, remarks]).rstrip()
 
 
 def html(study: Study) -> str:
-    tables = "".join(plain.html(own, caption=own.kind != "summary") for own in _tables(study))
+    tables = "".join(plain.html(table, caption=table.kind != "summary") for table in _tables(study))
     remarks = "".join(f"<li>{escape(note.message)}</li>" for note in notes(study))
     return (
         f'<div class="mathjax_ignore tex2jax_ignore"><p><b>{escape(headline(study))}</b></p>'

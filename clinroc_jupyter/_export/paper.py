@@ -89,16 +89,18 @@ class Paper:
         items = manuscript.items(self._study, main)
 
         def kinds(sort: str, place: str) -> list[str]:
-            return [own.kind for own in items if own.sort == sort and own.place == place]
+            return [
+                exhibit.kind for exhibit in items if exhibit.sort == sort and exhibit.place == place
+            ]
 
         self.main = Part(study, view, style, "", kinds("table", "main"), kinds("plot", "main"))
         # A table that the main text gives in short is in the supplement in full.
         whole = [
-            own.kind
-            for own in items
-            if own.sort == "table"
-            and own.place != "extra"
-            and (own.place != "main" or contents.is_shortened(self._study, own.kind))
+            exhibit.kind
+            for exhibit in items
+            if exhibit.sort == "table"
+            and exhibit.place != "extra"
+            and (exhibit.place != "main" or contents.is_shortened(self._study, exhibit.kind))
         ]
         self.rest = Part(study, view, style, SUPPLEMENTARY, whole, kinds("plot", "supplement"))
 
@@ -190,9 +192,9 @@ class Paper:
         }
         parts = (self.main, self.rest)
         named = [
-            replace(own, title=part.places[f"table.{own.kind}"])
+            replace(table, title=part.places[f"table.{table.kind}"])
             for part in parts
-            for own in part.tables
+            for table in part.tables
         ]
         files["tables.xlsx"] = excel_bytes(named)
         for part in parts:
@@ -210,5 +212,5 @@ def _references(say: Writer) -> list[Block]:
 
 def _placeholders(blocks: Sequence[Block]) -> list[Block]:
     texts = (block.text for block in blocks if isinstance(block, Paragraph | Heading))
-    found = dict.fromkeys(match for text in texts for match in PLACEHOLDER.findall(text))
-    return [Paragraph(f"{number}. {text}") for number, text in enumerate(found, 1)]
+    placeholders = dict.fromkeys(match for text in texts for match in PLACEHOLDER.findall(text))
+    return [Paragraph(f"{number}. {text}") for number, text in enumerate(placeholders, 1)]

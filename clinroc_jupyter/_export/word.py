@@ -171,7 +171,7 @@ def _runs(text: str, *, bold: bool = False, typeset: bool = True, heading: bool 
 def _caption(document: Document, text: str) -> WordParagraph:
     """Its number, such as ``Table 1.``, is bold."""
     paragraph = _styled(document, "Caption")
-    number = found.group() if (found := _NUMBERING.match(text)) else ""
+    number = match.group() if (match := _NUMBERING.match(text)) else ""
     runs = _runs(number, bold=True) + _runs(text.removeprefix(number))
     paragraph._p.extend(parse_xml(f"<w:p {nsdecls('w')}>{runs}</w:p>"))
     return paragraph

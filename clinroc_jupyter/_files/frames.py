@@ -80,10 +80,12 @@ def typed(column: pd.Series, name: str, decimal: str) -> Column | None:
         return None
     gaps = cells.gaps([code for code, number in enumerate(read) if not number])
     marks = {mark: rows.tolist() for mark, rows in gaps.items() if mark}
-    found = Column(whole_if_possible(np.append(values, np.nan)[cells.codes]), marks)
+    numeric = Column(whole_if_possible(np.append(values, np.nan)[cells.codes]), marks)
     if not any(number and number.percent for number in read):
-        return found
-    return in_percent(replace(found, facts={"unsigned": len(cells.rows(lacking_percent(read)))}), 1)
+        return numeric
+    return in_percent(
+        replace(numeric, facts={"unsigned": len(cells.rows(lacking_percent(read)))}), 1
+    )
 
 
 def in_percent(column: Column, unit: float) -> Column:
@@ -120,6 +122,8 @@ def frame_of(columns: Mapping[str, Column], source: Source) -> pd.DataFrame:
     data = {name: column.values for name, column in columns.items()}
     frame = pd.DataFrame(data, copy=len(data) > _MOST_APART)
     marks = {name: column.marks for name, column in columns.items() if column.marks}
-    facts = {name: {**source.facts.get(name, {}), **own.facts} for name, own in columns.items()}
-    known = {name: found for name, found in facts.items() if found}
+    facts = {
+        name: {**source.facts.get(name, {}), **column.facts} for name, column in columns.items()
+    }
+    known = {name: column_facts for name, column_facts in facts.items() if column_facts}
     return replace(source, marks=marks, facts=known).attach(frame)

@@ -39,7 +39,7 @@ def entries(row: Row) -> Row:
 
 
 def is_amount(cell: object) -> bool:
-    return bool(written(cell) or ((found := reported(cell)) and found.measured))
+    return bool(written(cell) or ((report := reported(cell)) and report.measured))
 
 
 def is_word(cell: object) -> bool:

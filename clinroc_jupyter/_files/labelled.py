@@ -68,9 +68,9 @@ def _column(column: pd.Series, meta: Any) -> Column:
 
 def _missing_codes(column: pd.Series, labels: Mapping[Any, str], meta: Any) -> dict[Any, str]:
     """The values that the file calls missing, and the mark under which each is counted."""
-    found = {code: f".{code}" for code in meta.missing_user_values.get(column.name, [])}
+    marks = {code: f".{code}" for code in meta.missing_user_values.get(column.name, [])}
     for span in meta.missing_ranges.get(column.name, []):
         for code in column[column.between(span["lo"], span["hi"])].unique():
-            found[code] = str(plain_label(code))
-    found |= {code: label for code, label in labels.items() if label and is_missing(label)}
-    return {code: labels.get(code, mark) for code, mark in found.items()}
+            marks[code] = str(plain_label(code))
+    marks |= {code: label for code, label in labels.items() if label and is_missing(label)}
+    return {code: labels.get(code, mark) for code, mark in marks.items()}

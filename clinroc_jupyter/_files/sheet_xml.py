@@ -77,18 +77,18 @@ class SheetXml:
     def percent_cells(self, sheet: str) -> dict[int, list[int]]:
         """By column, the rows of the cells in which 0.55 is shown as 55%."""
         formats = _BUILT_IN_PERCENTS | {
-            own.get("numFmtId")
-            for own in self._elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
-            if "%" in _LITERAL.sub("", own.get("formatCode", ""))
+            number_format.get("numFmtId")
+            for number_format in self._elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
+            if "%" in _LITERAL.sub("", number_format.get("formatCode", ""))
         }
         styles = enumerate(self._elements("xl/styles.xml", "{*}cellXfs/{*}xf"))
-        wanted = "|".join(str(place) for place, own in styles if own.get("numFmtId") in formats)
-        found: dict[int, list[int]] = {}
+        wanted = "|".join(str(place) for place, style in styles if style.get("numFmtId") in formats)
+        rows_by_column: dict[int, list[int]] = {}
         if wanted:
             pattern = rf'<(?:\w+:)?c(?=[^<>]* s="(?:{wanted})")[^<>]* r="([A-Z]+)([0-9]+)"'
             for cell in re.finditer(pattern.encode(), self._sheet(sheet)):
-                found.setdefault(_column_number(cell[1]) - 1, []).append(int(cell[2]) - 1)
-        return found
+                rows_by_column.setdefault(_column_number(cell[1]) - 1, []).append(int(cell[2]) - 1)
+        return rows_by_column
 
 
 def _check_extent(xml: bytes) -> None:

@@ -51,17 +51,19 @@ def patient_rows(grid: Grid, rows: Ints, header: Row) -> tuple[Ints, list[Findin
     first_name = entries(header)[0]
     suspects = {lead for lead, key in keys.items() if _SUM.fullmatch(key) or key.endswith("total")}
     suspects |= {first_name} & keys.keys()
-    found = [p for p, lead in leads.items() if lead in suspects] if suspects else []
+    summary_rows = [p for p, lead in leads.items() if lead in suspects] if suspects else []
 
-    repeats = [p for p in found if leads[p] == first_name and grid.rows([rows[p]]) == [header]]
-    found = sorted(set(found) - set(repeats))
-    sums = {p for p in found if _SUM.fullmatch(keys[leads[p]])}
+    repeats = [
+        p for p in summary_rows if leads[p] == first_name and grid.rows([rows[p]]) == [header]
+    ]
+    summary_rows = sorted(set(summary_rows) - set(repeats))
+    sums = {p for p in summary_rows if _SUM.fullmatch(keys[leads[p]])}
     # Total is also a kind of gastrectomy, so within the table the numbers must add up.
-    blocks = dict(zip(found, [0, *(p + 1 for p in found)], strict=False))
-    for label in {leads[p] for p in found if p not in sums}:
-        own = [p for p in found if leads[p] == label]
-        if all(_adds_up(grid, rows[p], rows[blocks[p] : p]) for p in own):
-            sums.update(own)
+    blocks = dict(zip(summary_rows, [0, *(p + 1 for p in summary_rows)], strict=False))
+    for label in {leads[p] for p in summary_rows if p not in sums}:
+        labelled = [p for p in summary_rows if leads[p] == label]
+        if all(_adds_up(grid, rows[p], rows[blocks[p] : p]) for p in labelled):
+            sums.update(labelled)
 
     notes, statistics = _foot(grid, rows, leads, words)
     sums = (sums | set(statistics)) - set(notes)
@@ -143,10 +145,10 @@ def _adds_up(grid: Grid, row: int, above: Ints, least: int = 2) -> bool:
         if not (number := written(cell)):
             continue
         parts = [part for part in map(written, grid.take(above, column)) if part]
-        own, *values = (n.comma if n.decimal == "," else n.point for n in (number, *parts))
+        stated, *values = (n.comma if n.decimal == "," else n.point for n in (number, *parts))
         total = sum(values)
-        if math.isclose(own, total, rel_tol=1e-6):
+        if math.isclose(stated, total, rel_tol=1e-6):
             proven = proven or sum(map(bool, values)) >= least
-        elif not values or not math.isclose(own, total / len(values), rel_tol=0.005):
+        elif not values or not math.isclose(stated, total / len(values), rel_tol=0.005):
             return False
     return proven

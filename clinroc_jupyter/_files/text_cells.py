@@ -64,8 +64,8 @@ def listed(rows: Iterable[list[str]]) -> "TextCells":
     for row in rows:
         cells += [*row, None]
         check_size(len(cells))
-    found = pa.array(cells or [None], pa.large_string())
-    return TextCells(found.fill_null(""), found.is_null().to_numpy(zero_copy_only=False))
+    array = pa.array(cells or [None], pa.large_string())
+    return TextCells(array.fill_null(""), array.is_null().to_numpy(zero_copy_only=False))
 
 
 class TextCells:
@@ -93,7 +93,7 @@ class TextCells:
         cells = self._untrimmed
         letters, offsets = _buffers(cells)
         outer = (letters.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
-        doubtful = np.logical_or(*((own - ord("!")) > ord("~") - ord("!") for own in outer))
+        doubtful = np.logical_or(*((byte - ord("!")) > ord("~") - ord("!") for byte in outer))
         suspects = cells.filter(doubtful & ~self._ends).unique()
         if pc.utf8_trim(suspects, SPACES).equals(suspects):
             return cells
@@ -107,8 +107,8 @@ class TextCells:
         return self.starts[rows] + np.minimum(columns, self.sizes[rows])
 
     def at(self, places: Ints) -> pa.Array:
-        found, beyond = self.cells.take(places), self._ends[places]
-        return pc.if_else(beyond, "", found) if beyond.any() else found
+        texts, beyond = self.cells.take(places), self._ends[places]
+        return pc.if_else(beyond, "", texts) if beyond.any() else texts
 
     def take(self, rows: Any, columns: Any) -> list[str]:
         return self.at(self.places(rows, columns)).to_numpy(zero_copy_only=False).tolist()
@@ -131,8 +131,8 @@ class TextCells:
         values = np.full(len(places), np.nan)
         numeral = np.flatnonzero(self._numeral[places])
         texts = self.cells.take(places[numeral])
-        if decimal in ("", ".") and (found := _with_points(texts)) is not None:
-            values[numeral] = found
+        if decimal in ("", ".") and (with_points := _with_points(texts)) is not None:
+            values[numeral] = with_points
             return values
         plain = pc.match_substring_regex(texts, _PLAIN[decimal or "."])
         texts = pc.replace_substring(texts.filter(plain), ",", ".")

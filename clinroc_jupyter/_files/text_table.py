@@ -49,8 +49,8 @@ def _columns(cells: TextCells, layout: Layout, decimal: str) -> Iterator[tuple[s
         batch = names[start : start + step]
         places = cells.places(layout.rows, np.array([[layout.columns[name]] for name in batch]))
         numbers = cells.numbers(places.ravel(), decimal).reshape(places.shape)
-        for name, values, own in zip(batch, numbers, places, strict=True):
-            yield name, _column(cells, values, own, name, decimal)
+        for name, values, place in zip(batch, numbers, places, strict=True):
+            yield name, _column(cells, values, place, name, decimal)
 
 
 def _check_lengths(cells: TextCells, filled: Bools, layout: Layout, delimiter: str) -> None:

@@ -28,14 +28,14 @@ def rows_of(text: str) -> Iterator[list[str]]:
     # Column -> the text of a cell above, and the last row that it covers.
     merged: dict[int, tuple[str, int]] = {}
     for number, row in enumerate(page.xpath("//tr[not(.//tr)]")):
-        cells = {place: own for place, (own, last) in merged.items() if last >= number}
+        cells = {place: text for place, (text, last) in merged.items() if last >= number}
         place = 0
         for cell in row.iterchildren("td", "th"):
             while place in cells:
                 place += 1
-            own = " ".join(cell.text_content().split())
+            content = " ".join(cell.text_content().split())
             for step in range(min(_span(cell.get("colspan")), _WIDEST_SPAN)):
-                cells[place] = "" if step else own
+                cells[place] = "" if step else content
                 merged[place] = cells[place], number + _span(cell.get("rowspan")) - 1
                 place += 1
         yield [cells.get(place, "") for place in range(max(cells, default=-1) + 1)]

@@ -66,13 +66,13 @@ class Workbook:
         decimal = decimal_of(grid, layout)
         percents = self._xml.percent_cells(name) if self._xml else {}
         columns = {
-            own: _column(
+            heading: _column(
                 cells[layout.rows, place],
                 np.isin(layout.rows, percents.get(place, [])),
-                own,
+                heading,
                 decimal,
             )
-            for own, place in layout.columns.items()
+            for heading, place in layout.columns.items()
         }
         findings = []
         hidden = np.intersect1d(layout.rows, self._xml.hidden_rows(name) if self._xml else [])
@@ -151,11 +151,12 @@ def _values(cells: Any, name: str, decimal: str) -> Column:
 
 
 def _as_written(cells: Any) -> Column:
-    found = [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]
+    values = [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]
     # calamine gives midnight as a date, which would not compare with the other times.
-    if datetime.datetime in map(type, found):
+    if datetime.datetime in map(type, values):
         midnight = datetime.time()
-        found = [
-            datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in found
+        values = [
+            datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c
+            for c in values
         ]
-    return Column(pd.Series([np.nan if cell == "" else cell for cell in found], dtype=object))
+    return Column(pd.Series([np.nan if cell == "" else cell for cell in values], dtype=object))

@@ -74,16 +74,16 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     places |= {term.name: term.place for term in reversed(terms)}
     places |= {score.name: score.place for score in context.scores} | {outcome.name: outcome.place}
 
-    keywords, own = read_for("roc", context), read_for("cell", context)
+    keywords, cell_options = read_for("roc", context), read_for("cell", context)
     if data is not None:
         keywords["data"] = data
     scores = argument(_with_model_options(context, places))
-    into = own.get("into")
+    into = cell_options.get("into")
     if into in scope.used or into == python_name(cell.header.plain.lstrip("@")):
         raise given["into"][0].point(RocError("into_in_use", name=into))
-    typed = tuple((key, "\n".join(span.text for span in own)) for key, own in given.items())
+    typed = tuple((key, "\n".join(span.text for span in spans)) for key, spans in given.items())
     recipe = Recipe(cell.header.text, tuple(line.text for line in lines), typed)
-    view = own.get("show", {})
+    view = cell_options.get("show", {})
     return Call(
         context.outcome, scores, keywords, view, into, recipe, given, places, scope.columns.all
     )
@@ -118,7 +118,13 @@ def _with_model_options(context: Context, places: Mapping[str, Span]) -> list[Sc
     scores = []
     for score in context.scores:
         # All at once, since one option may be valid only with another.
-        own = {key: values[score.name] for key, values in options.items() if score.name in values}
-        with pointing({key: context.given[key] for key in own}, places):
-            scores.append(replace(score, value=replace(score.value, **own)) if own else score)
+        model_options = {
+            key: values[score.name] for key, values in options.items() if score.name in values
+        }
+        with pointing({key: context.given[key] for key in model_options}, places):
+            scores.append(
+                replace(score, value=replace(score.value, **model_options))
+                if model_options
+                else score
+            )
     return scores

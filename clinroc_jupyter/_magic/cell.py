@@ -94,8 +94,8 @@ def _header_end(first: Span, namespace: Mapping[str, Any]) -> int:
 
 def option_key(line: Span, keys: Collection[str] = OPTIONS) -> str | None:
     """The known option that the line starts with."""
-    found = KEY.match(line.plain)
-    return fold(found[1]) if found and fold(found[1]) in keys else None
+    match = KEY.match(line.plain)
+    return fold(match[1]) if match and fold(match[1]) in keys else None
 
 
 def sort_lines(

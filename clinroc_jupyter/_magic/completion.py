@@ -106,7 +106,9 @@ def _read(path: str, version: tuple[int, ...], **keywords: Any) -> pd.DataFrame:
     for sheet in sheets:
         with suppress(RocError):
             table = read_table(path, sheet=sheet).reset_index(drop=True)
-            columns |= {str(name): own for name, own in table.items() if str(name) not in columns}
+            columns |= {
+                str(name): column for name, column in table.items() if str(name) not in columns
+            }
     return pd.DataFrame(columns)
 
 
@@ -169,12 +171,14 @@ def _curves(line: Span, scope: Scope) -> Iterator[ScoreEntry]:
 def _fragment(typed: str, choices: Choices) -> tuple[str, Choices]:
     """The longest ending of the text that begins a choice: a name may hold commas and brackets."""
     near = max(0, len(typed) - _LONGEST_FRAGMENT)
-    starts = [found.end() for found in _BOUNDARY.finditer(syntax.plain(typed), near)]
+    starts = [boundary.end() for boundary in _BOUNDARY.finditer(syntax.plain(typed), near)]
     for start in [0, *starts] if near == 0 else starts:
-        found = _starting(typed[start:], choices)
+        completions = _starting(typed[start:], choices)
         # After "logistic(", what is wanted is a predictor.
-        if found and not (typed.endswith(("(", "（")) and set(found.values()) <= _CALLS):
-            return typed[start:], found
+        if completions and not (
+            typed.endswith(("(", "（")) and set(completions.values()) <= _CALLS
+        ):
+            return typed[start:], completions
     return "", {}
 
 
@@ -184,6 +188,6 @@ def _starting(fragment: str, choices: Choices) -> Choices:
         names = {syntax.quote(t.strip("`")): k for t, k in choices.items() if k in _QUOTABLE}
         return {t: kind for t, kind in names.items() if fold(t[1:]).startswith(fold(text[1:]))}
     key = fold(text)
-    found = {t: kind for t, kind in choices.items() if fold(t).startswith(key)}
+    matching = {t: kind for t, kind in choices.items() if fold(t).startswith(key)}
     # Without a header, a variable is offered once: bare, unless its @ has been typed.
-    return {t: kind for t, kind in found.items() if not (t[0] == "@" and t[1:] in found)}
+    return {t: kind for t, kind in matching.items() if not (t[0] == "@" and t[1:] in matching)}

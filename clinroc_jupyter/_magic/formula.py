@@ -237,9 +237,9 @@ class _Grammar:
         """Most words give way to a column or an estimator, so that a new word changes no cell."""
         if name in _RESERVED_MODELS:
             return True
-        own = self.scope.data is None and can(self.scope.namespace.get(call[2]), "fit")
+        users_estimator = self.scope.data is None and can(self.scope.namespace.get(call[2]), "fit")
         known = name in (*BUILT_IN, *RULES, *GATHERED)
-        return known and not own and not self._is_column(call.start(), call.end())
+        return known and not users_estimator and not self._is_column(call.start(), call.end())
 
     def _title(self, position: int) -> Iterator[Move]:
         if token := quoted(self.line, position, _COMMA):

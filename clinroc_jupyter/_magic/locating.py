@@ -38,7 +38,7 @@ def _place(error: RocError, options: Options, names: Mapping[str, Span]) -> Span
         texts.sort(key=lambda text: text in names)
         parts = (_within(span, text) for text in texts for span in lines)
         return next(filter(None, parts), lines[0])
-    spans = [span for own in options.values() for span in own]
+    spans = [span for option_spans in options.values() for span in option_spans]
     parts = (_within(span, text) for text in texts if text not in names for span in spans)
     named = (names[text] for text in _texts(values, lists=True) if text in names)
     return next(filter(None, parts), None) or next(named, None)
@@ -48,8 +48,8 @@ def _in_expression(lines: Sequence[Span], expression: str, start: Any, end: Any)
     """An expression is a whole value, or follows the = of a definition."""
     pattern = re.compile(rf"(?:^|=\s*)({re.escape(plain(expression))})\s*(?:;|$)")
     for span in lines:
-        if found := pattern.search(span.plain):
-            return span.part(found.start(1) + start, found.start(1) + end)
+        if match := pattern.search(span.plain):
+            return span.part(match.start(1) + start, match.start(1) + end)
     return lines[0]
 
 
@@ -64,5 +64,5 @@ def _texts(values: Mapping[str, object], lists: bool = False) -> Iterator[str]:
 
 
 def _within(span: Span, text: str) -> Span | None:
-    found = re.search(rf"(?<![\w.]){re.escape(text)}(?![\w.])", span.text)
-    return span.part(*found.span()) if found else None
+    match = re.search(rf"(?<![\w.]){re.escape(text)}(?![\w.])", span.text)
+    return span.part(*match.span()) if match else None

@@ -123,7 +123,7 @@ def _language(line: str, body: str | None) -> str | None:
     first, below = (unicodedata.normalize("NFKC", text) for text in (line, body or ""))
     asked = [_LANGUAGE.search(part) for part in first.split(";")]
     asked += [_LANGUAGE.match(part.strip()) for part in below.splitlines()]
-    return next((language_named(found[1].strip(" `\"'“”‘’")) for found in asked if found), None)
+    return next((language_named(match[1].strip(" `\"'“”‘’")) for match in asked if match), None)
 
 
 def register(shell: Any) -> None:
@@ -143,9 +143,11 @@ def _add_completion(shell: Any) -> None:
 
         lines, typed = context.full_text.split("\n"), context.text_until_cursor
         fragment, choices = complete(lines, context.cursor_line, typed, shell.user_ns)
-        found = [completer.SimpleCompletion(text, type=kind) for text, kind in choices.items()]
+        completions = [
+            completer.SimpleCompletion(text, type=kind) for text, kind in choices.items()
+        ]
         return {
-            "completions": found,
+            "completions": completions,
             "matched_fragment": fragment,
             "suppress": True,
             "ordered": True,

@@ -87,10 +87,10 @@ def _name_end(line: Span, start: int, state: str) -> int:
     """Where a name that matches nothing was probably meant to end."""
     enders = {"outcome": "~", "curve": ",", "predictor": ",+)"}[state.split()[-1]]
     depth = 0
-    for found in _PUNCTUATION.finditer(line.plain, start):
-        sign = found[0]
+    for match in _PUNCTUATION.finditer(line.plain, start):
+        sign = match[0]
         if depth <= 0 and (sign in enders or (len(sign) > 1 and state == "curve")):
-            return found.start()
+            return match.start()
         depth += (sign == "(") - (sign == ")")
     tilde = line.plain.find("~", start) if state == "outcome" else -1
     return tilde if tilde >= 0 else len(line.text)

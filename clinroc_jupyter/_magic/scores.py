@@ -155,16 +155,16 @@ class Scores:
 
     def _gathered(self, term: FormulaTerm) -> ScoreEntry:
         terms = list(self._expanded(term.predictors))
-        for own in terms:
-            if own.kind not in (("column", "variable") if term.name == "readers" else ("column",)):
-                raise own.place.point(RocError("takes_columns_only", name=term.name))
+        for part in terms:
+            if part.kind not in (("column", "variable") if term.name == "readers" else ("column",)):
+                raise part.place.point(RocError("takes_columns_only", name=term.name))
         entry = ScoreEntry(
             display_name(term), self._table(terms, term.place), term.place, titled=True
         )
         if term.name == "risks":
             return entry
         with term.place.blamed():
-            parts = tuple(own.name for own in terms if own.kind == "column")
+            parts = tuple(part.name for part in terms if part.kind == "column")
             return replace(entry, value=Readers(entry.value), parts=parts)
 
     def _part(self, term: FormulaTerm) -> str:

@@ -40,7 +40,9 @@ def table_of(
         raise span.point(RocError("option_needs_file_header", option=key))
     if not isinstance(data, Data):
         return data, {}
-    inherited = {key: own for key in keys_for("data") if (own := getattr(data, key)) is not None}
+    inherited = {
+        key: setting for key in keys_for("data") if (setting := getattr(data, key)) is not None
+    }
     if isinstance(data.source, pd.DataFrame):
         return data.source, inherited
     with cell.header.blamed():
@@ -66,8 +68,8 @@ def withholding_values(sheet: Scope, given: Options) -> dict[str, list[Span]]:
 
 def with_definitions(sheet: Scope, given: Options, inherited: Mapping[str, Any]) -> Scope:
     """The scope in which the derived columns are known too."""
-    own = options.read("define", Context(sheet, given)) if "define" in given else {}
-    derived = [*inherited.get("define", ()), *own]
+    defined = options.read("define", Context(sheet, given)) if "define" in given else {}
+    derived = [*inherited.get("define", ()), *defined]
     return Scope(sheet.data, sheet.namespace, derived) if derived else sheet
 
 

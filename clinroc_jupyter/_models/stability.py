@@ -37,19 +37,19 @@ def split_sensitivity(final: FinalFit, used: Scheme, scores: Floats) -> Iterator
         except RocError:  # a split that cannot be fitted has no result to compare
             continue
     weight = np.ones(len(rows.y)) if rows.weight is None else rows.weight
-    areas = [learner.family(rows).metric(own, weight) for own in every]
+    areas = [learner.family(rows).metric(scores, weight) for scores in every]
     material, also = np.ptp(areas) >= _AUC, Phrase("split.auc_alone")
     if learner.classes == 2 and not learner.horizons:
-        curves = [count(own, rows.y == 1, rows.weight)[1] for own in every]
+        curves = [count(scores, rows.y == 1, rows.weight)[1] for scores in every]
         rates = [curve.sensitivity[optima(curve, Rule("youden"))[1]] for curve in curves]
         material |= np.ptp(rates) >= _SENSITIVITY
         also = Phrase("split.sensitivity", low=min(rates), high=max(rates))
     if material:
         way = "optimism" if learner.is_one_of(*REGRESSIONS) else "repeats"
         cure = Phrase(f"split.{way}", folds=used.folds)
-        found = {"splits": len(every), "low": min(areas), "high": max(areas), "also": also}
-        found["measure"] = Phrase(f"metric.{learner.family(rows).ratio}")
-        yield Finding("split_sensitive", {"name": learner.name, **found, "cure": cure})
+        values = {"splits": len(every), "low": min(areas), "high": max(areas), "also": also}
+        values["measure"] = Phrase(f"metric.{learner.family(rows).ratio}")
+        yield Finding("split_sensitive", {"name": learner.name, **values, "cure": cure})
 
 
 def _affordable(final: FinalFit, used: Scheme) -> int:

@@ -29,14 +29,14 @@ _OPTIONAL = ("ratio", "prevalence", "alpha", "sensitivity", "specificity")
 class Assumptions:
     """``examples`` are the numbers on show that the user did not give.
 
-    ``earlier`` has each other aim as it was left, and ``own`` the user's latest value of each
+    ``earlier`` has each other aim as it was left, and ``entered`` the user's latest value of each
     number, which follows them from aim to aim.
     """
 
     size: SampleSize
     examples: tuple[str, ...] = ()
     earlier: Mapping[str, "Assumptions"] = field(default_factory=dict)
-    own: Mapping[str, Any] = field(default_factory=dict)
+    entered: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def aim(self) -> str:
@@ -119,7 +119,7 @@ def _with_typed(now: Assumptions, key: str, text: str) -> Assumptions:
 
 def _with_aim(now: Assumptions, aim: str) -> Assumptions:
     given, left = now.size._given, now.earlier.get(aim)
-    own = {**now.own, **{key: given[key] for key in given if key not in now.examples}}
+    entered = {**now.entered, **{key: given[key] for key in given if key not in now.examples}}
     start: Mapping[str, Any] = left.size._given if left else _AIMS[aim]
     numbers = {key: start[key] for key in start if key not in _OF_EVERY_AIM}
     shared: dict[str, Any] = {key: given[key] for key in _OF_EVERY_AIM if key in given}
@@ -130,9 +130,9 @@ def _with_aim(now: Assumptions, aim: str) -> Assumptions:
     size = sample_size(**numbers, **shared)
     for key in numbers:
         # One at a time, since a value may not suit this aim: an AUC equal to the other's.
-        if key in own and (found := _tried(size._given, key, own[key])):
-            size, examples = found, tuple(name for name in examples if name != key)
-    return Assumptions(size, examples, {**now.earlier, now.aim: replace(now, earlier={})}, own)
+        if key in entered and (resized := _tried(size._given, key, entered[key])):
+            size, examples = resized, tuple(name for name in examples if name != key)
+    return Assumptions(size, examples, {**now.earlier, now.aim: replace(now, earlier={})}, entered)
 
 
 def _solving(now: Assumptions, key: str) -> Assumptions:

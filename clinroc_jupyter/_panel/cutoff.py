@@ -31,10 +31,10 @@ _MEASURES = (
 
 
 def readout(scene: Scene) -> Html:
-    words, found = scene.words, scene.readout
-    if found is None:
+    words, reading = scene.words, scene.readout
+    if reading is None:
         return tag("p.empty", words("panel.choose_class"))
-    measures = {key: (title, cell) for key, title, cell in found.measures}
+    measures = {key: (title, cell) for key, title, cell in reading.measures}
     tiles = (
         tag(
             "div.measure",
@@ -49,29 +49,29 @@ def readout(scene: Scene) -> Html:
     if prevalence is not None:
         remark = words("panel.intervals_at", level=level, prevalence=formats.level(prevalence))
     sample, counts = scene.study.sample, None
-    if sample.scores[found.key.name].readers:
+    if sample.scores[reading.key.name].readers:
         counts = words("readers.panel")
-    elif not sample.curve(found.key).weighted.simple:
+    elif not sample.curve(reading.key).weighted.simple:
         counts = words("footnote.weighted_counts")
     remarks = tag("p.hint", remark, " ", counts)
-    return join(_fourfold(scene, found), tag("div.measures", tiles), remarks)
+    return join(_fourfold(scene, reading), tag("div.measures", tiles), remarks)
 
 
-def _marker(scene: Scene, found: Readout) -> str:
+def _marker(scene: Scene, reading: Readout) -> str:
     """What the cut-off is compared with: a score, or its column for one class."""
-    return curve_title(scene.study, Key(found.key.name, found.key.positive))
+    return curve_title(scene.study, Key(reading.key.name, reading.key.positive))
 
 
-def _fourfold(scene: Scene, found: Readout) -> Html:
-    words, group = scene.words, found.key.group
+def _fourfold(scene: Scene, reading: Readout) -> Html:
+    words, group = scene.words, reading.key.group
     tp, fp, fn, tn = (
         tag(f"td.{key}", tag("b", count), tag("span", words(f"column.{key}")))
-        for key, count in zip(("tp", "fp", "fn", "tn"), found.counts, strict=True)
+        for key, count in zip(("tp", "fp", "fn", "tn"), reading.counts, strict=True)
     )
-    test = tag("div", tag("span", _marker(scene, found)), " ", tag("b", found.criterion))
+    test = tag("div", tag("span", _marker(scene, reading)), " ", tag("b", reading.criterion))
     among = None if group is None else tag("caption", group_title(scene.study, group))
-    corner = tag("th", test, title=found.title)
-    sides = (tag("th", side, scope="col", title=side) for side in (found.cases, found.controls))
+    corner = tag("th", test, title=reading.title)
+    sides = (tag("th", side, scope="col", title=side) for side in (reading.cases, reading.controls))
     return tag(
         "table.fourfold",
         among,
@@ -86,33 +86,33 @@ def _fourfold(scene: Scene, found: Readout) -> Html:
 
 def slider(scene: Scene) -> Content:
     """The slider between its arrows, and ``CRP ≥ [0.22]`` in the marker's own units."""
-    words, found = scene.words, scene.readout
-    if found is None or scene.study.sample.scores[found.key.name].yes_no:
+    words, reading = scene.words, scene.readout
+    if reading is None or scene.study.sample.scores[reading.key.name].yes_no:
         return None
-    measures = {key: f"{title} {cell.text}" for key, title, cell in found.measures}
-    spoken = f"{_marker(scene, found)} {found.criterion}"
+    measures = {key: f"{title} {cell.text}" for key, title, cell in reading.measures}
+    spoken = f"{_marker(scene, reading)} {reading.criterion}"
     track = tag(
         "input",
         does=("slide",),
         type="range",
         min=0,
-        max=found.last,
-        value=found.position,
-        aria_label=words("panel.slider", name=found.title),
+        max=reading.last,
+        value=reading.position,
+        aria_label=words("panel.slider", name=reading.title),
         aria_valuetext=words("list.comma").join(
             [spoken, measures["sensitivity"], measures["specificity"]]
         ),
     )
     criterion = tag(
         "label.criterion",
-        tag("span", _marker(scene, found), title=found.title),
-        tag("b", formats.OPERATORS[found.point.operator]),
-        box(found.point.text, ("cutoff",), aria_label=words("column.cutoff")),
+        tag("span", _marker(scene, reading), title=reading.title),
+        tag("b", formats.OPERATORS[reading.point.operator]),
+        box(reading.point.text, ("cutoff",), aria_label=words("column.cutoff")),
     )
     return (
         tag("div.slider", _step(words, -1), track, _step(words, 1)),
         criterion,
-        tag("p.hint.reach", _reach(scene, found.key)),
+        tag("p.hint.reach", _reach(scene, reading.key)),
     )
 
 
@@ -136,10 +136,10 @@ def _reach(scene: Scene, key: Key) -> str | None:
 
 def rules(scene: Scene, changed: bool) -> Content:
     """``changed`` says whether these controls differ from what the cell asked for."""
-    study, words, view, found = scene.study, scene.words, scene.view, scene.readout
-    if found is None:
+    study, words, view, reading = scene.study, scene.words, scene.view, scene.readout
+    if reading is None:
         return None
-    rule = study.cutoff_rule(found.key)
+    rule = study.cutoff_rule(reading.key)
     kind = rule.kind if isinstance(rule, Rule) else None
     options = [(key, words(f"panel.rule.{key}")) for key in (*OPTIMISING, *CONSTRAINED)]
     given = words("panel.rule.explored" if view.exploratory else "panel.rule.fixed")
@@ -164,8 +164,8 @@ def rules(scene: Scene, changed: bool) -> Content:
         _direction(scene),
     )
     # Each in a place of its own, so that a box keeps the focus while its neighbours come and go.
-    row = tag("div.row", (tag("span", own) for own in fields), reset)
-    return row, _other_way(scene, found.key)
+    row = tag("div.row", (tag("span", control) for control in fields), reset)
+    return row, _other_way(scene, reading.key)
 
 
 def _direction(scene: Scene) -> Content:

@@ -25,7 +25,7 @@ _ROOMY_COLUMNS = 6  # with no more than these, an interval fits beside its estim
 def details(scene: Scene, kind: str, tabulated: Study, main: Sequence[str] | None) -> Html:
     """``tabulated`` is the study as it was when this tab was opened; ``main`` is the paper's."""
     words, study = scene.words, scene.study
-    titles = [(own, words(f"table.{own}")) for own in table_kinds(study)]
+    titles = [(table_kind, words(f"table.{table_kind}")) for table_kind in table_kinds(study)]
     titles.insert(_TABLES_IN_VIEW, (TEXT, words("panel.text")))
     in_view = _TABLES_IN_VIEW + 1
     if has_calculator(study):
@@ -51,29 +51,29 @@ def details(scene: Scene, kind: str, tabulated: Study, main: Sequence[str] | Non
     )
 
 
-def _whose(scene: Scene, found: Table, group: int | None) -> Content:
+def _whose(scene: Scene, shown: Table, group: int | None) -> Content:
     """Under one subgroup's plot, a table says whether it is that group's or everybody's."""
     study, words = scene.study, scene.words
     if group is None or study.sample.train is not None:
         return None
-    if follows_group(study, found.kind):
+    if follows_group(study, shown.kind):
         return tag("p.whose", words("panel.one_group", group=group_title(study, group)))
-    if "group" in found.numbers:
+    if "group" in shown.numbers:
         return None
     return tag("p.whose", words("panel.all_patients", group=group_title(study, group)))
 
 
 def _table(scene: Scene, kind: str) -> Content:
     group = selected(scene.study, scene.view).group
-    found = table(scene.study, kind, group)
-    body = Html(plain.html(replace(found, footnotes=()), caption=False))
-    roomy = "roomy" if len(found.header) <= _ROOMY_COLUMNS else ""
-    wordy = "wordy" if any(len(row[0].text) > _WORDY_NAME for row in found.rows) else ""
-    footnotes = (tag("p", footnote) for footnote in found.footnotes)
+    shown = table(scene.study, kind, group)
+    body = Html(plain.html(replace(shown, footnotes=()), caption=False))
+    roomy = "roomy" if len(shown.header) <= _ROOMY_COLUMNS else ""
+    wordy = "wordy" if any(len(row[0].text) > _WORDY_NAME for row in shown.rows) else ""
+    footnotes = (tag("p", footnote) for footnote in shown.footnotes)
     return (
-        _whose(scene, found, group),
+        _whose(scene, shown, group),
         tag(
-            f"div.scroll.{roomy}.{wordy}", body, tabindex=0, role="group", aria_label=found.caption
+            f"div.scroll.{roomy}.{wordy}", body, tabindex=0, role="group", aria_label=shown.caption
         ),
         tag("details.footnotes", tag("summary", scene.words("panel.footnotes")), footnotes),
     )

@@ -119,9 +119,9 @@ def _contents(scene: Scene, main: Collection[str]) -> Content:
         _line(
             words(f"panel.export.main_{sort}s"),
             (
-                tick(words(own.id), own.id in main, ("main", own.id))
-                for own in items
-                if own.sort == sort
+                tick(words(exhibit.id), exhibit.id in main, ("main", exhibit.id))
+                for exhibit in items
+                if exhibit.sort == sort
             ),
         )
         for sort in ("table", "plot")

@@ -54,13 +54,13 @@ def _markers(scene: Scene, query: str) -> Html:
     lines = _lines(scene)
     lines = {e.key.name: lines[_key(e)] for e in legend.entries(study, view) if _key(e) in lines}
     rows = ranking.set_index("name", drop=False).loc[order].itertuples()
-    found = words("panel.matches", shown=len(order), total=len(matches))
+    tally = words("panel.matches", shown=len(order), total=len(matches))
     auc = words(
         "format.with_interval", name="AUC", level=formats.level(study.sample.settings.level)
     )
     header = [words("column.name"), auc, words("column.direction"), words("column.q_value")]
     return join(
-        tag("div.row", search(("search",), words("panel.search"), query), tag("span.hint", found)),
+        tag("div.row", search(("search",), words("panel.search"), query), tag("span.hint", tally)),
         _list(header, (_marker(scene, row, lines) for row in rows)),
     )
 

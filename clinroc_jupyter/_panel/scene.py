@@ -35,5 +35,7 @@ class Scene:
 def _charts(study: Study, view: View) -> tuple[Chart, ...]:
     """A figure of several panels is shown whole, unless one of them carries the cut-off."""
     live = charts(study, view, live=True)
-    moves = any(isinstance(mark, Points) and mark.draggable for own in live for mark in own.marks)
+    moves = any(
+        isinstance(mark, Points) and mark.draggable for chart in live for mark in chart.marks
+    )
     return live if moves or plot_kind(study, view.kind).panels is None else charts(study, view)

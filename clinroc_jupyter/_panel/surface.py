@@ -67,12 +67,14 @@ class Surface(ipywidgets.VBox):
     def _keep(self, snapshots: Sequence[Snapshot]) -> None:
         """Keep these outputs up to date, and out of sight while the widget is there."""
         self._snapshots = [*snapshots]
-        self._page.show(styles=(own.hiding for own in snapshots))
+        self._page.show(styles=(snapshot.hiding for snapshot in snapshots))
 
     def _save(self) -> None:
         if self._snapshots:
             saved = self._saved()
-            self._page.saved = {own.name: own.update(saved) for own in self._snapshots}
+            self._page.saved = {
+                snapshot.name: snapshot.update(saved) for snapshot in self._snapshots
+            }
 
     def _act(self, *does: Any) -> None:
         """Answer a control. A failure is shown beside it, and leaves all as it was."""

@@ -9,8 +9,8 @@ from clinroc_jupyter.errors import RocError
 
 def number(text: str) -> float:
     """``0.05``, ``5%`` or ``1,200``."""
-    found = _read(text)
-    return _hundredths(found.point) if found.percent else found.point
+    reading = _read(text)
+    return _hundredths(reading.point) if reading.percent else reading.point
 
 
 def percentage(text: str) -> float:
@@ -22,13 +22,13 @@ def percentage(text: str) -> float:
 
 
 def _read(text: str) -> Written:
-    found = written(text.strip())
-    if found is None or found.sign:
+    reading = written(text.strip())
+    if reading is None or reading.sign:
         raise RocError("typed_not_a_number", text=text)
-    if math.isnan(found.point):
-        meant = f"{found.comma:.12g}%" if found.percent else f"{found.comma:.12g}"
+    if math.isnan(reading.point):
+        meant = f"{reading.comma:.12g}%" if reading.percent else f"{reading.comma:.12g}"
         raise RocError("typed_decimal_comma", text=text, meant=meant)
-    return found
+    return reading
 
 
 def _hundredths(value: float) -> float:

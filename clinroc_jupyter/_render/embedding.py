@@ -47,7 +47,9 @@ def embeddable(figure: Figure) -> Iterator[None]:
             stack.callback(fontManager.ttflist.remove, entry)
         for text in texts:
             weight = text.get_fontweight()
-            text.set_fontfamily([copies.get((own, weight), own) for own in text.get_fontfamily()])
+            text.set_fontfamily(
+                [copies.get((family, weight), family) for family in text.get_fontfamily()]
+            )
         yield
 
 

@@ -142,9 +142,9 @@ def _numbers(
     """Round numbers within the bounds, as many as have room."""
     slack = (high - low) * 1e-9
     for steps in (7, 5, 4, 3, 2, 1):
-        found = np.asarray(MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high))
-        step = float(found[1] - found[0])
-        places = tuple(float(at) for at in found if low - slack <= at <= high + slack)
+        candidates = np.asarray(MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high))
+        step = float(candidates[1] - candidates[0])
+        places = tuple(float(at) for at in candidates if low - slack <= at <= high + slack)
         texts = _written([at * factor for at in places], step * factor)
         widest = max(map(lettering.width, texts), default=0) if across else 0
         if max(widest + lettering.size, 2.4 * lettering.size) <= length * step / (high - low):

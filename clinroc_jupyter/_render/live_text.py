@@ -50,18 +50,18 @@ def _pixels(chart: Chart, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def _obstacles(chart: Chart, own_x: float, own_y: float) -> Floats:
     """Places on every line, and round every point but the label's own: a row of x and one of y."""
-    found = [np.empty((2, 0))]
+    obstacles = [np.empty((2, 0))]
     for mark in chart.marks:
         if isinstance(mark, Line) and len(mark.x):
             x, y = _pixels(chart, mark.x, mark.y)
             along = np.r_[0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))]
             steps = np.linspace(0, along[-1], _SAMPLES)
-            found.append(np.array([np.interp(steps, along, x), np.interp(steps, along, y)]))
+            obstacles.append(np.array([np.interp(steps, along, x), np.interp(steps, along, y)]))
         elif isinstance(mark, Points):
             x, y = _pixels(chart, mark.x, mark.y)
             others = np.array([x, y])[:, (x != own_x) | (y != own_y)]
-            found += [others - _POINT_PX, others + _POINT_PX]
-    return np.hstack(found)
+            obstacles += [others - _POINT_PX, others + _POINT_PX]
+    return np.hstack(obstacles)
 
 
 def widest(texts: Sequence[str]) -> int:

@@ -118,7 +118,7 @@ def frame(chart: Chart) -> LiveFrame:
         "min_aspect_ratio": 1 if chart.square else 0.01,
         "max_aspect_ratio": 1 if chart.square else 100,
     }
-    padding = 0 if any(isinstance(own, Shades) for own in chart.marks) else _PADDING
+    padding = 0 if any(isinstance(mark, Shades) for mark in chart.marks) else _PADDING
     across = _axis(x, "bottom", below + 21) | (_SLANTED if slanted else {})
     return LiveFrame(
         [_scale(x, padding), _scale(y, padding)], [across, _axis(y, "left", beside + 12)], figure

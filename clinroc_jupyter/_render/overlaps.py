@@ -39,8 +39,8 @@ def overlaps(areas: Sequence[Area]) -> Iterator[Overlap]:
         for slab in np.flatnonzero(inside.sum(axis=0) > 1):
             slabs.setdefault(tuple(np.flatnonzero(inside[:, slab]).tolist()), set()).add(int(slab))
     for members in sorted(slabs, key=len):
-        found = np.array(sorted(slabs[members]))
-        for run in np.split(found, np.flatnonzero(np.diff(found) > 1) + 1):
+        occupied = np.array(sorted(slabs[members]))
+        for run in np.split(occupied, np.flatnonzero(np.diff(occupied) > 1) + 1):
             cells = np.ix_(np.array(members), run)
             floor = low[cells].max(axis=0).ravel()
             ceiling = high[cells].min(axis=0).ravel()

@@ -70,9 +70,9 @@ _NULLS = {"decimal": (0, 0.5), "multiple": (1,)}
 _MOST_PLACES = 8
 
 
-def with_limits(found: Estimate, style: str = "decimal") -> tuple[str, ...]:
+def with_limits(quantity: Estimate, style: str = "decimal") -> tuple[str, ...]:
     """The value and its limits, with more decimals where a limit would round to "no effect"."""
-    numbers = (found.value, found.low, found.high)
+    numbers = (quantity.value, quantity.low, quantity.high)
     texts = tuple(map(STYLES[style], numbers))
 
     def hidden() -> bool:
@@ -89,9 +89,9 @@ def with_limits(found: Estimate, style: str = "decimal") -> tuple[str, ...]:
     return texts
 
 
-def estimate(words: Words, found: Estimate, style: str = "decimal") -> Cell:
+def estimate(words: Words, quantity: Estimate, style: str = "decimal") -> Cell:
     """``0.731`` and ``(0.619 to 0.820)``, in one of ``STYLES``."""
-    value, low, high = with_limits(found, style)
-    if math.isnan(found.low):
+    value, low, high = with_limits(quantity, style)
+    if math.isnan(quantity.low):
         return Cell(value)
     return Cell(value, words("format.interval", low=low, high=high))

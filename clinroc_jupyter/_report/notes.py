@@ -46,8 +46,8 @@ def notes(study: Study) -> tuple[Note, ...]:
 def cautions(say: Writer) -> list[str]:
     """A sentence for each note that changes how a result must be read: ``caution.<code>``."""
     worded = catalogue(say.study.language)
-    grave = [own for own in findings(say.study) if f"caution.{own.code}" in worded]
-    texts = (say(f"caution.{own.code}", **_values(say.study, own)) for own in grave)
+    grave = [finding for finding in findings(say.study) if f"caution.{finding.code}" in worded]
+    texts = (say(f"caution.{finding.code}", **_values(say.study, finding)) for finding in grave)
     return list(dict.fromkeys(texts))
 
 

@@ -50,7 +50,7 @@ def summary(plan: StudyPlan, words: Words) -> str:
 
 def cautions(plan: StudyPlan, words: Words) -> list[str]:
     """Why the study may fall short of the formula's answer."""
-    aim, found = plan.aim, []
+    aim, sentences = plan.aim, []
     sizes = [plan.cases, plan.controls]
     errors: list[float] = []
     if isinstance(aim, RatePrecision):
@@ -61,12 +61,12 @@ def cautions(plan: StudyPlan, words: Words) -> list[str]:
     elif isinstance(aim, AucPrecision):
         errors = [min(sizes) * (1 - aim.auc)]
     if min(sizes) < _FEW_PATIENTS:
-        found.append(words("planning.caution.few_patients", few=_FEW_PATIENTS))
+        sentences.append(words("planning.caution.few_patients", few=_FEW_PATIENTS))
     if any(round(count, 9) < _FEW_ERRORS for count in errors):
-        found.append(words("planning.caution.near_limit"))
+        sentences.append(words("planning.caution.near_limit"))
     if not isinstance(aim, RatePrecision) and max(aim.ratio, 1 / aim.ratio) > _UNBALANCED:
-        found.append(words("planning.caution.unbalanced"))
-    return found
+        sentences.append(words("planning.caution.unbalanced"))
+    return sentences
 
 
 def caption(plan: StudyPlan, words: Words) -> str:
@@ -83,16 +83,16 @@ def patients(plan: StudyPlan, words: Words) -> str:
 def table(plan: StudyPlan, words: Words) -> Table:
     """The study that the same assumptions need for the usual powers or margins, and its own."""
     key, usual = ("power", _POWERS) if plan.is_test else ("margin", _MARGINS)
-    own = () if plan.solved == key else (plan.target,)
-    targets = sorted({*usual, *own}, reverse=not plan.is_test)
+    asked = () if plan.solved == key else (plan.target,)
+    targets = sorted({*usual, *asked}, reverse=not plan.is_test)
     others = (replace(plan, cases_exact=plan.aim.cases_for(target)) for target in targets)
     sizes = [(other.cases, other.controls, other.cases + other.controls) for other in others]
     numbers = pd.DataFrame(sizes, columns=["cases", "controls", "total"])
     numbers.insert(0, key, targets)
     written = _decimal if isinstance(plan.aim, AucPrecision) else _percent
     rows = tuple(
-        (Cell(written(target)), *(Cell(f"{size:,}") for size in own))
-        for target, own in zip(targets, sizes, strict=True)
+        (Cell(written(target)), *(Cell(f"{size:,}") for size in row_sizes))
+        for target, row_sizes in zip(targets, sizes, strict=True)
     )
     headings = tuple(words(f"planning.column.{column}") for column in numbers.columns)
     title, caption = words("planning.title"), words(f"planning.table.{key}")

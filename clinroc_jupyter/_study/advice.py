@@ -116,7 +116,7 @@ def _meant_as_test(study: Study, score: Score) -> bool:
     if any(score.column == definition.name for definition in study.sample.definitions):
         return True
     scores = (study.sample.scores[name] for name in study.names)
-    return any(own.combination and score.name in own.combination.scores for own in scores)
+    return any(other.combination and score.name in other.combination.scores for other in scores)
 
 
 def _ties(study: Study) -> Iterator[Finding]:

@@ -70,14 +70,17 @@ def read_labels(inputs: Inputs, given: Any, classes: Sequence[Any] | None) -> tu
         table = inputs.table(given, "Outcome")
         if isinstance(given, list):
             inputs.taken.update(table.columns)
-        found, unnamed = _one_hot(table, classes)
+        outcome_labels, unnamed = _one_hot(table, classes)
     else:
-        found, unnamed = labels(*inputs.column(given, "Outcome")), False
-    if len(found.labels) > MOST_CLASSES:
+        outcome_labels, unnamed = labels(*inputs.column(given, "Outcome")), False
+    if len(outcome_labels.labels) > MOST_CLASSES:
         raise RocError(
-            "continuous_outcome", outcome=found.name, count=len(found.labels), most=MOST_CLASSES
+            "continuous_outcome",
+            outcome=outcome_labels.name,
+            count=len(outcome_labels.labels),
+            most=MOST_CLASSES,
         )
-    return found, unnamed
+    return outcome_labels, unnamed
 
 
 def _one_hot(table: pd.DataFrame, classes: Sequence[Any] | None) -> tuple[Labels, bool]:
@@ -104,37 +107,39 @@ def _one_hot(table: pd.DataFrame, classes: Sequence[Any] | None) -> tuple[Labels
     return Labels(codes, tuple(names), gaps, name="Outcome"), unnamed
 
 
-def declared(found: Labels, classes: Sequence[Any]) -> Labels:
+def declared(observed: Labels, classes: Sequence[Any]) -> Labels:
     """The labels in the order of ``classes``, which may add classes that no patient has."""
     keys = [label_key(label) for label in classes]
     if len(set(keys)) < len(keys) or not 2 <= len(keys) <= MOST_CLASSES:
         raise RocError("bad_classes", option="classes", labels=some(classes), most=MOST_CLASSES)
-    own = {label_key(label): label for label in found.labels}
-    if lacking := [label for key, label in own.items() if key not in keys]:
+    by_key = {label_key(label): label for label in observed.labels}
+    if lacking := [label for key, label in by_key.items() if key not in keys]:
         raise RocError(
             "classes_incomplete",
             option="classes",
             lacking=some(lacking),
-            outcome=found.name,
-            labels=found.describe(),
+            outcome=observed.name,
+            labels=observed.describe(),
         )
-    recode = np.array([*(keys.index(key) for key in own), -1])
-    ordered = (own.get(key, plain_label(label)) for key, label in zip(keys, classes, strict=True))
-    return replace(found, codes=recode[found.codes], labels=tuple(ordered))
+    recode = np.array([*(keys.index(key) for key in by_key), -1])
+    ordered = (
+        by_key.get(key, plain_label(label)) for key, label in zip(keys, classes, strict=True)
+    )
+    return replace(observed, codes=recode[observed.codes], labels=tuple(ordered))
 
 
-def classified(found: Labels, request: Request, prepared: Prepared | None) -> Outcome:
+def classified(observed: Labels, request: Request, prepared: Prepared | None) -> Outcome:
     """Disease against the controls; or, with three labels or more and neither named, each class."""
-    name, every, timed = found.name, found.labels, request.time is not None
-    last = found.codes.max()
-    if last < 0 or not (timed or np.any((found.codes >= 0) & (found.codes < last))):
-        raise RocError("one_class", outcome=name, labels=found.describe())
+    name, every, timed = observed.name, observed.labels, request.time is not None
+    last = observed.codes.max()
+    if last < 0 or not (timed or np.any((observed.codes >= 0) & (observed.codes < last))):
+        raise RocError("one_class", outcome=name, labels=observed.describe())
     if request.positive is None and request.negative is None and len(every) > 2 and not timed:
-        return Outcome(name, found.codes, tuple((label,) for label in every), found)
-    ill, well, rivals = _sides(found, request, prepared)
+        return Outcome(name, observed.codes, tuple((label,) for label in every), observed)
+    ill, well, rivals = _sides(observed, request, prepared)
     used = sorted({*ill, *well})
     others = {
-        str(label): np.flatnonzero(found.codes == code)
+        str(label): np.flatnonzero(observed.codes == code)
         for code, label in enumerate(every)
         if code not in used
     }
@@ -143,31 +148,31 @@ def classified(found: Labels, request: Request, prepared: Prepared | None) -> Ou
     controls, cases, competing, kept = (
         tuple(every[code] for code in codes) for codes in (well, ill, rivals, used)
     )
-    labelled = replace(found, codes=place[found.codes], labels=kept) if others else found
-    return Outcome(name, side[found.codes], (controls, cases), labelled, competing, others)
+    labelled = replace(observed, codes=place[observed.codes], labels=kept) if others else observed
+    return Outcome(name, side[observed.codes], (controls, cases), labelled, competing, others)
 
 
 def _sides(
-    found: Labels, request: Request, prepared: Prepared | None
+    observed: Labels, request: Request, prepared: Prepared | None
 ) -> tuple[list[int], list[int], list[int]]:
     """The codes of the cases, of everyone else who is analysed, and of the competing events."""
     listed = {
-        option: sorted(_codes(found, getattr(request, option), prepared))
+        option: sorted(_codes(observed, getattr(request, option), prepared))
         for option in ("positive", "negative", "competing")
         if request.has(option)
     }
     if "positive" not in listed:
         naming = prepared.naming if prepared else Naming()
-        listed = {"positive": [_implied_positive(found, request, listed, naming)], **listed}
+        listed = {"positive": [_implied_positive(observed, request, listed, naming)], **listed}
     for (option, codes), (other, theirs) in combinations(listed.items(), 2):
-        if both := [found.labels[code] for code in codes if code in theirs]:
+        if both := [observed.labels[code] for code in codes if code in theirs]:
             raise RocError("label_listed_twice", labels=both, option=option, other=other)
-    about = {"outcome": found.name, "labels": found.describe()}
+    about = {"outcome": observed.name, "labels": observed.describe()}
     for option in ("positive", "negative"):
         if listed.get(option) == []:
             raise RocError("no_label_listed", option=option, **about)
     ill, rivals = listed["positive"], listed.get("competing", [])
-    rest = [code for code in range(len(found.labels)) if code not in ill]
+    rest = [code for code in range(len(observed.labels)) if code not in ill]
     if not rest and request.time is None:
         raise RocError("every_label_positive", option="positive", **about)
     return ill, sorted({*listed.get("negative", rest), *rivals}), rivals
@@ -186,24 +191,27 @@ def _codes(outcome: Labels, given: Sequence[Any], prepared: Prepared | None) -> 
 
 
 def _implied_positive(
-    found: Labels, request: Request, listed: Mapping[str, list[int]], naming: Naming
+    observed: Labels, request: Request, listed: Mapping[str, list[int]], naming: Naming
 ) -> int:
     """The one label that ``negative`` leaves; or 1 beside 0, unless 0 is printed as the disease."""
     if "negative" in listed:
-        left = set(range(len(found.labels))).difference(*listed.values())
+        left = set(range(len(observed.labels))).difference(*listed.values())
         if len(left) == 1:
             return left.pop()
         if not left:
-            about = {"outcome": found.name, "labels": found.describe()}
+            about = {"outcome": observed.name, "labels": observed.describe()}
             raise RocError("every_label_negative", option="negative", **about)
-    if set(found.labels) <= {0, 1} and printed_pair(found.labels, found.name, naming) != (1, 0):
-        return found.find(1)
-    if looks_measured(found):
-        raise RocError("measured_outcome", outcome=found.name, count=len(found.labels))
+    if set(observed.labels) <= {0, 1} and printed_pair(observed.labels, observed.name, naming) != (
+        1,
+        0,
+    ):
+        return observed.find(1)
+    if looks_measured(observed):
+        raise RocError("measured_outcome", outcome=observed.name, count=len(observed.labels))
     raise RocError(
         "positive_needed",
-        outcome=found.name,
-        labels=found.describe(),
+        outcome=observed.name,
+        labels=observed.describe(),
         what=Phrase("subject.disease" if request.time is None else "subject.event"),
-        choices=positive_choices(found, [c for codes in listed.values() for c in codes]),
+        choices=positive_choices(observed, [c for codes in listed.values() for c in codes]),
     )

@@ -107,8 +107,8 @@ def _checked(name: str, value: object) -> float:
 def _test(given: dict[str, float], ratio: float, alpha: float, alternative: str) -> StudyPlan:
     missing = [name for name in ("auc", "power", "cases") if name not in given]
     if len(missing) != 1:
-        found = Phrase("plan_cure.missing", names=missing) if missing else Phrase("plan_cure.all")
-        raise RocError("plan_needs_two", found=found)
+        cure = Phrase("plan_cure.missing", names=missing) if missing else Phrase("plan_cure.all")
+        raise RocError("plan_needs_two", cure=cure)
     auc, sides = given.get("auc", math.nan), _SIDES[alternative]
     test: Test = Detection(auc, ratio, alpha, sides)
     if given.keys() & {"versus", "correlation"}:

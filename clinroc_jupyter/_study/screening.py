@@ -49,11 +49,11 @@ class Candidates:
         more = []
         for i in sorted(set(range(len(every))) - set(plain)):
             name = every[i]
-            found = screened(table.iloc[:, i], name, order.get(name))
-            if found is not None:
-                special[name] = found
+            reading = screened(table.iloc[:, i], name, order.get(name))
+            if reading is not None:
+                special[name] = reading
                 names.append(name)
-                more.append(found.values)
+                more.append(reading.values)
             else:
                 skipped.append(name)
         if not names:
@@ -71,17 +71,17 @@ class Screening(Mapping[str, Score]):
     """The markers by name, in order of their AUCs' distance from 0.5."""
 
     def __init__(
-        self, found: Candidates, kept: Bools, case: Bools, lower: set[str], settings: Settings
+        self, candidates: Candidates, kept: Bools, case: Bools, lower: set[str], settings: Settings
     ) -> None:
-        self._found, self._case, self.lower, self._settings = found, case, lower, settings
-        self._values = found.values if kept.all() else found.values[kept]
-        self._places = {name: place for place, name in enumerate(found.names)}
+        self._candidates, self._case, self.lower, self._settings = candidates, case, lower, settings
+        self._values = candidates.values if kept.all() else candidates.values[kept]
+        self._places = {name: place for place, name in enumerate(candidates.names)}
         self._scores: dict[str, Score] = {}
 
     def __getitem__(self, name: str) -> Score:
         if name not in self._scores:
             values = self._values[:, self._places[name]].copy()
-            known = self._found.special.get(name, Numbers(values))
+            known = self._candidates.special.get(name, Numbers(values))
             self._scores[name] = Score(
                 name,
                 values,
@@ -111,19 +111,19 @@ class Screening(Mapping[str, Score]):
     def lacking(self) -> dict[str, int]:
         """How many of the analysed rows each marker lacks."""
         return dict(
-            zip(self._found.names, np.isnan(self._values).sum(axis=0).tolist(), strict=True)
+            zip(self._candidates.names, np.isnan(self._values).sum(axis=0).tolist(), strict=True)
         )
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """``direction`` says whether the cases have the higher or the lower values."""
-        found, settings = screen(self._values, self._case), self._settings
-        turned = np.array([name in self.lower for name in self._found.names])
-        auc = np.where(turned, 1 - found.auc, found.auc)
-        sizes = found.cases.astype(float), found.controls.astype(float)
+        screening, settings = screen(self._values, self._case), self._settings
+        turned = np.array([name in self.lower for name in self._candidates.names])
+        auc = np.where(turned, 1 - screening.auc, screening.auc)
+        sizes = screening.cases.astype(float), screening.controls.astype(float)
         intervals = closed_form(
             auc,
-            np.sqrt(found.variance),
+            np.sqrt(screening.variance),
             *sizes,
             settings.level,
             "delong",
@@ -131,17 +131,19 @@ class Screening(Mapping[str, Score]):
         )
         table = pd.DataFrame(
             {
-                "name": self._found.names,
-                "n": found.cases + found.controls,
-                "cases": found.cases,
-                "controls": found.controls,
+                "name": self._candidates.names,
+                "n": screening.cases + screening.controls,
+                "cases": screening.cases,
+                "controls": screening.controls,
                 "auc": auc,
                 "auc_low": intervals.low,
                 "auc_high": intervals.high,
                 "auc_method": intervals.method,
-                "p_value": found.p_value,
-                "q_value": benjamini_hochberg(found.p_value),
-                "direction": np.select([found.auc > 0.5, found.auc < 0.5], ["higher", "lower"], ""),
+                "p_value": screening.p_value,
+                "q_value": benjamini_hochberg(screening.p_value),
+                "direction": np.select(
+                    [screening.auc > 0.5, screening.auc < 0.5], ["higher", "lower"], ""
+                ),
             }
         )
         order = np.argsort(-np.abs(auc - 0.5).round(12), kind="stable")

@@ -19,7 +19,11 @@ def name(sample: Sample, typed: Any) -> str:
     scores = sample.scores
     if typed is None:
         # A screen builds a score only when it is asked for, and hides none.
-        shown = [own for own in scores if isinstance(scores, Screening) or not scores[own].hidden]
+        shown = [
+            score_name
+            for score_name in scores
+            if isinstance(scores, Screening) or not scores[score_name].hidden
+        ]
         if len(shown) > 1:
             raise RocError("which_score", names=some(quoted(shown)))
         return shown[0]
@@ -38,26 +42,26 @@ def key(
     code = class_code(sample, positive)
     if average is not None:
         average = _average(sample, average, code, group)
-    found = Key(
+    curve_key = Key(
         name(sample, score), code, group_code(sample, group), horizon(sample, time), average
     )
-    if sample.groups and sample.train is not None and found.group is None:
+    if sample.groups and sample.train is not None and curve_key.group is None:
         raise RocError("which_cohort", groups=some(sample.groups.labels))
     undecided = sample.outcome.multiclass and code is None and average is None
-    return replace(found, average="macro") if undecided else found
+    return replace(curve_key, average="macro") if undecided else curve_key
 
 
 def curve_key(sample: Sample, score: Any, positive: Any, group: Any, time: Any) -> Key:
     return single(sample, key(sample, score, positive, group, time))
 
 
-def single(sample: Sample, found: Key) -> Key:
+def single(sample: Sample, curve_key: Key) -> Key:
     """For what only a single curve has, such as a cut-off."""
-    if found.average == "grouped":
+    if curve_key.average == "grouped":
         raise RocError("average_has_no_cutoff")
-    if found.average is not None:
+    if curve_key.average is not None:
         raise RocError("which_class", labels=some(sample.outcome.labels.labels))
-    return found
+    return curve_key
 
 
 def class_code(sample: Sample, positive: Any) -> int | None:
@@ -90,7 +94,7 @@ def horizon(sample: Sample, typed: Any) -> float | None:
     if isinstance(typed, str) and span(typed):
         typed = in_unit(typed, sample.time_unit, sample.columns["time"])
     if not is_number(typed) or typed not in horizons:
-        raise RocError("which_horizon", horizons=some(f"{own:.12g}" for own in horizons))
+        raise RocError("which_horizon", horizons=some(f"{offered:.12g}" for offered in horizons))
     return float(typed)
 
 

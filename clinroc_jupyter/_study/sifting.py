@@ -59,7 +59,9 @@ def _timed(sample: Sample, time: Floats, given: tuple[Any, ...]) -> Sample:
     horizons = checked_horizons(numbers, time, sample.outcome.codes == 1, name)
     time = followed_through(horizons, time, sample.outcome.has(sample.outcome.censored))
     spans = {
-        own: typed for own, typed in zip(numbers, given, strict=True) if isinstance(typed, str)
+        horizon: typed
+        for horizon, typed in zip(numbers, given, strict=True)
+        if isinstance(typed, str)
     }
     return replace(sample, time=time, horizons=horizons, time_unit=unit, spans=spans)
 

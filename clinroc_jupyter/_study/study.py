@@ -208,8 +208,8 @@ class Study:
         """The rule for a curve, or its threshold: a given one, or that of a yes/no test."""
         cutoff, score = self.cutoff_of(key), self.sample.scores[key.name]
         # One cut-off for all the markers is not meant for a combination or its yes/no parts.
-        own = any(slot in self.choice.named for slot in self._slots(key))
-        if score.combination or (score.hidden and score.yes_no and not own):
+        chosen = any(slot in self.choice.named for slot in self._slots(key))
+        if score.combination or (score.hidden and score.yes_no and not chosen):
             return score.positive_result
         if (rule := self.choice.rule(cutoff)) is None:
             threshold = score.threshold(cutoff)
@@ -248,9 +248,11 @@ class Study:
             around = deciding.thresholds[deciding.step(threshold) :][:2]
             midpoint = float(np.mean(around)) if len(around) > 1 else -math.inf
         if isinstance(curve, ReaderCurve) and not math.isnan(threshold):
-            found = curve.measures(threshold, interval, self.choice.prevalence)
+            estimates = curve.measures(threshold, interval, self.choice.prevalence)
         else:
-            found = measures(table, self.sample.settings.level, interval, self.choice.prevalence)
+            estimates = measures(
+                table, self.sample.settings.level, interval, self.choice.prevalence
+            )
         return OperatingPoint(
             score.cutoff(threshold),
             score.text(threshold),
@@ -263,5 +265,5 @@ class Study:
             fp,
             fn,
             tn,
-            **found,
+            **estimates,
         )

@@ -24,15 +24,17 @@ _DIRECTED = ("welch-t", "mann-whitney")
 
 def _fits(study: Study, columns: int) -> bool:
     """Whether to offer a table unasked. A screen's markers are described only with others."""
-    variables = [own for own in study.sample.variables if own.read is not None]
-    unasked = sum(not own.extra for own in variables)
+    variables = [variable for variable in study.sample.variables if variable.read is not None]
+    unasked = sum(not variable.extra for variable in variables)
     return bool(variables) and unasked <= _MOST_VARIABLES and 1 < columns <= _MOST_COLUMNS
 
 
 def _by_outcome(study: Study) -> bool:
     """Of yes/no tests alone, the table would just repeat their 2x2 tables."""
     scores, variables = study.sample.scores, study.sample.variables
-    only_tests = all(own.name in scores and scores[own.name].yes_no for own in variables)
+    only_tests = all(
+        variable.name in scores and scores[variable.name].yes_no for variable in variables
+    )
     return not only_tests and _fits(study, len(study.sample.outcome.classes))
 
 
@@ -65,7 +67,11 @@ def _divisions(study: Study) -> Iterator[Division]:
 
 
 def _described(study: Study, divisions: Sequence[Division]) -> list[Description]:
-    return [own for division in divisions for own in baseline.descriptions(study, division)]
+    return [
+        description
+        for division in divisions
+        for description in baseline.descriptions(study, division)
+    ]
 
 
 def _test_names(say: Writer, described: Sequence[Description]) -> list[str]:
@@ -75,15 +81,21 @@ def _test_names(say: Writer, described: Sequence[Description]) -> list[str]:
 
 def _methods(say: Writer) -> Iterator[str]:
     described = _described(say.study, list(_divisions(say.study)))
-    measured = [own for own in described if form(own) != "count"]
-    if any(own.variable.shown_as is None for own in measured):
+    measured = [description for description in described if form(description) != "count"]
+    if any(description.variable.shown_as is None for description in measured):
         yield say("baseline.methods.numbers")
-    if chosen := dict.fromkeys(own.variable.name for own in measured if own.variable.shown_as):
+    if chosen := dict.fromkeys(
+        description.variable.name for description in measured if description.variable.shown_as
+    ):
         yield say("baseline.methods.chosen", names=say.names(map(say.column, chosen)))
-    lacking = (own.variable for own in described if own.variable.extra and any(own.missing))
-    if names := dict.fromkeys(say.column(own.name) for own in lacking):
+    lacking = (
+        description.variable
+        for description in described
+        if description.variable.extra and any(description.missing)
+    )
+    if names := dict.fromkeys(say.column(variable.name) for variable in lacking):
         yield say("baseline.methods.missing", names=say.names(names))
-    counted = [own for own in described if form(own) == "count"]
+    counted = [description for description in described if form(description) == "count"]
     if counted:
         yield say("baseline.methods.counts")
     if tests := _test_names(say, described):
@@ -95,15 +107,17 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("baseline.methods.drawn", draws=DRAWS)
     if {"mann-whitney", "kruskal-wallis"} & set(used):
         yield say("baseline.methods.grades")
-    if any(own.found.test is None for own in described):
+    if any(description.statistics.test is None for description in described):
         yield say("baseline.methods.untested")
-    if say.sample.design.patient is not None and not all(own.by_row for own in described):
+    if say.sample.design.patient is not None and not all(
+        description.by_row for description in described
+    ):
         yield say("baseline.methods.per_patient")
     yield say("baseline.methods.smd")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    held = [own for own in _divisions(say.study) if say.holds(f"table.{own.kind}")]
+    held = [division for division in _divisions(say.study) if say.holds(f"table.{division.kind}")]
     if described := _described(say.study, held):
         tests = _test_names(say, described)
         entry = "baseline.methods.brief" if tests else "baseline.methods.brief_untested"
@@ -124,30 +138,36 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
     kind = "cohorts" if kind == "subgroups" and say.sample.train is not None else kind
     between = say(f"baseline.between.{'two_' if two else ''}{kind}")
 
-    def listed(entry: str, found: Sequence[Description], details: str = "") -> str:
-        names = [say.column(own.variable.name) for own in found]
+    def listed(entry: str, descriptions: Sequence[Description], details: str = "") -> str:
+        names = [say.column(description.variable.name) for description in descriptions]
         if names[_MOST_LISTED:]:
             names[_MOST_LISTED - 1 :] = [say("list.more", count=len(names) - _MOST_LISTED + 1)]
         values = {"between": between, "names": names, "details": details, "alpha": say.alpha}
         return say(f"baseline.results.{entry}", **values, see=see())
 
-    differing = [own for own in described if _p_value(own) < alpha]
+    differing = [description for description in described if _p_value(description) < alpha]
     # Of many, only the markers are given in full.
-    told = [own for own in differing if not differing[MOST_NAMED:] or _is_marker(say, own)]
+    told = [
+        description
+        for description in differing
+        if not differing[MOST_NAMED:] or _is_marker(say, description)
+    ]
     told = told[:MOST_NAMED]
-    directed = [own for own in told if two and tests_used([own])[0] in _DIRECTED]
+    directed = [
+        description for description in told if two and tests_used([description])[0] in _DIRECTED
+    ]
     if directed:
         first, second = _group_names(say, division)
-        items = clauses(say, [_with_direction(say, own) for own in directed])
+        items = clauses(say, [_with_direction(say, description) for description in directed])
         yield say("baseline.results.higher", first=first, second=second, items=items, see=see())
-    if others := [own for own in told if own not in directed]:
-        details = (_detail(say, own) for own in others)
+    if others := [description for description in told if description not in directed]:
+        details = (_detail(say, description) for description in others)
         yield listed("differ", others, say("title.semicolon").join(details))
-    if rest := [own for own in differing if own not in told]:
+    if rest := [description for description in differing if description not in told]:
         yield listed("many", rest)
-    if alike := [own for own in described if _p_value(own) >= alpha]:
+    if alike := [description for description in described if _p_value(description) >= alpha]:
         yield listed("alike", alike)
-    if untested := [own for own in described if math.isnan(_p_value(own))]:
+    if untested := [description for description in described if math.isnan(_p_value(description))]:
         yield listed("described", untested)
 
 
@@ -157,12 +177,12 @@ def clauses(say: Writer, texts: Sequence[str]) -> list[str]:
     return [say("title.comma").join(first), last] if first else [last]
 
 
-def _p_value(own: Description) -> float:
-    return own.found.test.p_value if own.found.test else math.nan
+def _p_value(description: Description) -> float:
+    return description.statistics.test.p_value if description.statistics.test else math.nan
 
 
-def _is_marker(say: Writer, own: Description) -> bool:
-    return own.variable.name in say.sample.scores
+def _is_marker(say: Writer, description: Description) -> bool:
+    return description.variable.name in say.sample.scores
 
 
 def _group_names(say: Writer, division: Division) -> list[str]:
@@ -176,27 +196,39 @@ def _group_names(say: Writer, division: Division) -> list[str]:
     ]
 
 
-def _with_direction(say: Writer, own: Description) -> str:
-    assert own.found.test is not None
-    entry = "baseline.results.up" if own.found.test.statistic > 0 else "baseline.results.down"
-    return say(entry, name=say.column(own.variable.name), detail=_detail(say, own))
+def _with_direction(say: Writer, description: Description) -> str:
+    assert description.statistics.test is not None
+    entry = (
+        "baseline.results.up"
+        if description.statistics.test.statistic > 0
+        else "baseline.results.down"
+    )
+    return say(entry, name=say.column(description.variable.name), detail=_detail(say, description))
 
 
-def _detail(say: Writer, own: Description) -> str:
+def _detail(say: Writer, description: Description) -> str:
     """The test; before it, for two groups, their centres or their shares of the upper level."""
-    found, test, variable = own.found, own.found.test, own.variable
+    statistics, test, variable = (
+        description.statistics,
+        description.statistics.test,
+        description.variable,
+    )
     assert test is not None
     tested = say.test(SYMBOLS.get(test.method, ""), test.statistic, test.p_value)
-    if isinstance(found, DescribedNumbers):
-        if found.groups[2:]:
+    if isinstance(statistics, DescribedNumbers):
+        if statistics.groups[2:]:
             return tested
-        first, second = (number_text(own, getattr(g, found.shown_as)) for g in found.groups)
+        first, second = (
+            number_text(description, getattr(g, statistics.shown_as)) for g in statistics.groups
+        )
         second = f"{second} {titles.unit(say.study, variable.name)}".strip()
-        return say(f"baseline.centres.{found.shown_as}", first=first, second=second, test=tested)
-    if found.shares.shape != (2, 2):
+        return say(
+            f"baseline.centres.{statistics.shown_as}", first=first, second=second, test=tested
+        )
+    if statistics.shares.shape != (2, 2):
         return tested
-    first, second = (say.number(share, "percent") for share in found.shares[:, 1])
-    level = titles.label_title(say.study, variable.column, own.levels[1])
+    first, second = (say.number(share, "percent") for share in statistics.shares[:, 1])
+    level = titles.label_title(say.study, variable.column, description.levels[1])
     return say("baseline.centres.count", level=level, first=first, second=second, test=tested)
 
 

@@ -43,17 +43,25 @@ def by_group(study: Study) -> Draft:
     return _draft(study, baseline.by_group(study.sample))
 
 
-def form(own: Description) -> str:
-    return own.found.shown_as if isinstance(own.found, DescribedNumbers) else "count"
+def form(description: Description) -> str:
+    return (
+        description.statistics.shown_as
+        if isinstance(description.statistics, DescribedNumbers)
+        else "count"
+    )
 
 
 def forms(say: Writer, described: Sequence[Description]) -> list[str]:
     used = set(map(form, described))
-    return [say(f"baseline.form.{own}") for own in ("mean", "median", "count") if own in used]
+    return [
+        say(f"baseline.form.{summary}")
+        for summary in ("mean", "median", "count")
+        if summary in used
+    ]
 
 
 def tests_used(described: Sequence[Description]) -> list[str]:
-    tests = (own.found.test for own in described)
+    tests = (description.statistics.test for description in described)
     used = {test.method for test in tests if test and not math.isnan(test.p_value)}
     return [method for method in (*SYMBOLS, "fisher", "fisher-monte-carlo") if method in used]
 
@@ -75,22 +83,22 @@ def column_titles(say: Writer, division: Division) -> list[str]:
     study = say.study
     if division.kind == "cohorts":
         return [titles.group_title(study, code) for code in say.sample.group_codes]
-    found = []
+    headings = []
     for labels in division.labels:
         printed = [titles.label_title(study, division.name, label) for label in labels]
-        title = " / ".join(say.words.format_field(own, "") for own in some(printed, MOST_NAMED))
-        own = role(say, labels)
-        found.append(title if own is None else say(f"baseline.heading.{own}", label=title))
-    return found
+        title = " / ".join(say.words.format_field(label, "") for label in some(printed, MOST_NAMED))
+        side = role(say, labels)
+        headings.append(title if side is None else say(f"baseline.heading.{side}", label=title))
+    return headings
 
 
-def number_text(own: Description, value: float) -> str:
+def number_text(description: Description, value: float) -> str:
     """With three digits of the variable's spread. A result beyond a limit is that limit's text."""
-    if value in own.limits:
-        return own.limits[value]
-    assert isinstance(own.found, DescribedNumbers)
-    groups = own.found.groups
-    spreads = [g.sd if own.found.shown_as == "mean" else g.q3 - g.q1 for g in groups]
+    if value in description.limits:
+        return description.limits[value]
+    assert isinstance(description.statistics, DescribedNumbers)
+    groups = description.statistics.groups
+    spreads = [g.sd if description.statistics.shown_as == "mean" else g.q3 - g.q1 for g in groups]
     sizes = [size for size in spreads if size > 1e-12 * abs(value)] or [
         abs(g.median) for g in groups
     ]
@@ -104,7 +112,7 @@ def _draft(study: Study, division: Division) -> Draft:
     say, described = Writer(study), list(baseline.descriptions(study, division))
     if not described:
         raise RocError("nothing_to_describe")
-    rows = [row for own in described for row in _rows(own, division)]
+    rows = [row for description in described for row in _rows(description, division)]
     numbers = pd.DataFrame(rows)
     for key in ("level", "column"):  # beside a None, pandas would turn the label 1 into 1.0
         numbers[key] = pd.Series([row[key] for row in rows], dtype=object)
@@ -123,7 +131,7 @@ def _draft(study: Study, division: Division) -> Draft:
         numbers,
         {**columns, "smd": "statistic"},
         list(_footnotes(say, division, described)),
-        [row for own in described for row in _printed(say, own, list(heads))],
+        [row for description in described for row in _printed(say, description, list(heads))],
         titles=heads,
         spans=dict.fromkeys(heads, spanned and say.column(spanned)),
         unprinted=_UNPRINTED,
@@ -139,37 +147,48 @@ def _caption(say: Writer, division: Division) -> str:
     return say("baseline.by_group", column=say.column(division.name))
 
 
-def _rows(own: Description, division: Division) -> Iterator[Row]:
-    found, test = own.found, own.found.test
+def _rows(description: Description, division: Division) -> Iterator[Row]:
+    statistics, test = description.statistics, description.statistics.test
     tested = {
-        "shown_as": form(own),
+        "shown_as": form(description),
         "test": test.method if test else "none",
         "statistic": test.statistic if test else math.nan,
         "p_value": test.p_value if test else math.nan,
-        "smd": found.smd,
+        "smd": statistics.smd,
     }
-    for level, label in enumerate(own.levels or (None,)):
+    for level, label in enumerate(description.levels or (None,)):
         for place, labels in enumerate(division.labels):
             column = " / ".join(map(str, labels)) if labels[1:] else labels[0]
-            if isinstance(found, DescribedNumbers):
-                summary, count, percent = found.groups[place], math.nan, math.nan
+            if isinstance(statistics, DescribedNumbers):
+                summary, count, percent = statistics.groups[place], math.nan, math.nan
             else:
-                summary = Summary(int(found.counts[place].sum()), int(found.missing[place]))
-                count, percent = found.counts[place, level], 100 * found.shares[place, level]
-            row = {"variable": own.variable.name, "level": label, "column": column}
+                summary = Summary(
+                    int(statistics.counts[place].sum()), int(statistics.missing[place])
+                )
+                count, percent = (
+                    statistics.counts[place, level],
+                    100 * statistics.shares[place, level],
+                )
+            row = {"variable": description.variable.name, "level": label, "column": column}
             row |= {key: getattr(summary, key) for key in ("n", "missing", *SUMMARIES)}
             yield row | {"count": count, "percent": percent} | tested
 
 
-def _printed(say: Writer, own: Description, keys: Sequence[str]) -> Iterator[Row]:
-    found, test, variable = own.found, own.found.test, own.variable
+def _printed(say: Writer, description: Description, keys: Sequence[str]) -> Iterator[Row]:
+    statistics, test, variable = (
+        description.statistics,
+        description.statistics.test,
+        description.variable,
+    )
     blank: Row = dict.fromkeys([*keys, "missing", "statistic", "p_value", "smd"], Cell(""))
     first = blank | {
         "variable": Cell(titles.column_heading(say.study, variable.name)),
-        "missing": Cell(" / ".join(map(str, own.missing)) if any(own.missing) else "0"),
+        "missing": Cell(
+            " / ".join(map(str, description.missing)) if any(description.missing) else "0"
+        ),
         "statistic": math.nan,
         "p_value": test.p_value if test else math.nan,
-        "smd": found.smd,
+        "smd": statistics.smd,
     }
     if test and not math.isnan(test.p_value):
         text = say("baseline.fisher")
@@ -177,23 +196,29 @@ def _printed(say: Writer, own: Description, keys: Sequence[str]) -> Iterator[Row
             value = formats.decimal(test.statistic, 2)
             text = say("baseline.statistic", symbol=SYMBOLS[test.method], value=value)
         first["statistic"] = Cell(text)
-    if isinstance(found, DescribedNumbers):
-        yield first | {k: _summary(say, own, g) for k, g in zip(keys, found.groups, strict=True)}
+    if isinstance(statistics, DescribedNumbers):
+        yield first | {
+            k: _summary(say, description, g) for k, g in zip(keys, statistics.groups, strict=True)
+        }
         return
     yield first
-    for level, label in enumerate(own.levels):
+    for level, label in enumerate(description.levels):
         row = {"variable": Cell(titles.label_title(say.study, variable.column, label), indent=True)}
         for place, key in enumerate(keys):
-            percent = say("baseline.share", percent=formats.percent(found.shares[place, level]))
-            row[key] = Cell(str(Cell(str(found.counts[place, level]), percent)))
+            percent = say(
+                "baseline.share", percent=formats.percent(statistics.shares[place, level])
+            )
+            row[key] = Cell(str(Cell(str(statistics.counts[place, level]), percent)))
         yield blank | row
 
 
-def _summary(say: Writer, own: Description, summary: Summary) -> Cell:
+def _summary(say: Writer, description: Description, summary: Summary) -> Cell:
     if not summary.n:
         return Cell(formats.UNDEFINED)
-    mean, sd, median, q1, q3 = (number_text(own, getattr(summary, key)) for key in SUMMARIES)
-    if form(own) == "mean":
+    mean, sd, median, q1, q3 = (
+        number_text(description, getattr(summary, key)) for key in SUMMARIES
+    )
+    if form(description) == "mean":
         return Cell(say("baseline.mean", mean=mean, sd=sd))
     return Cell(median, say("baseline.quartiles", low=q1, high=q3))
 
@@ -204,14 +229,18 @@ def _footnotes(say: Writer, division: Division, described: Sequence[Description]
     if tests := [say(f"baseline.test.{method}") for method in tests_used(described)]:
         yield say("baseline.footnote.tests", tests=say("title.semicolon").join(tests))
     yield say("baseline.footnote.mean_smd" if division.labels[2:] else "baseline.footnote.smd")
-    if any(any(own.missing) for own in described):
+    if any(any(description.missing) for description in described):
         yield say("baseline.footnote.missing")
-    if names := [say.column(own.variable.name) for own in described if own.limits]:
+    if names := [
+        say.column(description.variable.name) for description in described if description.limits
+    ]:
         yield say("baseline.footnote.limits", names=names)
     if design.weight is not None and not design.frequency:
         yield say("baseline.footnote.weighted")
     if design.patient is not None:
-        names = [say.column(own.variable.name) for own in described if own.by_row]
+        names = [
+            say.column(description.variable.name) for description in described if description.by_row
+        ]
         if len(names) < len(described):
             yield say("baseline.footnote.per_patient")
         if names:

@@ -71,7 +71,7 @@ def _brief(study: Study) -> Draft:
         return _table(study)
     words, sides = Words(study.language), study.sample.settings.alternative
     rows = [
-        _row(study, "paired", stub, pair.found, math.nan, pair.p_holm)
+        _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
         for setting in settings_of(study)
         for pair in differences.pairs(study, setting)
         for stub in [identity(study, pair.first) | {"versus": pair.second.name}]

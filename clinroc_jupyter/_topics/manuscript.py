@@ -38,13 +38,17 @@ def items(study: Study, main: Any = None) -> list[Item]:
     ``main`` lists kinds. Where a table and a plot share one, it stands for both, and
     ``table.calibration`` for the table alone.
     """
-    offered = [Item("table", *own) for own in contents.table_places(study).items()]
-    offered += [Item("plot", *own) for own in contents.plot_places(study).items()]
-    offered = [own for own in offered if own.place != "kept"]
+    offered = [
+        Item("table", *kind_and_place) for kind_and_place in contents.table_places(study).items()
+    ]
+    offered += [
+        Item("plot", *kind_and_place) for kind_and_place in contents.plot_places(study).items()
+    ]
+    offered = [exhibit for exhibit in offered if exhibit.place != "kept"]
     chosen = _usual(offered) if main is None else _named(offered, as_list(main))
     return [
-        Item(own.sort, own.kind, "main" if own in chosen else _outside(own.place))
-        for own in offered
+        Item(exhibit.sort, exhibit.kind, "main" if exhibit in chosen else _outside(exhibit.place))
+        for exhibit in offered
     ]
 
 
@@ -55,8 +59,12 @@ def _outside(place: Place) -> Place:
 def _usual(offered: list[Item]) -> list[Item]:
     chosen = []
     for sort, most in _MOST.items():
-        wanted = [own for own in offered if own.sort == sort and own.place in ("main", "if room")]
-        wanted.sort(key=lambda own: (own.place != "main", own.kind not in _NEVER_CUT))
+        wanted = [
+            exhibit
+            for exhibit in offered
+            if exhibit.sort == sort and exhibit.place in ("main", "if room")
+        ]
+        wanted.sort(key=lambda exhibit: (exhibit.place != "main", exhibit.kind not in _NEVER_CUT))
         chosen += wanted[:most]
     return chosen
 
@@ -64,10 +72,12 @@ def _usual(offered: list[Item]) -> list[Item]:
 def _named(offered: list[Item], typed: Iterable[Any]) -> list[Item]:
     chosen = []
     for name in typed:
-        if not (found := [own for own in offered if fold(name) in (own.kind, own.id)]):
-            kinds = some(dict.fromkeys(own.kind for own in offered), 40)
+        if not (
+            matching := [exhibit for exhibit in offered if fold(name) in (exhibit.kind, exhibit.id)]
+        ):
+            kinds = some(dict.fromkeys(exhibit.kind for exhibit in offered), 40)
             raise RocError("not_in_this_paper", option="main", given=name, kinds=kinds)
-        chosen += found
+        chosen += matching
     return chosen
 
 
@@ -78,7 +88,7 @@ def methods_paragraphs(say: Writer) -> list[str]:
         [topic.brief_methods for topic in topics if (topic.section == "patients") == first]
         for first in (True, False)
     )
-    return [text for own in parts if (text := contents.paragraph(say, own))]
+    return [text for sentences in parts if (text := contents.paragraph(say, sentences))]
 
 
 def results_paragraphs(say: Writer) -> list[str]:
@@ -95,9 +105,9 @@ def _the_rest(say: Writer) -> Iterator[str]:
     """A journal wants every table and figure cited, also one that the author moved here."""
     if not say.places:
         return
-    for own in say.main:
-        if own not in say.mentioned:
-            yield say("paper.also", title=say(own), place=say.places[own])
+    for exhibit in say.main:
+        if exhibit not in say.mentioned:
+            yield say("paper.also", title=say(exhibit), place=say.places[exhibit])
     yield say("paper.further", places=say.places["supplement"])
 
 
@@ -106,7 +116,9 @@ def abstract(say: Writer) -> str:
 
 
 def _alone(study: Study, main: Any) -> Writer:
-    return Writer(study, main=[own.id for own in items(study, main) if own.place == "main"])
+    return Writer(
+        study, main=[exhibit.id for exhibit in items(study, main) if exhibit.place == "main"]
+    )
 
 
 def _text(say: Writer, paragraphs: Callable[[Writer], list[str]]) -> str:

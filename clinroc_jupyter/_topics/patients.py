@@ -35,14 +35,14 @@ _MOST_STEPS_IN_PRINT = 40
 
 
 def _flow(study: Study) -> Draft:
-    words, found = Words(study.language), study.sample.flow
+    words, flow = Words(study.language), study.sample.flow
     rows: list[Row] = []
     printed: list[Row] = []
     for step, loss, count in [
-        ("given", None, found.total),
-        *(("left_out", loss, loss.rows) for loss in found.losses),
-        ("analysed", None, found.analysed),
-        *(("lacking", loss, loss.rows) for loss in found.partial),
+        ("given", None, flow.total),
+        *(("left_out", loss, loss.rows) for loss in flow.losses),
+        ("analysed", None, flow.analysed),
+        *(("lacking", loss, loss.rows) for loss in flow.partial),
     ]:
         why = {key: getattr(loss, key, "") for key in ("reason", "column", "mark")}
         rows.append({"step": step, **why, "rows": count})
@@ -53,7 +53,7 @@ def _flow(study: Study) -> Draft:
         if len(printed) < _MOST_STEPS_IN_PRINT or step == "analysed":
             title = Cell(words(f"step.{step}", reason=reason), indent=loss is not None)
             printed.append({"step": title, "rows": count})
-    notes = [words("footnote.flow")] if found.losses else []
+    notes = [words("footnote.flow")] if flow.losses else []
     if len(printed) < len(rows):
         notes.append(words("footnote.first_rows", shown=len(printed), total=len(rows)))
     return Draft(frame(rows), {"step": "label", "rows": "count"}, notes, printed)
@@ -102,32 +102,34 @@ def _population(say: Writer) -> Iterator[str]:
         yield say("methods.recoded", name=say.column(column), changes=pairs)
     # A transformed marker, such as log(CRP), is its own definition.
     texts = [
-        say("methods.defined", name=say.column(own.name), formula=own.formula)
-        for own in definitions
-        if own.name != str(own.formula)
+        say("methods.defined", name=say.column(definition.name), formula=definition.formula)
+        for definition in definitions
+        if definition.name != str(definition.formula)
     ]
     if texts:
         yield say(
             "methods.derived", definitions=say("title.semicolon").join(texts), count=len(texts)
         )
-    if at_limit := [say.column(own.name) for own in definitions if own.at_limit]:
+    if at_limit := [
+        say.column(definition.name) for definition in definitions if definition.at_limit
+    ]:
         yield say("methods.derived_at_limit", names=say.names(at_limit))
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    sample, found = say.sample, say.sample.outcome
+    sample, endpoint = say.sample, say.sample.outcome
     yield from _population(say)
-    if found.multiclass:
+    if endpoint.multiclass:
         names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
         yield say("brief.classes", outcome=say.outcome, names=names)
     else:
-        controls, cases = map(say.either, found.classes)
+        controls, cases = map(say.either, endpoint.classes)
         if sample.time is None:
             yield say("brief.cases", outcome=say.outcome, cases=cases, controls=controls)
         else:
             yield say("brief.event", outcome=say.outcome, event=cases)
-        if found.competing:
-            yield say("methods.competing", labels=say.either(found.competing))
+        if endpoint.competing:
+            yield say("methods.competing", labels=say.either(endpoint.competing))
         if lower := say.study.lower:
             yield say("brief.lower", names=say.scores(lower))
     if any(finding.code == "detection_limit" for finding in sample.findings):
@@ -145,13 +147,13 @@ def _abstract(say: Writer) -> Iterator[str]:
 
 
 def outcome(say: Writer) -> Iterator[str]:
-    sample, found = say.sample, say.sample.outcome
-    if found.multiclass:
+    sample, endpoint = say.sample, say.sample.outcome
+    if endpoint.multiclass:
         names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
-        yield say("methods.classes", outcome=say.outcome, count=len(found.classes), names=names)
+        yield say("methods.classes", outcome=say.outcome, count=len(endpoint.classes), names=names)
         yield say("methods.reference_standard")
         return
-    controls, cases = map(say.either, found.classes)
+    controls, cases = map(say.either, endpoint.classes)
     if sample.time is None:
         yield say("methods.cases", outcome=say.outcome, cases=cases, controls=controls)
         yield say("methods.reference_standard")
@@ -162,14 +164,14 @@ def outcome(say: Writer) -> Iterator[str]:
 
 
 def _event(say: Writer, event: str) -> Iterator[str]:
-    sample, found = say.sample, say.sample.outcome
+    sample, endpoint = say.sample, say.sample.outcome
     horizons = say.names((horizon_title(say.study, horizon) for horizon in sample.horizons), 12)
     time = column_heading(say.study, sample.columns["time"])
     yield say("methods.event", outcome=say.outcome, event=event, time=time, horizons=horizons)
-    if found.censored:
-        yield say("methods.censored_labels", labels=say.either(found.censored))
-    if found.competing:
-        yield say("methods.competing", labels=say.either(found.competing))
+    if endpoint.censored:
+        yield say("methods.censored_labels", labels=say.either(endpoint.censored))
+    if endpoint.competing:
+        yield say("methods.competing", labels=say.either(endpoint.competing))
     yield say("methods.censoring")
     yield say("methods.ascertainment")
 
@@ -196,14 +198,18 @@ def _values(say: Writer) -> Iterator[str]:
     if not limits:
         return
     each = (
-        say("methods.limit", name=say.column(name), limits=say.quoted(own))
-        for name, own in limits.items()
+        say("methods.limit", name=say.column(name), limits=say.quoted(texts))
+        for name, texts in limits.items()
     )
     yield say("methods.limits", names=say.names(each))
     if any(finding.code == "detection_limits_merged" for finding in say.sample.findings):
         yield say("methods.limits_merged")
     fitted = (score.predictions for score in scores if score.predictions)
-    if any(str(own.predictor.column) in limits for found in fitted for own in found.codings):
+    if any(
+        str(coding.predictor.column) in limits
+        for predictions in fitted
+        for coding in predictions.codings
+    ):
         yield say("methods.limits_in_models")
 
 
@@ -230,11 +236,11 @@ def missing(say: Writer) -> Iterator[str]:
 
 
 def design(say: Writer) -> Iterator[str]:
-    found, columns = say.sample.design, say.sample.columns
+    sampling, columns = say.sample.design, say.sample.columns
     if "weight" in columns:
-        kind = "frequency" if found.frequency else "sampling"
+        kind = "frequency" if sampling.frequency else "sampling"
         yield say(f"methods.{kind}_weights", column=say.column(columns["weight"]))
-    if found.patient is not None:
+    if sampling.patient is not None:
         yield say("methods.repeated_rows", column=say.column(columns["id"]))
 
 
@@ -297,14 +303,14 @@ def _unit(say: Writer) -> str:
 
 
 def size(say: Writer, rows: Bools) -> str:
-    found = say.sample.design
-    kind = "patients" if found.patient is None else "observations"
-    return say(f"results.{kind}", count=found.size(rows), patients=found.patients(rows))
+    sampling = say.sample.design
+    kind = "patients" if sampling.patient is None else "observations"
+    return say(f"results.{kind}", count=sampling.size(rows), patients=sampling.patients(rows))
 
 
 def make_up(say: Writer, rows: Bools) -> str:
     """How these rows divide among the classes."""
-    sample, found = say.sample, say.sample.outcome
+    sample, endpoint = say.sample, say.sample.outcome
     sizes = class_sizes(sample, rows)
 
     def share(count: int) -> str:
@@ -314,15 +320,15 @@ def make_up(say: Writer, rows: Bools) -> str:
     if len(sizes) > MOST_NAMED:
         extremes = {"low": min(sizes), "high": max(sizes), "unit": _unit(say)}
         return say("results.many_classes", count=len(sizes), **extremes)
-    if found.multiclass:
-        titles = (label_title(say.study, found.name, label) for label in found.labels.labels)
+    if endpoint.multiclass:
+        titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
         each = zip(titles, sizes, strict=True)
         return say.series(say("results.class", label=c, share=share(n)) for c, n in each)
-    others, label = map(say.either, found.classes)
+    others, label = map(say.either, endpoint.classes)
     if sample.time is None:
         # Codes such as 0 and 1 tell a reader nothing, unless the controls pool several of them.
-        titles = (label_title(say.study, found.name, own) for own in found.labels.labels)
-        coded = len(found.classes[0]) == 1 and all(_CODE.fullmatch(title) for title in titles)
+        titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
+        coded = len(endpoint.classes[0]) == 1 and all(_CODE.fullmatch(title) for title in titles)
         return say.series(
             say(
                 f"results.{side}",
@@ -335,7 +341,7 @@ def make_up(say: Writer, rows: Bools) -> str:
         )
     competing = int(sample.followup(rows).competing.sum())
     clauses = [say("results.events", share=share(sizes[1]), label=label)]
-    if found.competing:
+    if endpoint.competing:
         clauses.append(say("results.competing", share=share(competing)))
     censored = sizes[0] - competing
     return say.series([*clauses, say("results.censored", share=share(censored), count=censored)])

@@ -82,7 +82,7 @@ def _on_pairs(say: Writer) -> Iterator[str]:
     study = say.study
     if alone := _alone(study):
         yield say("readers.methods.alone", names=say.scores(alone), count=len(alone))
-    methods = {pair.found.method for pair in differences.pairs(study)} - {METHOD, "none"}
+    methods = {pair.comparison.method for pair in differences.pairs(study)} - {METHOD, "none"}
     for method in sorted(methods):
         yield say("readers.footnote.alone_pairs", test=say(f"comparison.{method}"))
     if len(study.names) > 2:
@@ -186,7 +186,7 @@ def _differences(say: Writer, *, brief: bool = False) -> Iterator[str]:
     told = [*pairs[:1], *(differing if brief else pairs[1:])][:_MOST_PAIRS]
     for pair in told:
         yield _difference(say, pair, "auc")
-        if differences.readers_in(study, pair) == 2 and pair.found.method != "none":
+        if differences.readers_in(study, pair) == 2 and pair.comparison.method != "none":
             yield _gains(say, pair)
     if count := sum(pair not in told for pair in differing):
         yield say("results.other_pairs", count=count, pairs=len(pairs) - len(told))

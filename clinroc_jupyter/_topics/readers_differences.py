@@ -43,13 +43,13 @@ def _as_typed(study: Study) -> list[Pair]:
     for pair in pairs(study):
         a, b = sorted((pair.first, pair.second), key=lambda key: study.names.index(key.name))
         comparison = auc_comparisons.paired(sample, a, b, "auto", sample.settings.alternative)
-        typed.append(replace(pair, first=a, second=b, found=comparison))
+        typed.append(replace(pair, first=a, second=b, comparison=comparison))
     return sorted(typed, key=lambda p: [study.names.index(k.name) for k in (p.first, p.second)])
 
 
 def compared(study: Study, pair: Pair, measure: str) -> Comparison:
     if measure == "auc":
-        return pair.found
+        return pair.comparison
     alternative = study.sample.settings.alternative
     return measures.compare(study, pair.first, pair.second, measure, "auto", alternative)
 

@@ -52,8 +52,10 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 def _results(say: Writer) -> Iterator[str]:
     ranking = _ranking(say.study)
-    found = int((ranking["q_value"] < _FALSE_DISCOVERIES).sum())
-    yield say("results.screen", total=len(ranking), found=found, see=say.see("table.summary"))
+    discoveries = int((ranking["q_value"] < _FALSE_DISCOVERIES).sum())
+    yield say(
+        "results.screen", total=len(ranking), discoveries=discoveries, see=say.see("table.summary")
+    )
     first = ranking.dropna(subset="auc").head(MOST_IN_FULL).to_dict("records")
     markers = [
         say(
@@ -72,7 +74,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 def _multiplicity(say: Writer) -> Iterator[str]:
     ranking = _ranking(say.study)
-    p, q = (int((ranking[own] < 0.05).sum()) for own in ("p_value", "q_value"))
+    p, q = (int((ranking[column] < 0.05).sum()) for column in ("p_value", "q_value"))
     expected = f"{0.05 * ranking['p_value'].count():,.1f}".removesuffix(".0")
     yield say("reviewers.multiplicity", total=len(ranking), p=p, q=q, expected=expected)
     yield say("results.selected")

@@ -143,7 +143,7 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
         p_values = [
             tables.compared(study, *pair, measure).p_value for pair in pairs for measure in _RATES
         ]
-        counts = {"count": len(p_values), "found": sum(p_value < alpha for p_value in p_values)}
+        counts = {"count": len(p_values), "differing": sum(p_value < alpha for p_value in p_values)}
         where, see = say.where(pairs[0][0]), say.see("table.tests")
         tests = (key.name for pair in pairs for key in pair if study.sample.scores[key.name].yes_no)
         names = [say.score(name) for name in dict.fromkeys(tests)]

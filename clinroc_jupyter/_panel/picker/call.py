@@ -24,7 +24,10 @@ WITH_MODEL = ("markers", "model", "prognosis")
 def preparation(choices: Choices) -> dict[str, Any]:
     """The options of ``Data`` that decide which rows, columns and values there are."""
     several = len(choices.conditions) > 1
-    conditions = (f"({own})" if several and OR.search(own) else own for own in choices.conditions)
+    conditions = (
+        f"({condition})" if several and OR.search(condition) else condition
+        for condition in choices.conditions
+    )
     options: dict[str, Any] = {
         "where": " and ".join(conditions),
         "define": dict(choices.defined),
@@ -41,8 +44,10 @@ def columns_of(frame: pd.DataFrame, choices: Choices) -> Columns:
     if not (options := preparation(choices)):
         return Columns(frame)
     try:
-        order = {name: list(own) for name, own in choices.orders.items() if name in frame}
-        graded = {name: own for name, own in order.items() if name in options.get("where", "")}
+        order = {name: list(grades) for name, grades in choices.orders.items() if name in frame}
+        graded = {
+            name: grades for name, grades in order.items() if name in options.get("where", "")
+        }
         prepared = prepare(Data(frame, **options), graded or None)
         return Columns(prepared.frame, withholding=prepared.withholding)
     except RocError as error:
@@ -61,16 +66,16 @@ def in_force(choices: Choices, columns: Columns) -> Choices:
         )
 
     def labels(column: str | None, listed: Iterable[Any]) -> tuple[Any, ...]:
-        found = columns.labels(column).labels if column and column in columns else ()
-        return tuple(label for label in listed if label in found)
+        present = columns.labels(column).labels if column and column in columns else ()
+        return tuple(label for label in listed if label in present)
 
     screening = choices.screening and kind == "markers"
     model = choices.model if kind in WITH_MODEL and not screening else None
     by = next(iter(names([choices.by] if choices.by and not screening else [])), None)
     positive = labels(outcome, choices.positive)
     timed = kind == "prognosis"
-    competing = [own for own in choices.competing if timed and own not in positive]
-    left_out = [own for own in choices.left_out if own not in (*positive, *competing)]
+    competing = [label for label in choices.competing if timed and label not in positive]
+    left_out = [label for label in choices.left_out if label not in (*positive, *competing)]
     markers = () if kind == "readers" or screening else names(choices.markers)
     modalities = choices.modalities if kind == "readers" else ()
     return replace(
@@ -83,7 +88,9 @@ def in_force(choices: Choices, columns: Columns) -> Choices:
         markers=markers,
         screening=screening,
         rules=choices.rules if kind == "tests" else (),
-        modalities=tuple(replace(own, columns=names(own.columns)) for own in modalities),
+        modalities=tuple(
+            replace(modality, columns=names(modality.columns)) for modality in modalities
+        ),
         model=model,
         predictors=names(choices.features) if model else (),
         by=by,
@@ -106,7 +113,7 @@ def lacking(choices: Choices, columns: Columns) -> str | None:
     if choices.outcome is None:
         return "outcome"
     classes = len(columns.labels(choices.outcome).labels)
-    readers = [len(own.columns) for own in choices.modalities if own.columns]
+    readers = [len(modality.columns) for modality in choices.modalities if modality.columns]
     single = choices.markers or choices.screening or readers
     every_class = classes > 2 and not single and (choices.model or choices.kept.scores)
     scores = measured(choices, columns)
@@ -127,7 +134,7 @@ def lacking(choices: Choices, columns: Columns) -> str | None:
 
 def data_options(choices: Choices) -> dict[str, Any]:
     used = choices.categories if choices.kept.names else (*choices.features, *choices.described)
-    categories = {name: list(own) for name, own in choices.categories.items() if name in used}
+    categories = {name: list(levels) for name, levels in choices.categories.items() if name in used}
     return {**choices.kept.data, **preparation(choices), "categories": categories or None}
 
 
@@ -138,8 +145,8 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     call |= {answer.option: answer.value for answer in choices.answers if answer.option == "id"}
     if choices.left_out or choices.controls_named:
         others = (*choices.positive, *choices.competing, *choices.left_out)
-        found = columns.labels(choices.outcome).labels
-        call["negative"] = _labels([label for label in found if label not in others])
+        outcome_labels = columns.labels(choices.outcome).labels
+        call["negative"] = _labels([label for label in outcome_labels if label not in others])
     if choices.time:
         call |= {"time": choices.time, "horizons": horizons_of(choices.horizons)}
         call["competing"] = _labels(choices.competing)
@@ -148,12 +155,12 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     scores = "*" if choices.screening else _scores(choices, words)
     graded = [name for name in measured(choices, columns) if columns.fault(name)]
     order = {
-        name: list(own)
-        for name, own in choices.orders.items()
+        name: list(grades)
+        for name, grades in choices.orders.items()
         if name in graded or (choices.kept.names and is_ranked(choices, columns, name))
     }
-    combined = [own for own in choices.kept.scores.values() if isinstance(own, Combination)]
-    known = [*scores, *(part for own in combined for part in own.scores)]
+    combined = [score for score in choices.kept.scores.values() if isinstance(score, Combination)]
+    known = [*scores, *(part for combination in combined for part in combination.scores)]
     call |= {"scores": scores, "order": order or None, "by": choices.by, "train": choices.train}
     call |= {"split": choices.split, "describe": list(choices.described) or None}
     call["lower"] = [

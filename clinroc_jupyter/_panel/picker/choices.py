@@ -151,8 +151,8 @@ def _with_kind(choices: Choices, kind: str) -> Choices:
 
 def _with_outcome(choices: Choices, columns: Columns, name: str | None) -> Choices:
     """Only 1 and True go without saying; among other labels, none is taken for the disease."""
-    found = columns.labels(name).labels if name else ()
-    positive = (found[found.index(1)],) if set(found) == {0, 1} else ()
+    labels = columns.labels(name).labels if name else ()
+    positive = (labels[labels.index(1)],) if set(labels) == {0, 1} else ()
     choices = replace(choices, left_out=(), controls_named=False, competing=())
     return replace(choices, outcome=name, positive=positive)
 

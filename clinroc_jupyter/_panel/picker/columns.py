@@ -66,8 +66,8 @@ class Columns:
 
     def grades(self, name: str) -> tuple[Any, ...]:
         """The grades of a column of text, whose order only the user knows."""
-        found = self.labels(name).labels if self.fault(name) else ()
-        return found if 2 <= len(found) <= MOST_GRADES else ()
+        levels = self.labels(name).labels if self.fault(name) else ()
+        return levels if 2 <= len(levels) <= MOST_GRADES else ()
 
     def words(self, name: str) -> list[Any]:
         """The values of a column that are no numbers; none if they are too many to choose from."""
@@ -76,8 +76,8 @@ class Columns:
         texts = [label for label in self.labels(name).labels if isinstance(label, str)]
         if len(texts) > _ROWS_SAMPLED:
             return []
-        found = [text for text in texts if _refusal(numbers, pd.Series([text, "1"]), name)]
-        return found if len(found) <= MOST_GRADES else []
+        unreadable = [text for text in texts if _refusal(numbers, pd.Series([text, "1"]), name)]
+        return unreadable if len(unreadable) <= MOST_GRADES else []
 
     def _fault(self, name: str, read: Callable[..., object]) -> RocError | None:
         if (name, read) not in self._faults:

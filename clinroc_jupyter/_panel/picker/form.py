@@ -27,7 +27,10 @@ def resume(words: Words) -> Html:
 
 
 def kind_step(words: Words, kind: str) -> Html:
-    chips = (chip(words(f"picker.kinds.{own}"), ("kind", own), own == kind) for own in KINDS)
+    chips = (
+        chip(words(f"picker.kinds.{offered}"), ("kind", offered), offered == kind)
+        for offered in KINDS
+    )
     return step(words("picker.kind"), row(chips), hint(words(f"picker.kind_hint.{kind}")))
 
 
@@ -63,7 +66,7 @@ def _preview(words: Words, source: ChosenData) -> Content:
         sheets = field(words("picker.sheet"), menu(names, source.sheet, ("sheet",)))
     if source.is_text:
         options: dict[str | None, str] = {None: words("picker.encodings.guess")}
-        options |= {own: words(f"picker.encodings.{own}") for own in ENCODINGS}
+        options |= {encoding: words(f"picker.encodings.{encoding}") for encoding in ENCODINGS}
         options.setdefault(source.encoding, str(source.encoding))
         encodings = field(
             words("picker.encoding"), menu(options.items(), source.encoding, ("encoding",))
@@ -72,13 +75,15 @@ def _preview(words: Words, source: ChosenData) -> Content:
         return row(sheets, encodings) if sheets or encodings else None
     corner = frame.iloc[:_PREVIEW_ROWS, :MOST_COLUMNS]
     rows = (
-        tag("tr", (tag("td", _cell(cell)) for cell in own))
-        for own in corner.astype(object).to_numpy()
+        tag("tr", (tag("td", _cell(cell)) for cell in cells))
+        for cells in corner.astype(object).to_numpy()
     )
     header = tag("tr", (tag("th", str(name)) for name in corner.columns))
     table = tag("table", tag("thead", header), tag("tbody", rows))
     size = tag("span.hint", words("picker.size", rows=len(frame), columns=frame.shape[1]))
-    notes = [tag("li", words(f"note.{own.code}", **own.values)) for own in findings_of(frame)]
+    notes = [
+        tag("li", words(f"note.{finding.code}", **finding.values)) for finding in findings_of(frame)
+    ]
     remarks = tag("div.notes", tag("ul", notes)) if notes else None
     return row(sheets, encodings, size), tag("div.preview", table, tabindex=0), remarks
 

@@ -54,8 +54,8 @@ class Form:
 
     def counted(self, name: str) -> dict[Any, str]:
         """Each label of a column, as ``malignant (41)``."""
-        found = self.columns.labels(name)
-        pairs = zip(found.labels, found.counts().tolist(), strict=True)
+        labels = self.columns.labels(name)
+        pairs = zip(labels.labels, labels.counts().tolist(), strict=True)
         return {label: f"{shown(label)} ({count:,})" for label, count in pairs}
 
 

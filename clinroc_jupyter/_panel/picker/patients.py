@@ -36,7 +36,8 @@ def outcome_step(form: Form) -> Html:
         text = words("picker.no_outcome", name=choices.outcome, count=len(counted))
         return step(words("picker.outcome"), row(chooser), tag("p.fault", text))
     chips = (
-        chip(text, ("positive", own), own in choices.positive) for own, text in counted.items()
+        chip(text, ("positive", label), label in choices.positive)
+        for label, text in counted.items()
     )
     asked = question(words("picker.event" if timed else "picker.positive"))
     if len(counted) == 2:
@@ -53,10 +54,14 @@ def _other_labels(form: Form, counted: dict[object, str]) -> Iterator[Html]:
         return
     rest = {label: text for label, text in counted.items() if label not in choices.positive}
     if timed:
-        chips = (chip(rest[own], ("competing", own), own in choices.competing) for own in rest)
+        chips = (
+            chip(rest[label], ("competing", label), label in choices.competing) for label in rest
+        )
         yield row(question(words("picker.competing")), chips)
     controls = [label for label in rest if label not in choices.competing]
-    chips = (chip(rest[own], ("left_out", own), own not in choices.left_out) for own in controls)
+    chips = (
+        chip(rest[label], ("left_out", label), label not in choices.left_out) for label in controls
+    )
     yield row(question(words("picker.censored" if timed else "picker.controls")), chips)
     yield hint(words("picker.left_out"))
 
@@ -80,12 +85,12 @@ def group_step(form: Form) -> Html:
     chooser = form.column_menu(("by",), choices.by, "group", "none", names)
     second = None
     if choices.by:
-        groups = ((own, shown(own)) for own in form.columns.labels(choices.by).labels)
+        groups = ((label, shown(label)) for label in form.columns.labels(choices.by).labels)
         cohorts = [(None, words("picker.no_training")), *groups]
         second = field(words("picker.training"), menu(cohorts, choices.train, ("train",)))
     elif choices.model or choices.split:
         shares = dict.fromkeys(filter(None, (*_SPLITS, choices.split)))
-        splits = [(own, f"{10 - 10 * own:.3g}:{10 * own:.3g}") for own in shares]
+        splits = [(share, f"{10 - 10 * share:.3g}:{10 * share:.3g}") for share in shares]
         options = [(None, words("picker.no_split")), *splits]
         second = field(words("picker.split"), menu(options, choices.split, ("split",)))
     return step(words("picker.group"), row(chooser, second))
@@ -93,7 +98,9 @@ def group_step(form: Form) -> Html:
 
 def patients_step(form: Form) -> Html:
     words, choices = form.words, form.choices
-    added = [removable(words, own, ("condition", own)) for own in choices.conditions]
+    added = [
+        removable(words, condition, ("condition", condition)) for condition in choices.conditions
+    ]
     for name, values in choices.unknown.items():
         column = words("picker.every_column") if name == EVERY_COLUMN else name
         for value in values:
@@ -119,7 +126,9 @@ def _condition(form: Form) -> Content:
     column = form.column_menu(("draft", "column"), name, "condition_column", "choose_column")
     if name is None:
         return column
-    signs = [(own, words("picker.means_unknown") if own == UNKNOWN else own) for own in COMPARISONS]
+    signs = [
+        (sign, words("picker.means_unknown") if sign == UNKNOWN else sign) for sign in COMPARISONS
+    ]
     sign = drafts.get("comparison", "=")
     comparison = menu(signs, sign, ("draft", "comparison"), aria_label=words("picker.comparison"))
     counted, label = form.counted(name), words("picker.value")

@@ -22,7 +22,7 @@ _USUAL_FOLDS = 5
 def prepared(cell: PastedCell) -> Choices:
     """The cell's choices of rows and columns, under which the others are read."""
     data = cell.keywords.get("data")
-    orders = {name: tuple(own) for name, own in cell.keywords.get("order", {}).items()}
+    orders = {name: tuple(grades) for name, grades in cell.keywords.get("order", {}).items()}
     if not isinstance(data, Data):
         return Choices(orders=orders)
     answers = [recode(name, changes, "given") for name, changes in (data.recode or {}).items()]
@@ -34,10 +34,10 @@ def prepared(cell: PastedCell) -> Choices:
         conditions=(data.where,) if data.where else (),
         defined=dict(data.define or {}),
         unknown=_unknown(data.unknown),
-        categories={name: tuple(own) for name, own in (data.categories or {}).items()},
+        categories={name: tuple(levels) for name, levels in (data.categories or {}).items()},
         answers=tuple(answers),
         kept=KeptChoices(
-            data={key: own for key in ("labels", "names") if (own := getattr(data, key))}
+            data={key: setting for key in ("labels", "names") if (setting := getattr(data, key))}
         ),
     )
 
@@ -51,11 +51,11 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
     """``choices`` are those that ``prepared`` gave, and ``columns`` the table under them."""
     if not isinstance(cell.outcome, str):
         raise RocError("cell_beyond_form", option="~")
-    rest = {key: own for key, own in cell.keywords.items() if key not in ("data", "language")}
+    rest = {key: value for key, value in cell.keywords.items() if key not in ("data", "language")}
 
     def labels(column: str, given: Any) -> tuple[Any, ...]:
-        found = columns.labels(column)
-        return tuple(found.labels[found.find(own)] for own in _listed(given))
+        column_labels = columns.labels(column)
+        return tuple(column_labels.labels[column_labels.find(label)] for label in _listed(given))
 
     def taken(key: str, fits: type | tuple[type, ...]) -> Any:
         return rest.pop(key) if isinstance(rest.get(key), fits) else None
@@ -67,7 +67,7 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
     if not positive and set(every) == {0, 1}:
         positive = (every[every.index(1)],)
     elif not positive and negative:
-        positive = tuple(own for own in every if own not in (*negative, *competing))
+        positive = tuple(label for label in every if label not in (*negative, *competing))
     counted = (*positive, *negative, *competing) if negative else every
     time, by = taken("time", str), taken("by", str)
     horizons = _listed(rest.pop("horizons", None)) if time else []
@@ -78,11 +78,13 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
         outcome=cell.outcome,
         positive=positive,
         competing=competing,
-        left_out=tuple(own for own in every if own not in counted),
+        left_out=tuple(label for label in every if label not in counted),
         controls_named=bool(negative),
         time=time,
-        horizons=", ".join(own if isinstance(own, str) else f"{own:.12g}" for own in horizons),
-        orders={name: _grades(columns, name, own) for name, own in choices.orders.items()},
+        horizons=", ".join(
+            horizon if isinstance(horizon, str) else f"{horizon:.12g}" for horizon in horizons
+        ),
+        orders={name: _grades(columns, name, order) for name, order in choices.orders.items()},
         by=by,
         train=next(iter(train), None),
         split=taken("split", float),
@@ -104,8 +106,12 @@ def _listed(given: Any) -> list[Any]:
 
 def _grades(columns: Columns, name: str, order: Iterable[Any]) -> tuple[Any, ...]:
     """As the sheet spells them; a grade that no patient has stays as it was typed."""
-    spelt = {label_key(own): own for own in columns.labels(name).labels} if name in columns else {}
-    return tuple(spelt.get(label_key(own), own) for own in order)
+    spelt = (
+        {label_key(label): label for label in columns.labels(name).labels}
+        if name in columns
+        else {}
+    )
+    return tuple(spelt.get(label_key(grade), grade) for grade in order)
 
 
 def _with_scores(choices: Choices, given: Any, columns: Columns) -> Choices:
@@ -114,16 +120,16 @@ def _with_scores(choices: Choices, given: Any, columns: Columns) -> Choices:
     if not isinstance(given, Mapping):
         raise RocError("cell_beyond_form", option="~")
     rest, kept = dict(given), replace(choices.kept, names=tuple(given))
-    readers = {name: own for name, own in rest.items() if isinstance(own, Readers)}
+    readers = {name: score for name, score in rest.items() if isinstance(score, Readers)}
     if readers and not choices.time and all(isinstance(r.columns, list) for r in readers.values()):
         modalities = tuple(Modality(name, tuple(rest.pop(name).columns)) for name in readers)
         kept = replace(kept, scores=rest)
         return replace(choices, kind="readers", modalities=modalities, kept=kept)
-    plain = [name for name, own in rest.items() if isinstance(own, str) and own == name]
+    plain = [name for name, score in rest.items() if isinstance(score, str) and score == name]
     markers = tuple(rest.pop(name) for name in plain if name in columns)
-    combined = any(isinstance(own, Combination) for own in rest.values())
+    combined = any(isinstance(score, Combination) for score in rest.values())
     choices = replace(choices, kind="tests" if combined else "markers", markers=markers)
-    if name := next((name for name, own in rest.items() if _fits_form(own)), None):
+    if name := next((name for name, score in rest.items() if _fits_form(score)), None):
         model = rest.pop(name)
         kept = replace(kept, model=model, model_name=name)
         choices = replace(

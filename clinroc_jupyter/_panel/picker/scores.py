@@ -109,14 +109,18 @@ def _ratio(form: Form) -> Content:
         button(words("picker.add"), ("add_ratio", usual), disabled=not usual),
     )
     defined = form.choices.defined
-    added = (removable(words, f"{own} = {defined[own]}", ("undefine", own)) for own in defined)
+    added = (removable(words, f"{name} = {defined[name]}", ("undefine", name)) for name in defined)
     return folded(words("picker.ratio"), controls), row(added)
 
 
 def _combination_step(form: Form) -> Html:
     ticks = (
-        row(tick(form.words(f"picker.rule.{own}"), own in form.choices.rules, ("combination", own)))
-        for own in ("parallel", "serial")
+        row(
+            tick(
+                form.words(f"picker.rule.{rule}"), rule in form.choices.rules, ("combination", rule)
+            )
+        )
+        for rule in ("parallel", "serial")
     )
     return step(form.words("picker.combination"), ticks)
 
@@ -125,16 +129,16 @@ def _model_step(form: Form) -> Html:
     words, choices = form.words, form.choices
     timed, leads = choices.kind == "prognosis", choices.kind == "model"
     title = words("picker.model" if choices.kind == "markers" else "picker.prediction")
-    offered = [own for own in BUILT_IN if (own == "cox") == timed]
+    offered = [model for model in BUILT_IN if (model == "cox") == timed]
     models: list[tuple[str | None, str]] = [] if leads else [(None, words("picker.none"))]
-    models += [(own, words(f"picker.models.{own}")) for own in offered]
+    models += [(model, words(f"picker.models.{model}")) for model in offered]
     chooser = menu(models, choices.model, ("model",), aria_label=title)
     if choices.model is None:
         return step(title, row(chooser))
     regression = choices.model in REGRESSIONS
     selection = None
     if regression and choices.model != "lasso":
-        methods = {own: words(f"picker.selections.{own}") for own in SELECTIONS}
+        methods = {method: words(f"picker.selections.{method}") for method in SELECTIONS}
         options: dict[str | None, str] = {None: words("picker.selections.none")}
         options.update(methods.items())
         options.setdefault(choices.select, str(choices.select))
@@ -164,7 +168,7 @@ def _predictor(form: Form, name: str) -> Content:
     if not 2 <= len(labels) <= MOST_GRADES:
         return None
     usual = words("picker.usual_reference" if columns.is_categorical(name) else "picker.as_number")
-    options = [(own, words("picker.reference", label=shown(own))) for own in labels]
+    options = [(label, words("picker.reference", label=shown(label))) for label in labels]
     chosen = next(iter(choices.categories.get(name, ())), None)
     label = words("picker.coding", name=name)
     return tag("b", name), row(

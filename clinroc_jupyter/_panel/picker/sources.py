@@ -61,7 +61,7 @@ def open_source(
             return ChosenData(name, held, tidy(held))
         source = replace(source, stamp=_stamp(name))
         if len(sheets := tuple(sheet_names(name))) > 1:
-            same = (own for own in sheets if sheet and fold(own) == fold(sheet))
+            same = (title for title in sheets if sheet and fold(title) == fold(sheet))
             source = replace(source, sheet=next(same, sheets[0]), sheets=sheets)
         return replace(source, frame=read_table(name, sheet=source.sheet, encoding=encoding))
     except RocError as error:
@@ -84,13 +84,13 @@ def data_frames(namespace: Mapping[str, Any]) -> list[str]:
 
 def table_files() -> list[str]:
     """Tables in the notebook's folder, then in the folders directly inside it."""
-    found: list[str] = []
+    files: list[str] = []
     for folder, inner, names in os.walk("."):
         inner[:] = sorted(name for name in inner if folder == "." and name[0] not in "._")
         # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
         tables = (name for name in names if name.lower().endswith(SUFFIXES) and name[0] not in ".~")
-        found += sorted(Path(folder, name).as_posix() for name in tables)
-    return found[:_MOST_FILES]
+        files += sorted(Path(folder, name).as_posix() for name in tables)
+    return files[:_MOST_FILES]
 
 
 class Upload:

@@ -81,8 +81,10 @@ class Context:
                 else:
                     names[source] = source
             # A table's columns may each be a curve, and a Series is also known by its own name.
-            own = getattr(score.value, "name", None)
-            columns = getattr(score.value, "columns", [own] if isinstance(own, str) else [])
+            series_name = getattr(score.value, "name", None)
+            columns = getattr(
+                score.value, "columns", [series_name] if isinstance(series_name, str) else []
+            )
             names |= {str(column): str(column) for column in columns}
         return names | {name: name for name in self.curves.all}
 

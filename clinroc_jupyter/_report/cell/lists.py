@@ -157,24 +157,24 @@ def codes(
             yield from mark(span, position, ";", "first")
             yield from finish(span, position)
 
-    found = {}
+    by_column = {}
     for column, items in _grouped(span, _read(span, moves, Phrase(f"cell.form.{form}"))):
         _refuse_repeats(span, items[::2])
         texts = [item.value for item in items]
-        found[column.value] = dict(zip(texts[::2], texts[1::2], strict=True))
-    return found
+        by_column[column.value] = dict(zip(texts[::2], texts[1::2], strict=True))
+    return by_column
 
 
 def _grouped(span: Span, tokens: list[Token]) -> list[tuple[Token, list[Token]]]:
     """Each key, with the tokens between it and the next."""
-    found: list[tuple[Token, list[Token]]] = []
+    groups: list[tuple[Token, list[Token]]] = []
     for token in tokens:
         if token.kind == KEY:
-            found.append((token, []))
+            groups.append((token, []))
         else:
-            found[-1][1].append(token)
-    _refuse_repeats(span, [key for key, _ in found])
-    return found
+            groups[-1][1].append(token)
+    _refuse_repeats(span, [key for key, _ in groups])
+    return groups
 
 
 def open_key(typed: Span) -> Span | None:

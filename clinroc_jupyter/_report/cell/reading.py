@@ -112,9 +112,9 @@ def quoted(span: Span, start: int, stops: re.Pattern[str] | None = None) -> Toke
 
 def mark(span: Span, position: int, marks: str, state: str) -> Iterator[Move]:
     """The move over one of these punctuation marks, if it is here."""
-    found = span.plain[position : position + 1]
-    if found and found in marks:
-        yield Token("mark", found, position, position + 1), state
+    character = span.plain[position : position + 1]
+    if character and character in marks:
+        yield Token("mark", character, position, position + 1), state
 
 
 def finish(span: Span, position: int) -> Iterator[Move]:

@@ -38,12 +38,12 @@ def plain(text: str) -> str:
 
 def quote(name: str) -> str:
     """The name in backticks, inside which ``\\u000a`` stands for a character by its code."""
-    return "`" + _UNWRITABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", name) + "`"
+    return "`" + _UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", name) + "`"
 
 
 def unescape(quoted: str) -> str:
     """What the text between two quotes stands for."""
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), quoted)
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), quoted)
 
 
 def must_quote(name: str) -> bool:

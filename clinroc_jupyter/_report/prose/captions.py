@@ -95,7 +95,9 @@ def has(marks: set[str], sort: str) -> bool:
 def _where(say: Writer, keys: Sequence[Key]) -> str:
     sample = say.sample
     groups, horizons = {key.group for key in keys}, {key.horizon for key in keys}
-    group, horizon = (next(iter(own)) if len(own) == 1 else None for own in (groups, horizons))
+    group, horizon = (
+        next(iter(distinct)) if len(distinct) == 1 else None for distinct in (groups, horizons)
+    )
     where = say.where(Key("", group=None if group is None else int(group), horizon=horizon))
     if sample.groups is None or group is not None:
         return where

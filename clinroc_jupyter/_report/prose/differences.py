@@ -21,11 +21,11 @@ _MOST_SETTINGS = 2
 
 @dataclass(frozen=True)
 class Pair:
-    """``found`` is ``first`` minus ``second``. ``p_holm`` is adjusted over all the pairs."""
+    """``comparison`` is ``first`` minus ``second``. ``p_holm`` is adjusted over all the pairs."""
 
     first: Key
     second: Key
-    found: PairedComparison
+    comparison: PairedComparison
     p_holm: float
 
     @property
@@ -45,14 +45,14 @@ def pairs(study: Study, setting: Key) -> list[Pair]:
     sample, alternative = study.sample, study.sample.settings.alternative
     turned = []
     for a, b in combinations([replace(setting, name=name) for name in study.names], 2):
-        found = comparisons.paired(sample, a, b, "auto", alternative)
-        if alternative == "two-sided" and found.difference.value < 0:
-            a, b, found = b, a, comparisons.paired(sample, b, a, "auto", alternative)
-        turned.append((a, b, found))
-    adjusted = holm(np.array([found.p_value for *_, found in turned]))
-    every = [Pair(*own, float(p)) for own, p in zip(turned, adjusted, strict=True)]
+        comparison = comparisons.paired(sample, a, b, "auto", alternative)
+        if alternative == "two-sided" and comparison.difference.value < 0:
+            a, b, comparison = b, a, comparisons.paired(sample, b, a, "auto", alternative)
+        turned.append((a, b, comparison))
+    adjusted = holm(np.array([comparison.p_value for *_, comparison in turned]))
+    every = [Pair(*compared, float(p)) for compared, p in zip(turned, adjusted, strict=True)]
     if setting.group == sample.train:
-        nested = [{own.small, own.large} for own in nested_models(study)]
+        nested = [{nesting.small, nesting.large} for nesting in nested_models(study)]
         every = [pair for pair in every if set(pair.names) not in nested]
     lead = leader(study)
     return sorted(every, key=lambda pair: lead not in pair.names)
@@ -95,19 +95,21 @@ def _relation(say: Writer, name: str, pair: Pair) -> str:
         return "untested"
     if not _differs(say, pair):
         return "alike"
-    return "higher" if (pair.found.difference.value > 0) == (pair.first.name == name) else "lower"
+    return (
+        "higher" if (pair.comparison.difference.value > 0) == (pair.first.name == name) else "lower"
+    )
 
 
 def _in_full(say: Writer, name: str, pair: Pair) -> str:
-    found, study = pair.found, say.study
+    comparison, study = pair.comparison, say.study
     if _relation(say, name, pair) in ("alike", "untested"):
         name = pair.first.name  # so that the difference is the first named less the second
     # A bootstrap P is a count of resamples, which a reader could not get from Z.
-    counted = found.method.startswith("bootstrap")
-    test = say.p_value(pair.p_holm) if counted else say.test("Z", found.statistic, pair.p_holm)
+    counted = comparison.method.startswith("bootstrap")
+    test = say.p_value(pair.p_holm) if counted else say.test("Z", comparison.statistic, pair.p_holm)
     if say.sample.settings.alternative != "two-sided":
         test = say("results.one_sided", p=test)
-    size = found.difference
+    size = comparison.difference
     if size.value < 0 and _differs(say, pair):
         size = replace(size, value=-size.value, low=-size.high, high=-size.low)
     return say(
@@ -123,9 +125,9 @@ def _in_full(say: Writer, name: str, pair: Pair) -> str:
     )
 
 
-def _in_short(say: Writer, name: str, own: Sequence[Pair]) -> Iterator[str]:
+def _in_short(say: Writer, name: str, compared: Sequence[Pair]) -> Iterator[str]:
     for relation in ("higher", "lower", "alike"):
-        alike = [pair for pair in own if _relation(say, name, pair) == relation]
+        alike = [pair for pair in compared if _relation(say, name, pair) == relation]
         if len(alike) == 1:
             yield _in_full(say, name, alike[0])
         elif alike:
@@ -139,34 +141,34 @@ def _in_short(say: Writer, name: str, own: Sequence[Pair]) -> Iterator[str]:
             )
 
 
-def _others(say: Writer, own: Sequence[Pair]) -> Iterator[str]:
-    differing = [pair for pair in own if _differs(say, pair)]
+def _others(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
+    differing = [pair for pair in compared if _differs(say, pair)]
     if len(differing) > MOST_IN_FULL:
-        yield say("results.other_pairs", count=len(differing), pairs=len(own))
+        yield say("results.other_pairs", count=len(differing), pairs=len(compared))
         return
     yield from (_in_full(say, pair.first.name, pair) for pair in differing)
-    alike = [pair for pair in own if _relation(say, pair.first.name, pair) == "alike"]
+    alike = [pair for pair in compared if _relation(say, pair.first.name, pair) == "alike"]
     if len(alike) == 1:
         yield _in_full(say, alike[0].first.name, alike[0])
     elif alike:
         yield say("results.no_other_pairs", where=say.where(alike[0].first))
 
 
-def _on_shared_rows(say: Writer, own: Sequence[Pair]) -> Iterator[str]:
+def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
     """Where scores lack different rows, a difference is not that of the AUCs in the table."""
     sample = say.sample
     fewer = [
         pair
-        for pair in own
-        if pair.found.n < max(sample.roc_curve(key).n for key in (pair.first, pair.second))
+        for pair in compared
+        if pair.comparison.n < max(sample.roc_curve(key).n for key in (pair.first, pair.second))
     ]
     if len(fewer) > MOST_IN_FULL:
         yield say("results.shared_rows")
         return
     for pair in fewer:
-        first, second = map(say.number, pair.found.aucs)
+        first, second = map(say.number, pair.comparison.aucs)
         names = {"a": say.score(pair.first.name), "b": say.score(pair.second.name)}
-        aucs = {"n": pair.found.n, "first": first, "second": second}
+        aucs = {"n": pair.comparison.n, "first": first, "second": second}
         yield say("results.shared", **names, where=say.where(pair.first), **aucs)
 
 
@@ -175,5 +177,5 @@ def headline(say: Writer) -> Iterator[str]:
     study, lead = say.study, leader(say.study, measured(say.study))
     setting = settings_of(study)[-1]
     if area(study, replace(setting, name=lead)) >= 0:
-        own = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
-        yield from _in_short(say, lead, own)
+        with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
+        yield from _in_short(say, lead, with_lead)

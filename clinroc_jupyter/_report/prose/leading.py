@@ -63,7 +63,7 @@ def example(study: Study) -> Key:
     name = study.names[0] if study.screening is not None else best(study)
     key = replace(settings_of(study)[0], name=name, average=None)
     keys = [replace(key, positive=code) for code in sample.class_codes] or [key]
-    return min(keys, key=lambda own: sample.curve(own).patients[0] or math.inf)
+    return min(keys, key=lambda key: sample.curve(key).patients[0] or math.inf)
 
 
 def subject(say: Writer, key: Key) -> str:
@@ -76,7 +76,9 @@ def subject(say: Writer, key: Key) -> str:
 def leader(study: Study, among: Sequence[str] = ()) -> str:
     """The score that a paper is about: the best that combines others, or else the best."""
     scores = (study.sample.scores[name] for name in among or study.names)
-    return best(study, [own.name for own in scores if own.model or own.combination] or among)
+    return best(
+        study, [score.name for score in scores if score.model or score.combination] or among
+    )
 
 
 def measured(study: Study) -> list[str]:

@@ -14,12 +14,15 @@ def versions(study: Study) -> dict[str, str]:
     libraries = ["NumPy", "SciPy", "pandas"]
     if models or sample.split:
         libraries.append("scikit-learn")
-    found = {"clinroc_jupyter": version("clinroc_jupyter"), "Python": platform.python_version()}
-    found |= {library: version(library) for library in libraries}
+    by_package = {
+        "clinroc_jupyter": version("clinroc_jupyter"),
+        "Python": platform.python_version(),
+    }
+    by_package |= {library: version(library) for library in libraries}
     for model in models:
         for step in (model.estimator, *(s for _, s in getattr(model.estimator, "steps", ()))):
             package = type(step).__module__.partition(".")[0]
-            own = getattr(sys.modules.get(package), "__version__", None)
-            if own and package not in ("sklearn", "__main__"):
-                found[package] = str(own)
-    return found
+            release = getattr(sys.modules.get(package), "__version__", None)
+            if release and package not in ("sklearn", "__main__"):
+                by_package[package] = str(release)
+    return by_package

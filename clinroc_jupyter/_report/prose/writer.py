@@ -102,7 +102,9 @@ class Writer:
 
     def either(self, labels: Sequence[object]) -> str:
         """Labels of the outcome: ``“a” or “b”``."""
-        texts = [titles.label_title(self.study, self.sample.outcome.name, own) for own in labels]
+        texts = [
+            titles.label_title(self.study, self.sample.outcome.name, label) for label in labels
+        ]
         if len(texts) > MOST_NAMED:
             return self.quoted(texts)
         return self("prose.or").join(self.quoted([text]) for text in texts)
@@ -115,16 +117,16 @@ class Writer:
     def number(self, value: float, style: str = "decimal") -> str:
         return self.limits(Estimate(value), style)["value"]
 
-    def limits(self, found: Estimate, style: str = "decimal") -> dict[str, str]:
+    def limits(self, estimate: Estimate, style: str = "decimal") -> dict[str, str]:
         """``value``, ``low`` and ``high``, as the tables print them."""
         sign, undefined = "%" if style == "percent" else "", self("prose.undefined")
-        texts = zip(("value", "low", "high"), formats.with_limits(found, style), strict=True)
+        texts = zip(("value", "low", "high"), formats.with_limits(estimate, style), strict=True)
         return {key: undefined if text == formats.UNDEFINED else text + sign for key, text in texts}
 
-    def estimate(self, found: Estimate, style: str = "decimal", *, first: bool = True) -> str:
+    def estimate(self, estimate: Estimate, style: str = "decimal", *, first: bool = True) -> str:
         """``0.731 (95% CI 0.619 to 0.820)``. Only the ``first`` of a sentence names the level."""
-        texts = self.limits(found, style)
-        if math.isnan(found.low) or math.isnan(found.value):
+        texts = self.limits(estimate, style)
+        if math.isnan(estimate.low) or math.isnan(estimate.value):
             return texts["value"]
         return self("prose.estimate" if first else "prose.next_estimate", **texts, level=self.level)
 

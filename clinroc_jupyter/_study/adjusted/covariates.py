@@ -54,10 +54,10 @@ class Adjustment:
 
     @property
     def present(self) -> Bools:
-        return ~np.isnan(np.sum([own.values for own in self.covariates], axis=0))
+        return ~np.isnan(np.sum([covariate.values for covariate in self.covariates], axis=0))
 
     def columns(self, rows: Bools) -> Floats:
-        return np.hstack([own.columns(rows) for own in self.covariates])
+        return np.hstack([covariate.columns(rows) for covariate in self.covariates])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +75,10 @@ class Adjusting:
             return Adjusting([], set())
         _check_study(request, terms, outcome)
         order = request.order if isinstance(request.order, Mapping) else {}
-        grades = {fold(name): own for name, own in order.items()}
+        grades = {fold(name): levels for name, levels in order.items()}
         table = {str(name): column for name, column in _table(request.adjust, inputs).items()}
-        columns = [(n, predictor(own, n, grades.get(fold(n)))) for n, own in table.items()]
-        analysed = {fold(own) for term in terms for own in (term.name, *dict(term.columns))}
+        columns = [(n, predictor(column, n, grades.get(fold(n)))) for n, column in table.items()]
+        analysed = {fold(name) for term in terms for name in (term.name, *dict(term.columns))}
         return Adjusting(columns, analysed)
 
     def order(self, order: Any) -> Any:
@@ -86,26 +86,26 @@ class Adjusting:
         if not isinstance(order, Mapping):
             return order
         others = {fold(name) for name, _ in self.columns} - self._analysed
-        return {name: own for name, own in order.items() if fold(name) not in others}
+        return {name: levels for name, levels in order.items() if fold(name) not in others}
 
     def described(self, variables: Sequence[Variable], kept: Bools) -> tuple[Variable, ...]:
         """A baseline table's variables, led by the covariates that it lacks."""
-        known = {own for variable in variables for own in (variable.name, variable.column)}
+        known = {name for variable in variables for name in (variable.name, variable.column)}
         added = (Variable(name, name, read, kept) for name, read in self.columns)
-        return (*(own for own in added if own.name not in known), *variables)
+        return (*(variable for variable in added if variable.name not in known), *variables)
 
     def adjustment(self, kept: Bools, outcome: Outcome) -> Adjustment | None:
         """``outcome`` is that of the rows ``kept``."""
         if not self.columns:
             return None
-        found = Adjustment(tuple(Covariate.of(*column, kept) for column in self.columns))
-        rows, case = found.present, outcome.codes == 1
-        for own in found.covariates:
-            _check_levels(own, rows, case)
-        if adjusted_curve(np.zeros(rows.sum()), case[rows], found.columns(rows)) is None:
+        adjustment = Adjustment(tuple(Covariate.of(*column, kept) for column in self.columns))
+        rows, case = adjustment.present, outcome.codes == 1
+        for covariate in adjustment.covariates:
+            _check_levels(covariate, rows, case)
+        if adjusted_curve(np.zeros(rows.sum()), case[rows], adjustment.columns(rows)) is None:
             names = some(quoted(name for name, _ in self.columns))
             raise RocError("controls_cannot_adjust", option="adjust", names=names)
-        return found
+        return adjustment
 
 
 def _check_study(request: Request, terms: Sequence[Term], outcome: Outcome) -> None:
@@ -126,7 +126,9 @@ def _table(given: Any, inputs: Inputs) -> pd.DataFrame:
         isinstance(given, np.ndarray) and not inputs.names_columns(given)
     ):
         table = inputs.table(given, "adjust")
-        return table.rename(columns=lambda own: own if isinstance(own, str) else f"adjust[{own}]")
+        return table.rename(
+            columns=lambda heading: heading if isinstance(heading, str) else f"adjust[{heading}]"
+        )
     names = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
     if isinstance(given, bool | Mapping) or not names or not all(map(np.isscalar, names)):
         raise RocError("adjust_needs_columns", option="adjust")
@@ -138,7 +140,7 @@ def _table(given: Any, inputs: Inputs) -> pd.DataFrame:
 def _check_levels(covariate: Covariate, rows: Bools, case: Bools) -> None:
     if not covariate.levels:
         return
-    of_cases, of_controls = (set(covariate.values[rows & own].tolist()) for own in (case, ~case))
+    of_cases, of_controls = (set(covariate.values[rows & side].tolist()) for side in (case, ~case))
     if (count := len(of_cases | of_controls)) > _MOST_LEVELS:
         about = {"name": covariate.name, "count": count, "most": _MOST_LEVELS}
         raise RocError("too_many_to_adjust", option="adjust", **about)

@@ -37,9 +37,9 @@ def crude(sample: Sample, key: Key) -> Curve:
     present = sample.adjustment.present
     if present.all():
         return sample.curve(key)
-    found = sample.remembered(("crude", key), lambda: sample.on_rows(key, present))
-    assert isinstance(found, Curve)
-    return found
+    curve = sample.remembered(("crude", key), lambda: sample.on_rows(key, present))
+    assert isinstance(curve, Curve)
+    return curve
 
 
 def _covariates(sample: Sample, curve: Curve) -> Floats:
@@ -63,9 +63,9 @@ def adjusted(sample: Sample, key: Key) -> Adjusted:
 
 
 def _adjusted(sample: Sample, key: Key) -> Adjusted:
-    curve, found, settings = crude(sample, key), counts(sample, key), sample.settings
-    area = math.nan if found is None else float(areas.auc(found))
-    if found is None or not curve.enough:
+    curve, adjusted_counts, settings = crude(sample, key), counts(sample, key), sample.settings
+    area = math.nan if adjusted_counts is None else float(areas.auc(adjusted_counts))
+    if adjusted_counts is None or not curve.enough:
         change = Estimate(area - curve.area, level=settings.level)
         untested = Comparison(change, math.nan, math.nan, curve.n, "none")
         return Adjusted(Estimate(area, level=settings.level), untested)
@@ -98,22 +98,24 @@ def _resampled(sample: Sample, key: Key) -> Resampled:
             score.turned(curve.score), curve.case, _covariates(sample, curve)
         )
         kept[key] = curve.resample_weights(statistic)
-    found = kept[key]
+    resampled = kept[key]
     if not score.lower:
-        return found
-    influence = None if found.influence is None else -found.influence
-    return Resampled(1 - found.value, 1 - found.replicates, influence, found.share)
+        return resampled
+    influence = None if resampled.influence is None else -resampled.influence
+    return Resampled(1 - resampled.value, 1 - resampled.replicates, influence, resampled.share)
 
 
 def _interval(curve: Curve, plain: Estimate) -> Estimate:
     """As for a crude AUC, ``ci: auto`` takes the score limit where few patients are misranked."""
     low, high = np.clip([[plain.low], [plain.high]], 0, 1)
-    found = auc_intervals.Intervals(low, high, np.array([math.nan]), np.array([plain.method]))
+    intervals = auc_intervals.Intervals(low, high, np.array([math.nan]), np.array([plain.method]))
     if curve.settings.ci == "auto":
         cases, controls = np.array(curve.patients, float)[:, None]
         value, se = np.array([plain.value]), np.array([plain.se])
-        found = auc_intervals.guarded(found, value, se, cases, controls, plain.level)
-    return replace(plain, low=found.low[0], high=found.high[0], method=str(found.method[0]))
+        intervals = auc_intervals.guarded(intervals, value, se, cases, controls, plain.level)
+    return replace(
+        plain, low=intervals.low[0], high=intervals.high[0], method=str(intervals.method[0])
+    )
 
 
 def adjusted_auc(study: Study, key: Key, smooth: bool) -> Estimate:

@@ -31,13 +31,15 @@ def findings(study: Study) -> Iterator[Finding]:
         for key, curve in crude.items()
         if curve.patients[1]
         < _CONTROLS_A_COEFFICIENT * (adjustment.columns(curve.rows).shape[1] + 1)
-        or any(_has_rare_level(own, curve) for own in adjustment.covariates)
+        or any(_has_rare_level(covariate, curve) for covariate in adjustment.covariates)
     ]
     if few:
         yield Finding("few_controls_to_adjust", {"keys": few})
-    for own in adjustment.covariates:
-        if (share := max((_beyond(own, c) for c in crude.values()), default=0)) > _MOST_BEYOND:
-            name = sample.naming.name(own.name)
+    for covariate in adjustment.covariates:
+        if (
+            share := max((_beyond(covariate, c) for c in crude.values()), default=0)
+        ) > _MOST_BEYOND:
+            name = sample.naming.name(covariate.name)
             yield Finding("cases_beyond_controls", {"name": name, "percent": f"{100 * share:.0f}"})
 
 

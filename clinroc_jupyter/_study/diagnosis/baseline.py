@@ -41,16 +41,16 @@ class Description:
     """
 
     variable: Variable
-    found: DescribedNumbers | DescribedLevels
+    statistics: DescribedNumbers | DescribedLevels
     levels: tuple[Any, ...]
     limits: dict[float, str]
     by_row: bool
 
     @property
     def missing(self) -> list[int]:
-        if isinstance(self.found, DescribedLevels):
-            return list(self.found.missing)
-        return [group.missing for group in self.found.groups]
+        if isinstance(self.statistics, DescribedLevels):
+            return list(self.statistics.missing)
+        return [group.missing for group in self.statistics.groups]
 
 
 def by_outcome(sample: Sample) -> Division:
@@ -59,9 +59,9 @@ def by_outcome(sample: Sample) -> Division:
     classes = outcome.classes if outcome.multiclass else outcome.classes[::-1]
     if outcome.competing:
         classes = (outcome.classes[1], outcome.competing, outcome.censored)
-    columns = [(own, rows) for own in classes if (rows := outcome.has(own)).any()]
+    columns = [(labels, rows) for labels in classes if (rows := outcome.has(labels)).any()]
     place = np.argmax([rows for _, rows in columns], axis=0)
-    return Division("baseline", outcome.name, place, tuple(own for own, _ in columns))
+    return Division("baseline", outcome.name, place, tuple(labels for labels, _ in columns))
 
 
 def by_group(sample: Sample) -> Division:
@@ -79,18 +79,20 @@ def sizes(sample: Sample, division: Division) -> list[int]:
 def variables(study: Study, division: Division) -> list[Variable]:
     """Groups are also compared on their outcomes. A screen has the markers that are picked."""
     sample = study.sample
-    found = [own for own in sample.variables if own.read is not None]
+    listed = [variable for variable in sample.variables if variable.read is not None]
     everyone = np.ones(len(sample.outcome.codes), bool)
     if study.screening is not None:
-        for name in (name for name in study.names if all(own.name != name for own in found)):
+        for name in (
+            name for name in study.names if all(variable.name != name for variable in listed)
+        ):
             score = sample.scores[name]
             read = Numbers(score.values, texts=score.texts, graded=score.graded)
-            found.append(Variable(name, name, read, everyone))
+            listed.append(Variable(name, name, read, everyone))
     name = sample.outcome.name
     if division.kind == "cohorts":
-        found = [own for own in found if own.column != name]
-        found.insert(0, Variable(name, name, sample.outcome.labels, everyone))
-    return [own for own in found if own.column != division.name]
+        listed = [variable for variable in listed if variable.column != name]
+        listed.insert(0, Variable(name, name, sample.outcome.labels, everyone))
+    return [variable for variable in listed if variable.column != division.name]
 
 
 def descriptions(study: Study, division: Division) -> Iterator[Description]:
@@ -121,17 +123,17 @@ def _units(values: Floats, division: Division, design: Design) -> tuple[Floats, 
         return values, division.place, design, False
     count = len(division.labels)
     slots, unit = np.unique(design.patient * count + division.place, return_inverse=True)
-    own = np.full(len(slots), np.nan)
+    per_unit = np.full(len(slots), np.nan)
     known = ~np.isnan(values)
-    own[unit[known]] = values[known]
-    if np.any(own[unit[known]] != values[known]):
+    per_unit[unit[known]] = values[known]
+    if np.any(per_unit[unit[known]] != values[known]):
         return values, division.place, design, True
     weight = None
     if design.weight is not None and not design.frequency:
         weight = np.bincount(unit, design.weight) / np.bincount(unit)
     # A patient with rows in two columns is still there twice, and so allows no test.
     once = Design(weight, False, slots // count).take(np.arange(len(slots)))
-    return own, slots % count, once, False
+    return per_unit, slots % count, once, False
 
 
 def _measured(
@@ -139,11 +141,12 @@ def _measured(
 ) -> DescribedNumbers:
     """In a unit that is a power of two, which changes no digit and keeps the squares finite."""
     unit = 2.0 ** (int(np.frexp(np.fmax.reduce(np.abs(values), initial=0))[1]) - 1)
-    found = describe_numbers(values / unit, place, count, design, shown_as=shown_as, seed=seed)
+    statistics = describe_numbers(values / unit, place, count, design, shown_as=shown_as, seed=seed)
     groups = (
-        replace(own, **{key: getattr(own, key) * unit for key in SUMMARIES}) for own in found.groups
+        replace(group, **{key: getattr(group, key) * unit for key in SUMMARIES})
+        for group in statistics.groups
     )
-    return replace(found, groups=tuple(groups))
+    return replace(statistics, groups=tuple(groups))
 
 
 def _described(sample: Sample, variable: Variable, division: Division) -> Description:
@@ -157,11 +160,11 @@ def _described(sample: Sample, variable: Variable, division: Division) -> Descri
         limits = {value: text for value, text in read.texts.items() if value in present}
         if not read.graded and (variable.shown_as is not None or len(present) != 2):
             shown_as = "median" if limits else variable.shown_as
-            found = _measured(values, place, count, design, shown_as, seed)
+            statistics = _measured(values, place, count, design, shown_as, seed)
             if limits:  # no mean is known
-                ranked = (replace(own, mean=np.nan, sd=np.nan) for own in found.groups)
-                found = replace(found, groups=tuple(ranked), smd=np.nan)
-            return Description(variable, found, (), limits, by_row)
+                ranked = (replace(group, mean=np.nan, sd=np.nan) for group in statistics.groups)
+                statistics = replace(statistics, groups=tuple(ranked), smd=np.nan)
+            return Description(variable, statistics, (), limits, by_row)
         levels = [limits.get(value, plain_label(value)) for value in present.tolist()]
         graded = len(present) > 2
     if not levels:

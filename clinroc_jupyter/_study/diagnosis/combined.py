@@ -29,13 +29,13 @@ def part_keys(study: "Study", name: str) -> list[Key]:
 
 def derived_parts(study: "Study", name: str) -> list[Key]:
     """The parts, at any remove, whose cut-offs came from these data."""
-    found = []
+    parts = []
     for key in part_keys(study, name):
         if study.sample.scores[key.name].yes_no:
-            found += derived_parts(study, key.name)
+            parts += derived_parts(study, key.name)
         elif isinstance(study.cutoff_rule(key), Rule) or study.explored(key):
-            found.append(key)
-    return found
+            parts.append(key)
+    return parts
 
 
 def recombined(study: "Study") -> Sample:
@@ -58,7 +58,9 @@ def _with_results(study: "Study", name: str) -> Sample:
         return known
     assert score.combination is not None
     parts, horizon = [sample.scores[key.name] for key in keys], keys[0].horizon
-    calls = [own.turned(own.at(horizon)) >= at for own, at in zip(parts, thresholds, strict=True)]
+    calls = [
+        part.turned(part.at(horizon)) >= at for part, at in zip(parts, thresholds, strict=True)
+    ]
     positive = np.any(calls, 0) if score.combination.rule == "parallel" else np.all(calls, 0)
     values = np.where(score.present, positive, np.nan)
     if not np.array_equal(values, score.values, equal_nan=True):

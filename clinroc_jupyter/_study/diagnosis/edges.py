@@ -26,10 +26,10 @@ class Zones:
         if given is None:
             return None
         if isinstance(given, Mapping):
-            named = {_score_named(typed, scores): _listed(own) for typed, own in given.items()}
+            named = {_score_named(typed, scores): _listed(edges) for typed, edges in given.items()}
         elif isinstance(scores, dict):
             edges = _listed(given)
-            names = [name for name, own in scores.items() if not (own.yes_no or own.hidden)]
+            names = [name for name, score in scores.items() if not (score.yes_no or score.hidden)]
             if all(str(e).endswith("%") if isinstance(e, str) else 0 < e < 1 for e in edges):
                 names = [name for name in names if scores[name].predicted_risk] or names
             named = dict.fromkeys(names, edges)

@@ -32,7 +32,7 @@ def _about_variables(study: Study) -> Iterator[Finding]:
     for variable in sample.variables:
         if variable.extra and variable.read is not None and study.screening is None:
             yield from variable.read.findings_in(variable.kept)
-    if names := [own.name for own in sample.variables if own.read is None]:
+    if names := [variable.name for variable in sample.variables if variable.read is None]:
         yield Finding("not_described", {"names": names})
     if design.simple or not sample.variables:
         return
@@ -41,5 +41,7 @@ def _about_variables(study: Study) -> Iterator[Finding]:
         return
     division = baseline.by_outcome(sample)
     variables = baseline.variables(study, division)
-    if names := [own.name for own in variables if not baseline.testable(sample, own, division)]:
+    if names := [
+        variable.name for variable in variables if not baseline.testable(sample, variable, division)
+    ]:
         yield Finding("baseline_repeated", {"names": names})

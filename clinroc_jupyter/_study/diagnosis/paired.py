@@ -29,9 +29,9 @@ def compare(
         raise RocError("mcnemar_not_applicable", reason=Phrase("yes_no.not_mcnemar.predictive"))
     if method != "auto" and (sample.time is not None or not sample.design.simple):
         raise RocError("mcnemar_not_applicable", reason=Phrase("yes_no.not_mcnemar.design"))
-    if (found := _results(study, a, b)) is None:
+    if (paired_calls := _results(study, a, b)) is None:
         return Comparison(Estimate(math.nan, level=level), math.nan, math.nan, 0, "none")
-    (first, second), case, design = found
+    (first, second), case, design = paired_calls
     return compare_tests(
         first, second, case, measure, design, level=level, method=method, alternative=alternative
     )
@@ -39,11 +39,13 @@ def compare(
 
 def rates(study: Study, a: Key, b: Key, measure: str) -> tuple[float, float]:
     """The two values that ``compare`` subtracts."""
-    if (found := _results(study, a, b)) is None:
+    if (paired_calls := _results(study, a, b)) is None:
         return math.nan, math.nan
-    calls, case, design = found
+    calls, case, design = paired_calls
     level = study.sample.settings.level
-    first, second = (measures(cross(own, case, design), level, "wilson", None) for own in calls)
+    first, second = (
+        measures(cross(positive, case, design), level, "wilson", None) for positive in calls
+    )
     return first[measure].value, second[measure].value
 
 
@@ -52,9 +54,9 @@ def is_sparse(study: Study, a: Key, b: Key, measure: str) -> bool:
 
     It looks only at those whom just one test calls, and needs right and wrong calls among them.
     """
-    if measure not in PREDICTIVE_VALUES or (found := _results(study, a, b)) is None:
+    if measure not in PREDICTIVE_VALUES or (paired_calls := _results(study, a, b)) is None:
         return False
-    (first, second), _, design = found
+    (first, second), _, design = paired_calls
     pooled = sum(rates(study, a, b, measure)) / 2
     return design.patients(first != second) * min(pooled, 1 - pooled) < _LEAST_EXPECTED
 
@@ -62,9 +64,9 @@ def is_sparse(study: Study, a: Key, b: Key, measure: str) -> bool:
 def agreement(study: Study, a: Key, b: Key | None = None) -> Estimate:
     """Cohen's kappa between two tests, or between one and the outcome."""
     level = study.sample.settings.level
-    if (found := _results(study, a) if b is None else _results(study, a, b)) is None:
+    if (test_calls := _results(study, a) if b is None else _results(study, a, b)) is None:
         return Estimate(math.nan, level=level)
-    calls, case, design = found
+    calls, case, design = test_calls
     return cohen_kappa(calls[0], case if b is None else calls[1], design, level)
 
 
@@ -86,4 +88,4 @@ def _results(study: Study, *keys: Key) -> tuple[list[Bools], Bools, Design] | No
     if design.weight is None:
         return calls, curve.case, design
     known = design.weight > 0
-    return [own[known] for own in calls], curve.case[known], design.take(known)
+    return [positive[known] for positive in calls], curve.case[known], design.take(known)

@@ -16,7 +16,7 @@ _RESULTS = {0.0: "-", 1.0: "+"}
 
 def with_parts(terms: Sequence[Term], inputs: Inputs, multiclass: bool) -> list[Term]:
     """The terms, then a hidden marker for each other column that a combination names."""
-    found = list(terms)
+    completed = list(terms)
     for place, term in enumerate(terms):
         if term.combination is None:
             continue
@@ -25,17 +25,17 @@ def with_parts(terms: Sequence[Term], inputs: Inputs, multiclass: bool) -> list[
         names = []
         for typed in term.combination.scores:
             # Only an earlier combination can be a part, so none can be a part of itself.
-            usable = [t for at, t in enumerate(found) if at < place or t.combination is None]
+            usable = [t for at, t in enumerate(completed) if at < place or t.combination is None]
             part = _named(typed, usable) or _marker(typed, usable, inputs)
-            if part not in found:
-                if _named(part.name, found):
+            if part not in completed:
+                if _named(part.name, completed):
                     raise RocError("same_curve_name", names=[part.name])
-                found.append(part)
+                completed.append(part)
             if part.name in names:
                 raise RocError("combination_repeats", name=term.name, part=part.name)
             names.append(part.name)
-        found[place] = replace(term, combination=replace(term.combination, scores=names))
-    return found
+        completed[place] = replace(term, combination=replace(term.combination, scores=names))
+    return completed
 
 
 def _named(typed: object, terms: Sequence[Term]) -> Term | None:
@@ -53,16 +53,16 @@ def _marker(typed: object, terms: Sequence[Term], inputs: Inputs) -> Term:
 
 def with_combinations(terms: Sequence[Term], scores: Mapping[str, Score]) -> dict[str, Score]:
     """Every term's score. A combination is negative until the study has chosen its cut-offs."""
-    found = dict(scores)
+    completed = dict(scores)
     for term in terms:
         if term.hidden:
-            found[term.name] = replace(found[term.name], hidden=True)
+            completed[term.name] = replace(completed[term.name], hidden=True)
         if term.combination is not None:
-            present = np.all([found[name].present for name in term.combination.scores], axis=0)
+            present = np.all([completed[name].present for name in term.combination.scores], axis=0)
             if not present.any():
                 raise RocError("combination_without_rows", name=term.name)
             values = np.where(present, 0.0, np.nan)
-            found[term.name] = Score(
+            completed[term.name] = Score(
                 term.name, values, texts=_RESULTS, graded=True, combination=term.combination
             )
-    return {term.name: found[term.name] for term in terms}
+    return {term.name: completed[term.name] for term in terms}

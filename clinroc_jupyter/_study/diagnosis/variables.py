@@ -60,15 +60,15 @@ class Describing:
         if describe is None:
             return Describing(order, {}, terms)
         graded = isinstance(order, Mapping)
-        grades = {fold(name): own for name, own in order.items()} if graded else {}
+        grades = {fold(name): levels for name, levels in order.items()} if graded else {}
         asked = {
             name: _Asked(column, shown_as, grades.get(fold(name)), by_name)
             for name, column, shown_as, by_name in _columns(describe, inputs)
         }
         if graded and terms:  # a screen reads every column
-            analysed = [own for term in terms for own in (term.name, *dict(term.columns))]
+            analysed = [name for term in terms for name in (term.name, *dict(term.columns))]
             others = set(map(fold, asked)) - set(map(fold, analysed))
-            order = {name: own for name, own in order.items() if fold(name) not in others}
+            order = {name: levels for name, levels in order.items() if fold(name) not in others}
         return Describing(order, asked, terms)
 
     def variables(
@@ -77,25 +77,27 @@ class Describing:
         """The described columns, then the other predictors and markers. Those are already read."""
         owners = (term for term in self._terms for _ in term.columns)
         read = list(zip(owners, columns, strict=True))
-        marked = {own for term, (own, _) in read if term.kind == "marker"}
+        marked = {heading for term, (heading, _) in read if term.kind == "marker"}
         # The columns of a bare matrix have no names to describe them by.
-        named = {own for term in self._terms for own, _ in term.columns} - marked
-        found = {
-            own: Variable(own, own, column, kept)
-            for term, (own, column) in read
-            if term.kind == "model" and own in named
+        named = {heading for term in self._terms for heading, _ in term.columns} - marked
+        by_name = {
+            heading: Variable(heading, heading, column, kept)
+            for term, (heading, column) in read
+            if term.kind == "model" and heading in named
         }
-        for term, (own, column) in read:
+        for term, (heading, column) in read:
             if term.kind == "marker":
-                found[term.name] = Variable(term.name, own, column, kept)
+                by_name[term.name] = Variable(term.name, heading, column, kept)
         described = {}
         for name, asked in self._asked.items():
-            known = next((own for own in found.values() if own.column == name), None)
+            known = next(
+                (variable for variable in by_name.values() if variable.column == name), None
+            )
             if known is None or asked.shown_as is not None:
                 called, values = name if known is None else known.name, _read(name, asked)
                 known = Variable(called, name, values, kept, asked.shown_as, extra=known is None)
             described[known.name] = known
-        others = (own for name, own in found.items() if name not in described)
+        others = (variable for name, variable in by_name.items() if name not in described)
         return (*described.values(), *others)
 
 
@@ -138,11 +140,11 @@ def _read(name: str, asked: _Asked) -> Numbers | Labels | None:
         return _if_fit(column, name, grades)
     if asked.shown_as in ("mean", "median"):
         # The mean of the stages 1 to 4 is of those numbers, not of their ranks.
-        found = numbers(column.astype(object) if hasattr(column, "cat") else column, name)
-        if found.texts and asked.shown_as == "mean":
-            limits = list(found.texts.values())
+        reading = numbers(column.astype(object) if hasattr(column, "cat") else column, name)
+        if reading.texts and asked.shown_as == "mean":
+            limits = list(reading.texts.values())
             raise RocError("mean_of_limits", option="describe", name=name, limits=limits)
-        return found
+        return reading
     plain = grades is None and not getattr(column.dtype, "ordered", False)
     read = labels(column, name) if asked.shown_as and plain else predictor(column, name, grades)
     if isinstance(read, Labels) and len(read.labels) > _MOST_LEVELS:

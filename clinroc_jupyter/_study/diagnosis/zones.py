@@ -36,7 +36,7 @@ def zones_of(study: Study, key: Key) -> list[Zone]:
     """From the lowest values up."""
     score, curve = study.sample.scores[key.name], study.sample.curve(key)
     edges = edges_of(study, key.name)
-    found = interval_likelihood_ratios(
+    per_zone = interval_likelihood_ratios(
         zone_of(score.turned(curve.score), edges, lower=score.lower),
         len(edges) + 1,
         curve.case,
@@ -46,6 +46,6 @@ def zones_of(study: Study, key: Key) -> list[Zone]:
     )
     bounds = (-math.inf, *edges, math.inf)
     return [
-        Zone(bounds[k], bounds[k + 1], len(edges) - k if score.lower else k, own)
-        for k, own in enumerate(found)
+        Zone(bounds[k], bounds[k + 1], len(edges) - k if score.lower else k, evidence)
+        for k, evidence in enumerate(per_zone)
     ]

@@ -41,7 +41,7 @@ class ReaderCurve(Curve):
         self, rows: Bools, score: Floats, case: Bools, design: Design, settings: Settings
     ) -> None:
         super().__init__(rows, score, case, design, settings)
-        self.readers = [Curve(rows, own.copy(), case, design, settings) for own in score.T]
+        self.readers = [Curve(rows, ratings.copy(), case, design, settings) for ratings in score.T]
 
     @cached_property
     def _counted(self) -> tuple[Floats, Counts]:
@@ -62,10 +62,10 @@ class ReaderCurve(Curve):
     def _judged(self) -> tuple[Estimate, float]:
         if not self.enough:
             return Estimate(self.area, level=self.settings.level), math.nan
-        found = reader_mean(self.aucs, self.settings.level)
-        if math.isnan(found.estimate.low):
-            return found.estimate, math.nan
-        return found.estimate, tail((found.estimate.value - 0.5) / found.estimate.se, df=found.df)
+        mean = reader_mean(self.aucs, self.settings.level)
+        if math.isnan(mean.estimate.low):
+            return mean.estimate, math.nan
+        return mean.estimate, tail((mean.estimate.value - 0.5) / mean.estimate.se, df=mean.df)
 
     @cached_property
     def se(self) -> float | None:
@@ -103,20 +103,24 @@ class ReaderCurve(Curve):
         if not self.enough:
             return super().estimates(key, statistic, count)
         if key not in self._estimates:
-            found = self.resample_weights(self._each(statistic, detail), stratified=stratified)
-            values = found.value.reshape(count, -1)
-            replicates = found.replicates.T.reshape(*values.shape, -1)
+            resampled = self.resample_weights(self._each(statistic, detail), stratified=stratified)
+            values = resampled.value.reshape(count, -1)
+            replicates = resampled.replicates.T.reshape(*values.shape, -1)
             self._estimates[key] = [
-                reader_mean(Performance.resampled(*own, self.n), self.settings.level).estimate
-                for own in zip(values, replicates, strict=True)
+                reader_mean(
+                    Performance.resampled(*per_reader, self.n), self.settings.level
+                ).estimate
+                for per_reader in zip(values, replicates, strict=True)
             ]
         return self._estimates[key]
 
     def band(self) -> list[Estimate]:
         """Where every reader always has one sensitivity, the band closes on the curve."""
         return [
-            replace(own, low=own.value, high=own.value) if math.isnan(own.low) else own
-            for own in super().band()
+            replace(estimate, low=estimate.value, high=estimate.value)
+            if math.isnan(estimate.low)
+            else estimate
+            for estimate in super().band()
         ]
 
     def fourfold(self, step: int) -> Fourfold:
@@ -131,11 +135,13 @@ class ReaderCurve(Curve):
         """Those of the readers' mean 2x2 table."""
         if interval == "exact":
             raise RocError("not_for_readers", what='interval="exact"')
-        own = float(self.counts.cases / (self.counts.cases + self.counts.controls))
+        observed_prevalence = float(self.counts.cases / (self.counts.cases + self.counts.controls))
         sensitivity, specificity = (
             rates(self, threshold, measure) for measure in ("sensitivity", "specificity")
         )
-        return reader_measures(sensitivity, specificity, own, prevalence, self.settings.level)
+        return reader_measures(
+            sensitivity, specificity, observed_prevalence, prevalence, self.settings.level
+        )
 
 
 def rates(curve: Curve, threshold: float, measure: str) -> Performance:

@@ -19,8 +19,8 @@ def findings(study: Study) -> Iterator[Finding]:
         yield Finding("few_readers", {"count": len(columns[0])})
     reversed_ = [
         column
-        for name, own in zip(names, columns, strict=True)
-        for column, reader in zip(own, reader_curve(study, name).readers, strict=True)
+        for name, reader_columns in zip(names, columns, strict=True)
+        for column, reader in zip(reader_columns, reader_curve(study, name).readers, strict=True)
         if reader.area < 0.5 <= reader_curve(study, name).area
     ]
     if reversed_:

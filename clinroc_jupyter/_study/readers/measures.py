@@ -23,9 +23,9 @@ def modalities(study: Study) -> list[str]:
 
 
 def reader_curve(study: Study, name: str) -> ReaderCurve:
-    found = study.sample.curve(Key(name))
-    assert isinstance(found, ReaderCurve)
-    return found
+    curve = study.sample.curve(Key(name))
+    assert isinstance(curve, ReaderCurve)
+    return curve
 
 
 def compare(
@@ -52,7 +52,7 @@ def _performance(curve: Curve, threshold: float, measure: str) -> Performance:
     if measure != "accuracy":
         return rates(curve, threshold, measure)
     share = float(curve.counts.cases / (curve.counts.cases + curve.counts.controls))
-    hits, cleared = (rates(curve, threshold, own) for own in ("sensitivity", "specificity"))
+    hits, cleared = (rates(curve, threshold, rate) for rate in ("sensitivity", "specificity"))
     return combined(hits, cleared, (share, 1 - share))
 
 
@@ -67,5 +67,5 @@ def agreement(study: Study, name: str) -> dict[str, Estimate]:
         return {"icc": icc(curve.score, curve.design, level), "fleiss_kappa": kappa}
 
     calls = (curve.score >= study.thresholds(Key(name))[0]).astype(float)
-    found = study.sample.remembered(("agreement", Key(name)), of_ratings)
-    return found | {"cutoff_kappa": fleiss_kappa(calls, curve.design, level)}
+    measures = study.sample.remembered(("agreement", Key(name)), of_ratings)
+    return measures | {"cutoff_kappa": fleiss_kappa(calls, curve.design, level)}

@@ -80,7 +80,10 @@ def _check_options(request: Request, terms: Sequence[Term], modalities: set[str]
 
 
 def _reader_names(term: Term) -> tuple[str, ...]:
-    return tuple(own if isinstance(own, str) else f"{term.name}[{own}]" for own, _ in term.columns)
+    return tuple(
+        heading if isinstance(heading, str) else f"{term.name}[{heading}]"
+        for heading, _ in term.columns
+    )
 
 
 def _with_pair(term: Term, outcome: Outcome) -> Term:
@@ -91,12 +94,12 @@ def _with_pair(term: Term, outcome: Outcome) -> Term:
 
 def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, lower: bool) -> Score:
     """A column for each reader. A patient whom one reader left out has no rating at all."""
-    names, read = _reader_names(term), [own for own in columns if isinstance(own, Numbers)]
-    for name, own in zip(names, read, strict=True):
-        if own.texts and not own.graded:
-            raise RocError("rating_is_a_limit", column=name, limits=some(own.texts.values()))
-        if own.texts != read[0].texts:
+    names, read = _reader_names(term), [column for column in columns if isinstance(column, Numbers)]
+    for name, ratings in zip(names, read, strict=True):
+        if ratings.texts and not ratings.graded:
+            raise RocError("rating_is_a_limit", column=name, limits=some(ratings.texts.values()))
+        if ratings.texts != read[0].texts:
             raise RocError("readers_scales_differ", name=term.name, first=names[0], column=name)
-    values = np.column_stack([own.values[kept] for own in read])
+    values = np.column_stack([ratings.values[kept] for ratings in read])
     values[np.isnan(values).any(axis=1)] = np.nan
     return Score(term.name, values, lower, read[0].texts, read[0].graded, readers=names)

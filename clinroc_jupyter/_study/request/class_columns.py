@@ -36,10 +36,10 @@ def by_name(table: pd.DataFrame, labels: Sequence[Any]) -> list[Any] | None:
             inner = [other[len(before) : len(other) - len(after)] for other in names]
             if set(known) <= set(inner) and _deliberate(table, known, before + " " + after):
                 typed = [str(n)[len(before) : len(str(n)) - len(after)] for n in table.columns]
-                found = [known.get(key, text) for key, text in zip(inner, typed, strict=True)]
+                classes = [known.get(key, text) for key, text in zip(inner, typed, strict=True)]
                 # Bare names have no pattern: a further column may be anything.
-                if len(found) == len(known) or before or after:
-                    return found
+                if len(classes) == len(known) or before or after:
+                    return classes
     return None
 
 
@@ -58,69 +58,69 @@ def _is_code(text: str) -> bool:
 
 
 def column_classes(
-    table: pd.DataFrame, name: str, found: Labels, declared: bool, markers: bool
+    table: pd.DataFrame, name: str, outcome: Labels, declared: bool, markers: bool
 ) -> list[Any]:
-    """The class of each column. ``found`` is already in the order of ``classes`` if ``declared``.
+    """The class of each column. ``outcome`` is already in the order of ``classes`` if ``declared``.
 
     ``markers`` says that the columns could have been meant as plain markers.
     """
-    named = by_name(table, found.labels)
+    named = by_name(table, outcome.labels)
     if declared:
-        if table.shape[1] != len(found.labels):
+        if table.shape[1] != len(outcome.labels):
             raise RocError(
                 "class_count",
                 option="classes",
                 name=name,
                 columns=table.shape[1],
-                count=len(found.labels),
-                labels=some(found.labels),
+                count=len(outcome.labels),
+                labels=some(outcome.labels),
             )
-        if named is not None and named != list(found.labels):
+        if named is not None and named != list(outcome.labels):
             raise RocError(
                 "class_order",
                 option="classes",
                 columns=some(table.columns),
-                labels=some(found.labels),
+                labels=some(outcome.labels),
             )
-        return list(found.labels)
+        return list(outcome.labels)
     if named is not None:
         return named
     if markers:
-        raise not_class_columns(found, list(map(str, table.columns)))
+        raise not_class_columns(outcome, list(map(str, table.columns)))
     raise RocError(
         "classes_needed",
         name=name,
         columns=table.shape[1],
-        outcome=found.name,
-        labels=found.describe(),
+        outcome=outcome.name,
+        labels=outcome.describe(),
     )
 
 
-def not_class_columns(found: Labels, names: list[str]) -> RocError:
-    if looks_measured(found):
-        return RocError("measured_outcome", outcome=found.name, count=len(found.labels))
-    ways = [Phrase("cure.one_class", choices=positive_choices(found))]
+def not_class_columns(outcome: Labels, names: list[str]) -> RocError:
+    if looks_measured(outcome):
+        return RocError("measured_outcome", outcome=outcome.name, count=len(outcome.labels))
+    ways = [Phrase("cure.one_class", choices=positive_choices(outcome))]
     if len(names) > 1:
         ways.append(Phrase("cure.combine", markers=" + ".join(names[:4])))
-    if len(names) >= len(found.labels):
+    if len(names) >= len(outcome.labels):
         ways.append(Phrase("cure.list_classes"))
     return RocError(
         "not_class_columns",
-        outcome=found.name,
-        count=len(found.labels),
-        labels=found.describe(),
+        outcome=outcome.name,
+        count=len(outcome.labels),
+        labels=outcome.describe(),
         names=some(names, 5),
         cures=reduce(lambda first, then: Phrase("cure.then", first=first, then=then), ways),
     )
 
 
-def looks_measured(found: Labels) -> bool:
-    many = len(found.labels) > _MOST_CODES
-    return many and not any(isinstance(label, str) for label in found.labels)
+def looks_measured(outcome: Labels) -> bool:
+    many = len(outcome.labels) > _MOST_CODES
+    return many and not any(isinstance(label, str) for label in outcome.labels)
 
 
-def positive_choices(found: Labels, taken: Sequence[int] = ()) -> list[object]:
+def positive_choices(outcome: Labels, taken: Sequence[int] = ()) -> list[object]:
     """A line for each label: which is the disease is never guessed, not even in advice."""
-    free = (label for code, label in enumerate(found.labels) if code not in taken)
+    free = (label for code, label in enumerate(outcome.labels) if code not in taken)
     answers = (Answer("positive", [one], Phrase("answer.positive", label=one)) for one in free)
     return some(answers, 6)

@@ -77,7 +77,7 @@ def _check_timing(term: Term, is_cox: bool, time: object) -> None:
             raise RocError("cox_needs_time", name=term.name)
     elif not is_cox:
         raise RocError("model_with_time", option="time")
-    elif isinstance(time, str) and fold(time) in (fold(own) for own, _ in term.columns):
+    elif isinstance(time, str) and fold(time) in (fold(heading) for heading, _ in term.columns):
         raise RocError("time_as_predictor", name=term.name, time=time)
 
 

@@ -133,8 +133,8 @@ class Inputs:
             values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else values[:, 0]
         if values.ndim != 1:
             raise RocError("not_one_dimension", name=stand_in, shape=str(values.shape))
-        own = getattr(values, "name", None)
-        name = own if isinstance(own, str) else stand_in
+        series_name = getattr(values, "name", None)
+        name = series_name if isinstance(series_name, str) else stand_in
         self._check(Phrase("list.quoted", text=name), values)
         column = values if isinstance(values, pd.Series) else pd.Series(values, copy=False)
         return self._chosen(column), name
@@ -164,7 +164,9 @@ class Inputs:
         if self.prepared is None:
             raise RocError("no_table_for_others", name=what)
         frame, used = self.prepared.frame, set(map(str, taken))
-        sources = {own.name: set(own.columns) for own in self.prepared.definitions}
+        sources = {
+            definition.name: set(definition.columns) for definition in self.prepared.definitions
+        }
         used = used.union(*(sources.get(name, ()) for name in used))
         used |= {name for name, columns in sources.items() if columns & used} | self._transformed
         passed = [str(c) for c in frame.columns if str(c) not in used and self.identifier(c)]

@@ -91,12 +91,12 @@ class Roles:
 
 
 def _groups(column: Any, name: str) -> Labels:
-    found = labels(column, name)
-    if len(found.labels) > _MOST_GROUPS:
+    groups = labels(column, name)
+    if len(groups.labels) > _MOST_GROUPS:
         raise RocError(
-            "too_many_groups", option="by", name=name, count=len(found.labels), most=_MOST_GROUPS
+            "too_many_groups", option="by", name=name, count=len(groups.labels), most=_MOST_GROUPS
         )
-    return found
+    return groups
 
 
 def _about(role: str, name: str) -> dict[str, object]:
@@ -106,7 +106,7 @@ def _about(role: str, name: str) -> dict[str, object]:
 def _amounts(column: Any, name: str, role: str) -> Numbers:
     about = _about(role, name)
     try:
-        found = numbers(column, name)
+        reading = numbers(column, name)
     except RocError as error:
         if error.code != "not_a_number":
             raise
@@ -114,10 +114,10 @@ def _amounts(column: Any, name: str, role: str) -> Numbers:
         answers = [answer for answer in error._offered if answer.option == "unknown"]
         where = error.values["cells"]
         raise RocError("amount_not_plain", **about, where=where, answers=answers) from None
-    values = found.values
-    if len(rows := np.flatnonzero(np.isin(values, list(found.texts)))):
+    values = reading.values
+    if len(rows := np.flatnonzero(np.isin(values, list(reading.texts)))):
         raise RocError("amount_not_plain", **about, where=quote(column, rows))
-    return found
+    return reading
 
 
 def _check_counts(values: Floats, column: Any, name: str) -> None:

@@ -92,8 +92,8 @@ class TermReader:
                 yield self._marker(name, values)
 
     def _marker(self, name: str | None, given: Any) -> Term:
-        column, own = self.inputs.marker(given, name or "Score")
-        return Term(name or own, "marker", ((own, column),))
+        column, heading = self.inputs.marker(given, name or "Score")
+        return Term(name or heading, "marker", ((heading, column),))
 
     def _table(self, name: str | None, table: pd.DataFrame, listed: bool) -> Iterator[Term]:
         unnamed = isinstance(table.columns, pd.RangeIndex) and not listed
@@ -106,8 +106,8 @@ class TermReader:
                     raise _one_name(name, table.shape[1])
                 yield Term(name, "horizons", tuple(table.items()))
                 return
-            for own, column in table.items():
-                yield Term(name or str(own), "marker", ((str(own), column),))
+            for heading, column in table.items():
+                yield Term(name or str(heading), "marker", ((str(heading), column),))
             return
         classes = column_classes(table, name or "scores", self.labels, self.declared, not unnamed)
         yield Term(name or "Model", "classes", tuple(table.items()), tuple(classes))

@@ -48,8 +48,8 @@ def as_number(span: Span) -> int | float | None:
 
 
 def number_or_text(span: Span) -> int | float | str:
-    found = as_number(span)
-    return text(span) if found is None else found
+    amount = as_number(span)
+    return text(span) if amount is None else amount
 
 
 def expected(span: Span, what: str, *examples: str) -> RocError:
@@ -67,9 +67,9 @@ def whole(span: Span) -> int:
 
 
 def number(span: Span, example: str, what: str = "number") -> float:
-    if (found := as_number(span)) is None:
+    if (amount := as_number(span)) is None:
         raise expected(span, what, example)
-    return found
+    return amount
 
 
 def is_truth(span: Span) -> bool:
@@ -83,9 +83,9 @@ def truth(span: Span) -> bool:
 
 
 def _ratio(span: Span, signs: str) -> tuple[Fraction, Fraction] | None:
-    found = _RATIO.fullmatch(span.plain)
-    if found and found[2] in signs and Fraction(found[3]):
-        return Fraction(found[1]), Fraction(found[3])
+    match = _RATIO.fullmatch(span.plain)
+    if match and match[2] in signs and Fraction(match[3]):
+        return Fraction(match[1]), Fraction(match[3])
     return None
 
 
@@ -108,9 +108,9 @@ def cost(span: Span) -> float:
     """``5``, ``5:1`` or ``1/5``."""
     if ratio := _ratio(span, ":/"):
         return float(ratio[0] / ratio[1])
-    if (found := as_number(span)) is None:
+    if (amount := as_number(span)) is None:
         raise expected(span, "number", "5", "5:1")
-    return found
+    return amount
 
 
 def split(span: Span) -> float:
@@ -143,12 +143,12 @@ def horizons(span: Span) -> list[float | str]:
 
 
 def horizon(span: Span) -> float | str:
-    found = as_number(span)
-    if found is None and _WITH_UNIT.fullmatch(span.plain):
+    time = as_number(span)
+    if time is None and _WITH_UNIT.fullmatch(span.plain):
         return span.text
-    if found is None or not math.isfinite(found):
+    if time is None or not math.isfinite(time):
         raise expected(span, "time")
-    return found
+    return time
 
 
 def identifier(span: Span) -> str:

@@ -62,7 +62,9 @@ def _slot(typed: str, context: Context) -> str | None:
 
 def write(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{spell(str(name), ',;=')} = {write(own)}" for name, own in value.items())
+        return ", ".join(
+            f"{spell(str(name), ',;=')} = {write(rule)}" for name, rule in value.items()
+        )
     if isinstance(value, Number | np.bool_):
         return amounts.write_number(value)
     text = str(value)

@@ -29,11 +29,11 @@ def describe(span: Span, context: Context) -> Any:
     if not lists.has_pairs(span):
         return names.columns(span, context)
     form = Phrase("cell.form.describe")
-    found: dict[str, str | None] = {}
+    summaries: dict[str, str | None] = {}
     for token, value in lists.pairs(span, context.scope.columns, form, optional=True):
         word = amounts.word(value)
-        found[names.known_column(span, token, context)] = _SUMMARIES.get(word, word) or None
-    return found
+        summaries[names.known_column(span, token, context)] = _SUMMARIES.get(word, word) or None
+    return summaries
 
 
 def write_describe(value: Any) -> str:
@@ -57,13 +57,13 @@ def zones(span: Span, context: Context) -> Any:
 
     if not lists.has_pairs(span):
         return edges(lists.listed(span, Names(())))
-    form, found = "CRP = 5, 10; PCT = 0.5", {}
+    form, by_curve = "CRP = 5, 10; PCT = 0.5", {}
     for curve, tokens in lists.entries(span, context.curves, lambda _: Names(()), form):
         if not tokens:
             place = span.part(curve.start, curve.end)
             raise place.point(RocError("entry_without_value", name=curve.value))
-        found[curve.value] = edges(tokens)
-    return found
+        by_curve[curve.value] = edges(tokens)
+    return by_curve
 
 
 def write_zones(value: Any) -> str:

@@ -86,8 +86,8 @@ def offer_groups(typed: Span, context: Context) -> Choices:
 
 def variable_in(span: Span) -> str | None:
     """The name, if the whole value is ``@name``."""
-    found = _VARIABLE.fullmatch(span.plain)
-    return found[2] if found and found[1] else None
+    match = _VARIABLE.fullmatch(span.plain)
+    return match[2] if match and match[1] else None
 
 
 def column(span: Span, context: Context) -> Any:

@@ -51,7 +51,7 @@ def offer_where(typed: Span, context: Context) -> Choices:
 
 def _offer_expression(typed: Span, context: Context) -> Choices:
     """After ``centre =``, that column's labels; otherwise columns and functions."""
-    starts = [found.end() for found in _CONNECTIVE.finditer(typed.plain)]
+    starts = [connective.end() for connective in _CONNECTIVE.finditer(typed.plain)]
     clause = typed.part(max([0, len(typed.text) - _LONGEST_CLAUSE, *starts]))
     equality = _EQUALITY.fullmatch(clause.plain)
     labels = offered_labels(context.labels_in(clause.part(*equality.span(1)))) if equality else {}
@@ -78,8 +78,8 @@ def define(span: Span, context: Context) -> dict[str, str]:
 def defined_so_far(span: Span, columns: Names) -> list[str]:
     """The names in a line that may still be being typed."""
     entries = _definitions(span, columns)
-    found = ((entry, _NAMED.match(entry.plain[: amounts.LONGEST_VALUE])) for entry in entries)
-    return [amounts.text(entry.part(0, named.end(1))) for entry, named in found if named]
+    matches = ((entry, _NAMED.match(entry.plain[: amounts.LONGEST_VALUE])) for entry in entries)
+    return [amounts.text(entry.part(0, named.end(1))) for entry, named in matches if named]
 
 
 def _definitions(span: Span, columns: Names) -> Iterator[Span]:
@@ -87,7 +87,7 @@ def _definitions(span: Span, columns: Names) -> Iterator[Span]:
     awkward = (plain(name) for name in columns.all if set(plain(name)) & set(";" + QUOTES))
     skipped = [re.escape(name) for name in sorted(awkward, key=len, reverse=True) if len(name) > 1]
     marks = re.finditer("|".join([*skipped, _QUOTED, "(;)"]), span.plain, re.I)
-    ends = [found.start() for found in marks if found[1]]
+    ends = [mark.start() for mark in marks if mark[1]]
     for before, end in zip([-1, *ends], [*ends, len(span.text)], strict=True):
         if (entry := span.part(before + 1, end)).text or not ends:
             yield entry
@@ -118,24 +118,24 @@ def _values(values: Any) -> str:
 
 def _entries(span: Span, context: Context, form: str) -> dict[str, list[str]]:
     scope = context.scope
-    found = lists.entries(span, scope.columns, scope.labels_of, Phrase(f"cell.form.{form}"))
-    return {column.value: [item.value for item in items] for column, items in found}
+    entries = lists.entries(span, scope.columns, scope.labels_of, Phrase(f"cell.form.{form}"))
+    return {column.value: [item.value for item in items] for column, items in entries}
 
 
 def unknown(span: Span, context: Context) -> list[str] | dict[str, list[str]]:
     """``refused, 99`` for every column, or ``CRP = 999; age = 0``."""
     if not lists.has_pairs(span):
         return [token.value for token in lists.listed(span, Names(()))]
-    found = _entries(span, context, "unknown")
-    if not all(found.values()):
+    by_column = _entries(span, context, "unknown")
+    if not all(by_column.values()):
         raise span.point(RocError("incomplete_value", example=Phrase("cell.form.unknown")))
-    return found
+    return by_column
 
 
 def write_unknown(value: Any) -> str:
     if not isinstance(value, Mapping):
         return _values(value)
-    return "; ".join(f"{_key(name)} = {_values(own)}" for name, own in value.items() if own)
+    return "; ".join(f"{_key(name)} = {_values(codes)}" for name, codes in value.items() if codes)
 
 
 def categories(span: Span, context: Context) -> dict[str, list[str]]:
@@ -147,7 +147,8 @@ def categories(span: Span, context: Context) -> dict[str, list[str]]:
 
 def write_categories(value: Mapping[Any, Any]) -> str:
     entries = (
-        f"{_key(name)} = {_values(own)}" if own else _key(name) for name, own in value.items()
+        f"{_key(name)} = {_values(levels)}" if levels else _key(name)
+        for name, levels in value.items()
     )
     return "; ".join(entries)
 
@@ -174,9 +175,10 @@ def write_recode(value: Mapping[Any, Mapping[Any, Any]]) -> str:
 
 def write_labels(value: Mapping[Any, Mapping[Any, str]]) -> str:
     return "\n".join(
-        f"{_key(name)} = " + ", ".join(f"{_key(code)}: {spell(text)}" for code, text in own.items())
-        for name, own in value.items()
-        if own
+        f"{_key(name)} = "
+        + ", ".join(f"{_key(code)}: {spell(text)}" for code, text in texts.items())
+        for name, texts in value.items()
+        if texts
     )
 
 

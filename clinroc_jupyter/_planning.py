@@ -92,10 +92,10 @@ class SampleSize:
         ['protocol.txt']
         """
         with speaking(self._asked(language), [path]):
-            return self._export(path, overwrite, language, options)
+            return self._export(path, language, options, overwrite=overwrite)
 
     def _export(
-        self, path: Any, overwrite: bool, language: str | None, options: dict[str, Any]
+        self, path: Any, language: str | None, options: dict[str, Any], *, overwrite: bool
     ) -> list[Path]:
         if not isinstance(path, str | PathLike):
             raise RocError("plan_path", given=path)

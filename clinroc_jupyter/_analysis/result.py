@@ -92,7 +92,7 @@ class Analysis:
         """
         if adjusted:
             key = selectors.key(self._study.sample, name, positive, group, horizon, average)
-            return adjusted_auc(self._study, key, smooth)
+            return adjusted_auc(self._study, key, smooth=smooth)
         return questions.auc(self._study, name, positive, group, horizon, average, smooth=smooth)
 
     @_worded

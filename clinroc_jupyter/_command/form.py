@@ -31,7 +31,7 @@ open_form(get_ipython(), {file!r}, {language!r})
 """
 
 
-def serve(file: str | None, words: Words, port: int, browser: bool) -> None:
+def serve(file: str | None, words: Words, port: int, *, browser: bool) -> None:
     """Run until Ctrl+C. Each page that is opened gets a kernel of its own."""
     # A mistake is told here, since the page could only say that its cell failed.
     if file is not None and len(sheet_names(file)) < 2:
@@ -42,7 +42,7 @@ def serve(file: str | None, words: Words, port: int, browser: bool) -> None:
         notebook = Path(folder, "clinroc.ipynb")
         cells = [nbformat.v4.new_code_cell(source)]
         nbformat.write(nbformat.v4.new_notebook(cells=cells), notebook)
-        server = _Server(words, browser, config=_configuration(notebook, words, port))
+        server = _Server(words, browser=browser, config=_configuration(notebook, words, port))
         server.initialize([])
         server.start()
 
@@ -71,7 +71,7 @@ def _configuration(notebook: Path, words: Words, port: int) -> Config:
 
 
 class _Server(Voila):
-    def __init__(self, words: Words, browser: bool, **settings: Any) -> None:
+    def __init__(self, words: Words, *, browser: bool, **settings: Any) -> None:
         super().__init__(**settings)
         self._words, self._opens = words, browser
 

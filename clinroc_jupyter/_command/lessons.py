@@ -12,7 +12,7 @@ _PATTERNS = ("[0-9][0-9]-*.ipynb", "*.py", "zh/[0-9][0-9]-*.ipynb")
 _FIRST = {"en": "00-start.ipynb", "zh": "zh/00-start.ipynb"}
 
 
-def teach(folder: Path, words: Words, port: int, browser: bool) -> None:
+def teach(folder: Path, words: Words, port: int, *, browser: bool) -> None:
     """Copy the lessons into this folder, and run JupyterLab on them until Ctrl+C."""
     from jupyterlab.labapp import LabApp
 

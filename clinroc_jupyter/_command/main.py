@@ -40,11 +40,11 @@ def _run(asked: argparse.Namespace, words: Words) -> None:
     if asked.file == _LESSONS:
         from clinroc_jupyter._command import lessons
 
-        lessons.teach(Path.cwd(), words, asked.port, asked.browser)
+        lessons.teach(Path.cwd(), words, asked.port, browser=asked.browser)
     else:
         from clinroc_jupyter._command import form
 
-        form.serve(asked.file, words, asked.port, asked.browser)
+        form.serve(asked.file, words, asked.port, browser=asked.browser)
 
 
 def system_language() -> str:

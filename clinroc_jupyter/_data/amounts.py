@@ -47,7 +47,7 @@ class Amounts:
     computed: bool = False
 
     @staticmethod
-    def exact(value: Floats, computed: bool = False) -> "Amounts":
+    def exact(value: Floats, *, computed: bool = False) -> "Amounts":
         return Amounts(value, value, value, computed)
 
     @staticmethod

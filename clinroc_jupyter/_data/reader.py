@@ -121,7 +121,7 @@ class _Reader:
         scanner.at = start
         return self._sum()
 
-    def _word(self, after_sign: bool) -> Word | None:
+    def _word(self, *, after_sign: bool) -> Word | None:
         """A whole side that is not plainly a column, a number or a date."""
         scanner = self.scanner
         if quoted := scanner.quoted():
@@ -175,12 +175,12 @@ class _Reader:
         parts, signs = self._chain(_PRODUCT, self._signed)
         return kinds.product(parts, signs) if signs else parts[0]
 
-    def _signed(self, power: bool = True) -> Node:
+    def _signed(self, *, power: bool = True) -> Node:
         sign = None if self._column_end(self.scanner.at) else self.scanner.take(_SUM)
         if not sign:
             return self._power() if power else self._value()
         with self._nested(sign[1]):
-            part = self._signed(power)
+            part = self._signed(power=power)
         place = sign[1].to(part.place)
         if isinstance(part, Constant) and part.kind == "number":
             value, text = (
@@ -233,7 +233,7 @@ class _Reader:
             return kinds.date(moment(dated), place)
         return self.sheet.column(text, place)
 
-    def _number(self, match: re.Match[str], also_column: bool) -> Node:
+    def _number(self, match: re.Match[str], *, also_column: bool) -> Node:
         place = self.scanner.advance(match.end())
         if also_column:
             other = f"{match[1]}{'0' if '.' in match[1] else '.0'}{match[2] or ''}{match[3] or ''}"

@@ -80,7 +80,7 @@ class Bundle:
                 blocks += [Heading(say(f"report.{name}")), *content]
         return blocks
 
-    def files(self, coordinates: bool = False) -> dict[str, bytes]:
+    def files(self, *, coordinates: bool = False) -> dict[str, bytes]:
         """By name, numbered as in the report. ``coordinates`` adds every point of the curves."""
         from clinroc_jupyter._export.excel import excel_bytes
         from clinroc_jupyter._export.word import word_bytes

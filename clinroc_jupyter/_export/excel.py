@@ -62,7 +62,7 @@ def _fill(sheet: Any, table: Table) -> None:
         whole = all(float(number).is_integer() for number in numbers if math.isfinite(number))
         cells = (sheet.cell(row, column) for row in range(2, last + 1))
         style = table.formats.get(re.sub("_(low|high)$", "", str(series.name)), "")
-        shown = [_put(c, v, style, whole) for c, v in zip(cells, values, strict=True)]
+        shown = [_put(c, v, style, whole=whole) for c, v in zip(cells, values, strict=True)]
         head = sheet.cell(1, column)
         _put_text(head, heading)
         head.font = Font(name="Calibri", size=11, bold=True)
@@ -94,7 +94,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _put(cell: Any, value: Any, style: str, whole: bool) -> int:
+def _put(cell: Any, value: Any, style: str, *, whole: bool) -> int:
     """Write one value; return the characters that it shows."""
     if isinstance(value, tuple | list):
         value = ", ".join(map(str, value))
@@ -111,7 +111,7 @@ def _put(cell: Any, value: Any, style: str, whole: bool) -> int:
     # Given a number, openpyxl would keep 16 digits of the 17 that tell two scores apart.
     cell.value = str(value)
     cell.data_type = "n"
-    cell.number_format, length = _display(float(value), style, whole)
+    cell.number_format, length = _display(float(value), style, whole=whole)
     return length
 
 
@@ -125,7 +125,7 @@ def _put_text(cell: Any, text: str) -> int:
     return terminal_width(text)
 
 
-def _display(value: float, style: str, whole: bool) -> tuple[str, int]:
+def _display(value: float, style: str, *, whole: bool) -> tuple[str, int]:
     """A number format that shows no small number as zero, and the characters it takes."""
     if style in _IN_FULL:
         # Excel shows at most 15 significant digits.

@@ -63,7 +63,7 @@ def _many_files(
     main, coordinates = _main(options, kind), _coordinates(options, ".zip" if kind is None else "")
     view, style = styled(study, view, options)
     if kind is None:
-        return Bundle(study, view, recipe, style).files(coordinates)
+        return Bundle(study, view, recipe, style).files(coordinates=coordinates)
     return Paper(study, view, recipe, style, main).files()
 
 

@@ -64,7 +64,7 @@ def latex(tables: Sequence[Table]) -> str:
     fitted = [(table, fit(table, _width, _ROOM, _GAP)) for table in tables]
     # All or none: floats would overtake a long table, and overfill the page on which it starts.
     floating = all(_lines(table, parts) <= _LINES_OF_A_PAGE for table, parts in fitted)
-    body = "\n\n".join(_table(table, parts, floating) for table, parts in fitted)
+    body = "\n\n".join(_table(table, parts, floating=floating) for table, parts in fitted)
     packages = "booktabs" if floating else "booktabs, longtable"
     needs = [rf"% In the preamble: \usepackage{{{packages}}}"]
     if re.search("[\u2e80-\u9fff\uff00-\uffef]", body):
@@ -84,7 +84,7 @@ def _lines(table: Table, parts: Sequence[ColumnGroup]) -> float:
     return lines + 2 * len(parts)
 
 
-def _table(table: Table, parts: Sequence[ColumnGroup], floating: bool) -> str:
+def _table(table: Table, parts: Sequence[ColumnGroup], *, floating: bool) -> str:
     caption = rf"\caption{{{_escape(_NUMBERING.sub('', table.caption))}}}"  # LaTeX numbers it
     setup = [r"\footnotesize", r"\setlength{\tabcolsep}{4pt}"]
     note = run_on(table.footnotes)

@@ -63,7 +63,8 @@ def word_bytes(blocks: Sequence[Block], language: str, *, upright: bool = False)
     """A4 pages, turned for a wide table unless all must be ``upright``. Level 0 is the title."""
     document = blank_document(language)
     layouts = [
-        _layout(block, upright) if isinstance(block, Table) else _Layout() for block in blocks
+        _layout(block, upright=upright) if isinstance(block, Table) else _Layout()
+        for block in blocks
     ]
     turned = [layout.landscape for layout in layouts]
     for index in reversed(range(len(blocks) - 1)):
@@ -71,11 +72,11 @@ def word_bytes(blocks: Sequence[Block], language: str, *, upright: bool = False)
             turned[index] = turned[index + 1]
         elif isinstance(blocks[index], Table) and index and turned[index - 1] and turned[index + 1]:
             turned[index] = True  # and not alone on an upright page between two turned ones
-    _set_page(document, any(turned[:1]))
+    _set_page(document, landscape=any(turned[:1]))
     for index, block in enumerate(blocks):
         if index and turned[index] != turned[index - 1]:
             _end_section(document)
-            _set_page(document, turned[index])
+            _set_page(document, landscape=turned[index])
         match block:
             case Heading():
                 style = f"Heading {min(block.level, 3)}" if block.level else "Title"
@@ -98,12 +99,12 @@ def word_bytes(blocks: Sequence[Block], language: str, *, upright: bool = False)
     return file.getvalue()
 
 
-def _room(landscape: bool) -> float:
+def _room(*, landscape: bool) -> float:
     """The width of the text, in points."""
     return Mm(_A4_MM[landscape] - 2 * _MARGIN_MM).pt
 
 
-def _layout(table: Table, upright: bool) -> _Layout:
+def _layout(table: Table, *, upright: bool) -> _Layout:
     """In one piece if at all possible: upright, or else turned, or else turned and smaller."""
     usual, small = TABLE_STYLES
     tried = (
@@ -112,13 +113,15 @@ def _layout(table: Table, upright: bool) -> _Layout:
         else [(False, usual), (True, usual), (True, small)]
     )
     layouts = [
-        _Layout(turned, points, fit(table, serif_width, _room(turned) / points, _GAP / points))
+        _Layout(
+            turned, points, fit(table, serif_width, _room(landscape=turned) / points, _GAP / points)
+        )
         for turned, points in tried
     ]
     return min(layouts, key=lambda layout: len(layout.parts))
 
 
-def _set_page(document: Document, landscape: bool) -> None:
+def _set_page(document: Document, *, landscape: bool) -> None:
     section = document.sections[-1]
     section.orientation = WD_ORIENT.LANDSCAPE if landscape else WD_ORIENT.PORTRAIT
     section.page_width, section.page_height = Mm(_A4_MM[landscape]), Mm(_A4_MM[not landscape])
@@ -202,7 +205,9 @@ def _table(document: Document, table: Table, layout: _Layout, words: Words) -> N
 
 def _table_xml(table: Table, part: ColumnGroup, layout: _Layout) -> str:
     """Written as XML, which for a thousand rows is far quicker than python-docx's cells."""
-    spare = (_room(layout.landscape) / layout.points - sum(part.widths)) / len(part.widths)
+    spare = (_room(landscape=layout.landscape) / layout.points - sum(part.widths)) / len(
+        part.widths
+    )
     twips = [int((width + spare) * layout.points * 20) for width in part.widths]
     style = TABLE_STYLES[layout.points].replace(" ", "")
     row = partial(_row_xml, table, part, twips, style)
@@ -244,7 +249,7 @@ def _row_xml(
         layout = f'{_KEEP if keep else ""}{indent}<w:jc w:val="{"left" if stub else "center"}"/>'
         box = f'{_RULE}<w:vAlign w:val="center"/>' if header else ""
         written.append(_cell_xml(width, box, style, layout, runs))
-    return _whole_row(written, header)
+    return _whole_row(written, header=header)
 
 
 def _spans_xml(table: Table, part: ColumnGroup, twips: list[int], style: str) -> str:
@@ -264,6 +269,6 @@ def _cell_xml(width: int, box: str, style: str, layout: str, runs: str) -> str:
     )
 
 
-def _whole_row(cells: Sequence[str], header: bool) -> str:
+def _whole_row(cells: Sequence[str], *, header: bool) -> str:
     repeated = "<w:tblHeader/>" if header else ""
     return f"<w:tr><w:trPr><w:cantSplit/>{repeated}</w:trPr>{''.join(cells)}</w:tr>"

@@ -61,7 +61,7 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     context = Context(scope, given, outcome_of(formulas, scope), outcome.place, plots=PLOT_KINDS)
 
     fitted = "fitted" in given and amounts.truth(given["fitted"][0])
-    reader = Scores(scope, context.outcome, fitted, partial(_are_classes, context))
+    reader = Scores(scope, context.outcome, partial(_are_classes, context), fitted=fitted)
     context = replace(context, scores=reader.of([terms for _, terms in formulas]))
 
     terms = [term for _, line in formulas for top in line for term in (top, *top.predictors)]

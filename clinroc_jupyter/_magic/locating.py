@@ -53,12 +53,12 @@ def _in_expression(lines: Sequence[Span], expression: str, start: Any, end: Any)
     return lines[0]
 
 
-def _texts(values: Mapping[str, object], lists: bool = False) -> Iterator[str]:
+def _texts(values: Mapping[str, object], *, lists: bool = False) -> Iterator[str]:
     """The texts that a message quotes. A list of them is more often the choice than the fault."""
     for value in values.values():
         for item in value if lists and isinstance(value, list | tuple) else [value]:
             if isinstance(item, Phrase):
-                yield from _texts(item.values, lists)
+                yield from _texts(item.values, lists=lists)
             elif isinstance(item, str) and item:
                 yield item
 

@@ -34,8 +34,9 @@ class Scores:
         self,
         scope: Scope,
         outcome: Any,
-        fitted: bool,
         are_classes: Callable[[list[FormulaTerm]], bool],
+        *,
+        fitted: bool,
     ) -> None:
         self.scope = scope
         self.outcome = outcome

@@ -134,7 +134,7 @@ def _reach(scene: Scene, key: Key) -> str | None:
     return words(f"panel.reach.{source}")
 
 
-def rules(scene: Scene, changed: bool) -> Content:
+def rules(scene: Scene, *, changed: bool) -> Content:
     """``changed`` says whether these controls differ from what the cell asked for."""
     study, words, view, reading = scene.study, scene.words, scene.view, scene.readout
     if reading is None:
@@ -172,7 +172,9 @@ def _direction(scene: Scene) -> Content:
     name = scene.view.name
     if not scene.study.reversible(name):
         return None
-    return tick(scene.words("panel.lower"), scene.study.sample.scores[name].lower, ("lower",))
+    return tick(
+        scene.words("panel.lower"), ("lower",), ticked=scene.study.sample.scores[name].lower
+    )
 
 
 def _other_way(scene: Scene, key: Key) -> Content:

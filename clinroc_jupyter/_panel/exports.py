@@ -52,7 +52,7 @@ class ExportChoices:
     def ticked(self, study: Study) -> list[str] | None:
         return None if self.main is None else self.main_text(study)
 
-    def move(self, study: Study, item: str, main: bool) -> None:
+    def move(self, study: Study, item: str, *, main: bool) -> None:
         others = [other for other in self.main_text(study) if other != item]
         self.main = [*others, item] if main else others
 
@@ -119,7 +119,7 @@ def _contents(scene: Scene, main: Collection[str]) -> Content:
         _line(
             words(f"panel.export.main_{sort}s"),
             (
-                tick(words(exhibit.id), exhibit.id in main, ("main", exhibit.id))
+                tick(words(exhibit.id), ("main", exhibit.id), ticked=exhibit.id in main)
                 for exhibit in items
                 if exhibit.sort == sort
             ),
@@ -141,7 +141,7 @@ def _figure(words: Words, style: Mapping[str, Any], kind: str) -> Content:
             words("panel.export.dpi"), menu(resolutions, style.get("dpi", 600), ("style", "dpi"))
         ),
         (
-            tick(words(f"panel.export.{name}"), style.get(name, False), ("style", name))
+            tick(words(f"panel.export.{name}"), ("style", name), ticked=style.get(name, False))
             for name in ("greyscale", "percent")
         ),
     )

@@ -28,7 +28,7 @@ def _toggles(scene: Scene) -> Iterator[Html]:
     multiclass = sample.outcome.multiclass
     taken: tuple[str, ...] = controls(scene.study, view.kind)
 
-    def toggle(name: str, pressed: bool, applies: bool) -> Html:
+    def toggle(name: str, *, pressed: bool, applies: bool) -> Html:
         text, hint = scene.words(f"panel.toggle.{name}"), scene.words(f"panel.toggle_hint.{name}")
         does = (name, not pressed)
         return button(
@@ -37,18 +37,18 @@ def _toggles(scene: Scene) -> Iterator[Html]:
 
     if multiclass:
         overlaid = not (view.facets and "facets" in taken)
-        yield toggle("per_class", view.per_class, overlaid and "per_class" in taken)
+        yield toggle("per_class", pressed=view.per_class, applies=overlaid and "per_class" in taken)
         for average in ("macro", "micro"):
             on = view.average in (average, "both")
-            yield toggle(average, on, overlaid and "average" in taken)
+            yield toggle(average, pressed=on, applies=overlaid and "average" in taken)
     if multiclass or sample.groups is not None or len(sample.horizons) > 1:
-        yield toggle("facets", view.facets, "facets" in taken)
+        yield toggle("facets", pressed=view.facets, applies="facets" in taken)
     if scene.study.screening is None:
-        yield toggle("band", view.band, "band" in taken)
+        yield toggle("band", pressed=view.band, applies="band" in taken)
     if smooths(scene.study):
-        yield toggle("smooth", view.smooth, "smooth" in taken)
+        yield toggle("smooth", pressed=view.smooth, applies="smooth" in taken)
     if "boxes" in taken:
-        yield toggle("boxes", view.boxes, True)
+        yield toggle("boxes", pressed=view.boxes, applies=True)
 
 
 def _choosers(scene: Scene) -> Iterator[Html]:

@@ -34,10 +34,12 @@ def _curves(scene: Scene) -> Html:
     for entry in entries:
         line = lines.get(_key(entry))
         drawn = _tick(
-            scene, entry.title, not entry.hidden, ("show", entry.id), several or entry.hidden
+            scene, entry.title, ("show", entry.id), several or entry.hidden, on=not entry.hidden
         )
-        name = _name(entry.title, line, ("select", entry.id), entry.selected)
-        rows.append(_row(entry.selected, drawn, name, legend.value(scene.study, scene.view, entry)))
+        name = _name(entry.title, line, ("select", entry.id), chosen=entry.selected)
+        rows.append(
+            _row(drawn, name, legend.value(scene.study, scene.view, entry), chosen=entry.selected)
+        )
     return _list([words("panel.curves"), legend.measure(scene.study, scene.view)], rows)
 
 
@@ -71,12 +73,12 @@ def _marker(scene: Scene, row: Any, lines: dict[str, Line | Points]) -> Html:
     title = score_title(scene.study, row.name)
     last = picked and len(view.picked) == 1
     return _row(
-        chosen,
-        _tick(scene, title, picked, ("pick", row.name), not last),
-        _name(title, lines.get(row.name), ("name", row.name), chosen),
+        _tick(scene, title, ("pick", row.name), not last, on=picked),
+        _name(title, lines.get(row.name), ("name", row.name), chosen=chosen),
         formats.estimate(words, Estimate(row.auc, row.auc_low, row.auc_high)),
         tag("td", row.direction and words(f"direction.{row.direction}")),
         tag("td", formats.p_value(row.q_value)),
+        chosen=chosen,
     )
 
 
@@ -108,7 +110,7 @@ def _swatch(mark: Line | Area | Points | None) -> Html:
     return tag(f"span.swatch.{look}", style=f"color: {paint(mark.tone)}")
 
 
-def _tick(scene: Scene, title: str, on: bool, does: Action, applies: object) -> Html:
+def _tick(scene: Scene, title: str, does: Action, applies: object, *, on: bool) -> Html:
     label = scene.words("panel.draw", name=title)
     return tag(
         "input",
@@ -121,11 +123,11 @@ def _tick(scene: Scene, title: str, on: bool, does: Action, applies: object) -> 
     )
 
 
-def _name(title: str, line: Line | Points | None, does: Action, chosen: bool) -> Html:
+def _name(title: str, line: Line | Points | None, does: Action, *, chosen: bool) -> Html:
     return button((_swatch(line), tag("span", title)), does, "name", aria_pressed=chosen)
 
 
-def _row(chosen: bool, drawn: Html, name: Html, value: Cell, *more: Html) -> Html:
+def _row(drawn: Html, name: Html, value: Cell, *more: Html, chosen: bool) -> Html:
     number = tag("td", tag("b", value.text), " ", tag("span.interval", value.detail))
     return tag("tr.chosen" if chosen else "tr", tag("td", drawn), tag("td", name), number, more)
 

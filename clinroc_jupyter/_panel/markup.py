@@ -89,7 +89,7 @@ def search(does: Action, hint: str, text: str) -> Html:
     )
 
 
-def tick(text: Content, ticked: bool, does: Action, **attributes: object) -> Html:
+def tick(text: Content, does: Action, *, ticked: bool, **attributes: object) -> Html:
     mark = tag("input", does=does, type="checkbox", checked=ticked, **attributes)
     return tag("label.tick", mark, tag("span", text))
 

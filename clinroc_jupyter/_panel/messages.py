@@ -33,7 +33,7 @@ def notice(text: str) -> Html:
     return tag("p.message", text, role="status")
 
 
-def copied(words: Words, done: bool, cell: str) -> Html:
+def copied(words: Words, cell: str, *, done: bool) -> Html:
     """With the cell, to be copied by hand if the browser refused."""
     return join(
         notice(words("panel.copied" if done else "panel.not_copied")), tag("pre.cell", cell)

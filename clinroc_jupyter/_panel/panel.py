@@ -213,7 +213,7 @@ class Panel(Surface):
         self._page.show(
             readout=cutoff.readout(scene),
             cutoff=cutoff.slider(scene),
-            rules=cutoff.rules(scene, moved),
+            rules=cutoff.rules(scene, changed=moved),
         )
 
     def _draw_exports(self) -> None:
@@ -246,7 +246,7 @@ class Panel(Surface):
                 self._exporting.style[option] = value
                 self._draw_exports()
             case "main", item, on:
-                self._exporting.move(self._scene.study, item, on)
+                self._exporting.move(self._scene.study, item, main=on)
                 self._draw_exports()
                 self._tables_later.request()
             case "download", suffix, kind:
@@ -254,7 +254,7 @@ class Panel(Surface):
             case ("copy",):
                 self._page.copy(self.cell())
             case "copied", done:
-                self._page.show(status=messages.copied(self._words, done, self.cell()))
+                self._page.show(status=messages.copied(self._words, self.cell(), done=done))
             case ("reset",):
                 first = {key: getattr(self._first, key) for key in ("cost", "prevalence", "lower")}
                 self._change({"cutoff": None, **first})

@@ -63,7 +63,9 @@ class Planner(Surface):
             case ("copy",):
                 self._page.copy(planning.cell(size._given))
             case "copied", done:
-                self._page.show(status=messages.copied(words, done, planning.cell(size._given)))
+                self._page.show(
+                    status=messages.copied(words, planning.cell(size._given), done=done)
+                )
             case _:
                 self._assumptions = assumptions.changed(self._assumptions, *does)
                 self._redraw()

@@ -71,13 +71,13 @@ def plan_frame(
     size = lettering.size
     tight = any(isinstance(mark, Shades) for mark in chart.marks)
     height = width if chart.square else min(0.75 * width, 30 * size)
-    y = _scale(chart.y, height, lettering, percent, tight, across=False)
+    y = _scale(chart.y, height, lettering, percent=percent, tight=tight, across=False)
     if chart.y.ticks:
         share = 0.36 if chart.square else 0.48
         y = replace(y, texts=tuple(lettering.wrap_alike(y.texts, share * room)))
         rows = max(map(lettering.height, y.texts)) / y.slot()
         height = max(height, rows) if chart.square else max(rows + 0.9 * size / y.slot(), 9 * size)
-    x = _scale(chart.x, width, lettering, percent, tight, across=True)
+    x = _scale(chart.x, width, lettering, percent=percent, tight=tight, across=True)
     if chart.x.ticks:
         x = _fit_names(x, lettering, width)
     x, y = _trim(x, shown[0], lettering, width), _trim(y, shown[1], lettering, height)
@@ -120,14 +120,14 @@ def draw_frame(ax: Axes, chart: Chart, frame: Frame, lettering: Lettering) -> No
 
 
 def _scale(
-    axis: Axis, length: float, lettering: Lettering, percent: bool, tight: bool, *, across: bool
+    axis: Axis, length: float, lettering: Lettering, *, percent: bool, tight: bool, across: bool
 ) -> PrintedAxis:
     low, high = sorted((axis.low, axis.high))
     if low == high:
         low, high = low - max(abs(low) / 10, 0.5), high + max(abs(high) / 10, 0.5)
     factor = 100 if percent and axis.proportion and axis.ticks is None else 1
     if axis.ticks is None:
-        places, texts = _numbers(low, high, factor, length, lettering, across)
+        places, texts = _numbers(low, high, factor, length, lettering, across=across)
     else:
         places, texts = tuple(at for at, _ in axis.ticks), tuple(text for _, text in axis.ticks)
     margin = 0 if tight else max(_MARGIN, 3.5 / length) * (high - low)
@@ -137,7 +137,7 @@ def _scale(
 
 
 def _numbers(
-    low: float, high: float, factor: int, length: float, lettering: Lettering, across: bool
+    low: float, high: float, factor: int, length: float, lettering: Lettering, *, across: bool
 ) -> tuple[tuple[float, ...], tuple[str, ...]]:
     """Round numbers within the bounds, as many as have room."""
     slack = (high - low) * 1e-9

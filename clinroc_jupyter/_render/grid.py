@@ -26,7 +26,7 @@ def grid(
     count, size = len(charts), lettering.size
     # Many plots on the same axes name them only along the left and the bottom.
     alike = count > 4 and len({(chart.x, chart.y) for chart in charts}) == 1
-    columns = _columns(charts, alike, page / size)
+    columns = _columns(charts, page / size, alike=alike)
     gap = (0.4 if alike else 1.2) * size
     room = (page - gap * (columns - 1)) / columns
 
@@ -59,7 +59,7 @@ def grid(
     return [places[first : first + columns] for first in range(0, count, columns)]
 
 
-def _columns(charts: Sequence[Chart], alike: bool, ems: float) -> int:
+def _columns(charts: Sequence[Chart], ems: float, *, alike: bool) -> int:
     """A grid about square, of columns wide enough for their text."""
     count = len(charts)
     if any(chart.diagram for chart in charts):

@@ -26,13 +26,16 @@ def marker_size(points: Points) -> float:
 def draw_marks(ax: Axes, chart: Chart, pens: Pens, *, opaque: bool) -> None:
     """Everything but the texts. Fills lie under the lines, and points over them."""
     _areas(
-        ax, [mark for mark in chart.marks if isinstance(mark, Area) and len(mark.x)], pens, opaque
+        ax,
+        [mark for mark in chart.marks if isinstance(mark, Area) and len(mark.x)],
+        pens,
+        opaque=opaque,
     )
     for mark in chart.marks:
         if isinstance(mark, Line):
             ax.plot(mark.x, mark.y, marker="", **pens.line(mark))
         elif isinstance(mark, Points):
-            ax.plot(mark.x, mark.y, **_marker(mark, pens, opaque))
+            ax.plot(mark.x, mark.y, **_marker(mark, pens, opaque=opaque))
         elif isinstance(mark, Shades):
             for (row, column), depth in np.ndenumerate(mark.depth):
                 fill = blend(pens.colour(0), opacity=_DEEPEST * float(np.clip(depth, 0, 1)))
@@ -40,7 +43,7 @@ def draw_marks(ax: Axes, chart: Chart, pens: Pens, *, opaque: bool) -> None:
                 ax.add_artist(Rectangle(corner, 1, 1, fc=fill, ec="white", lw=1, zorder=0.5))
 
 
-def _marker(points: Points, pens: Pens, opaque: bool = False) -> dict[str, Any]:
+def _marker(points: Points, pens: Pens, *, opaque: bool = False) -> dict[str, Any]:
     size, colour = marker_size(points), pens.colour(points.tone)
     looks = {"linestyle": "", "marker": "o", "markersize": size, "color": colour}
     if points.ticks:
@@ -66,7 +69,7 @@ def legend_entries(chart: Chart, pens: Pens) -> list[tuple[Artist, str]]:
     return entries
 
 
-def _areas(ax: Axes, areas: Sequence[Area], pens: Pens, opaque: bool) -> None:
+def _areas(ax: Axes, areas: Sequence[Area], pens: Pens, *, opaque: bool) -> None:
     filled = [area for area in areas if not pens.hatch(area)]
     shades = [pens.fill(area.tone) for area in filled]
     for area, shade in zip(filled, shades, strict=True):

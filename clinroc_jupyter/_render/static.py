@@ -50,7 +50,9 @@ def draw(
     with settings():
         lettering = _lettering(charts, style)
         if ax is None:
-            return _page(charts, style, lettering, lettered and len(charts) > 1, opaque)
+            return _page(
+                charts, style, lettering, lettered=lettered and len(charts) > 1, opaque=opaque
+            )
     return _on_axes(ax, charts[0], style, lettering)
 
 
@@ -73,7 +75,7 @@ def _texts(chart: Chart) -> Iterator[str]:
 
 
 def _page(
-    charts: Sequence[Chart], style: Style, lettering: Lettering, lettered: bool, opaque: bool
+    charts: Sequence[Chart], style: Style, lettering: Lettering, *, lettered: bool, opaque: bool
 ) -> Figure:
     page = style.width_mm(len(charts)) / 25.4 * 72
     figure = blank_figure(page, style.dpi)
@@ -91,7 +93,7 @@ def _page(
             letter = _letter(len(figure.axes)) if lettered else ""
             ax = figure.add_axes((0, 0, frame.width / page, frame.height / page))
             overhang = place.margin if len(charts) <= 4 else reach
-            legend = _panel(ax, place.chart, frame, overhang, style, lettering, opaque)
+            legend = _panel(ax, place.chart, frame, overhang, style, lettering, opaque=opaque)
             above = max(above, _title(ax, place, letter, lettering, large))
             below = max(below, frame.height + frame.bottom + legend)
         tops += [(place, down + above) for place in row]
@@ -116,6 +118,7 @@ def _panel(
     margin: float,
     style: Style,
     lettering: Lettering,
+    *,
     opaque: bool,
 ) -> float:
     """Draw one chart; return the depth that its legend takes under the frame."""

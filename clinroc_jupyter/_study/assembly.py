@@ -57,7 +57,7 @@ def _with_folds(request: Request, sample: Sample, terms: list[Term]) -> Sample:
 
 def _scored(reading: Reading, sample: Sample, kept: Bools) -> Sample:
     request, terms = reading.request, reading.terms
-    listed = risks.listed_names(request.probability, terms)
+    listed = risks.listed_names(terms, given=request.probability)
     single = [term for term in terms if term.combination is None]
     scores = scoring.scores(single, reading.scored, kept, sample, request.lower, request.n_jobs)
     for term, column in reading.markers():

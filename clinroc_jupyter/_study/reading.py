@@ -84,15 +84,17 @@ class Reading:
 def read(request: Request) -> Reading:
     inputs = Inputs(request.data, request.order)
     screening = conflicts.is_screening(request, inputs)
-    conflicts.check_options(request, screening)
+    conflicts.check_options(request, screening=screening)
     try:
         labels, in_order = read_labels(inputs, request.outcome, request.classes)
         roles = Roles.read(inputs, request)
-        outcome, terms = _outcome_and_terms(request, inputs, labels, in_order, screening=screening)
+        outcome, terms = _outcome_and_terms(
+            request, inputs, labels, in_order=in_order, screening=screening
+        )
     except RocError:
         explain_outcome(request.outcome, inputs.data)
         raise
-    conflicts.check_terms(request, terms, outcome, screening)
+    conflicts.check_terms(request, terms, outcome, screening=screening)
     terms = checked_readers(request, terms, outcome)
     adjusting = Adjusting.of(request, inputs, terms, outcome)
     describing = Describing.of(request.describe, request.order, inputs, terms)
@@ -171,7 +173,7 @@ def _named(terms: Sequence[Term], scored: Mapping[str, Column]) -> list[tuple[st
 
 
 def _outcome_and_terms(
-    request: Request, inputs: Inputs, labels: Labels, in_order: bool, *, screening: bool
+    request: Request, inputs: Inputs, labels: Labels, *, in_order: bool, screening: bool
 ) -> tuple[Outcome, list[Term]]:
     if request.classes is not None:
         labels = declared(labels, request.classes)
@@ -181,7 +183,7 @@ def _outcome_and_terms(
     reader = TermReader(
         inputs, labels, outcome.multiclass, request.has("classes") or in_order, request.has("time")
     )
-    terms = parts.with_parts(reader.read(request.scores), inputs, outcome.multiclass)
+    terms = parts.with_parts(reader.read(request.scores), inputs, multiclass=outcome.multiclass)
     every = list(dict.fromkeys([*labels.labels, *(c for term in terms for c in term.classes)]))
     if len(every) > len(labels.labels):
         outcome = classified(declared(labels, every), request, inputs.prepared)

@@ -16,7 +16,7 @@ from clinroc_jupyter._study.score import Score
 from clinroc_jupyter.errors import RocError
 
 
-def listed_names(given: bool | tuple[Any, ...], terms: Sequence[Term]) -> set[str]:
+def listed_names(terms: Sequence[Term], *, given: bool | tuple[Any, ...]) -> set[str]:
     """The scores that ``probability`` lists, by their own names or their columns'."""
     if isinstance(given, bool):
         return {term.name for term in terms if given and _is_data(term)}

@@ -96,7 +96,7 @@ def scores(
         if term.model is not None:
             score = _validated(term, _table(term, columns, kept, sample), sample, n_jobs)
         elif term.kind == "readers":
-            score = rated(term, columns, kept, lowered)
+            score = rated(term, columns, kept, lower=lowered)
         elif term.kind == "horizons":
             each = [
                 Score(str(heading), column.values[taken], lowered, column.texts)

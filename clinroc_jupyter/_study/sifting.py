@@ -35,7 +35,7 @@ def sifted(reading: Reading) -> tuple[Sample, Bools]:
     kept, flow = sift(len(outcome.codes), reading.gaps())
     if flow.left_out:
         outcome = outcome.take(kept)
-        _check_remainder(outcome, flow, request.has("time"), {name for name, _ in columns})
+        _check_remainder(outcome, flow, {name for name, _ in columns}, timed=request.has("time"))
     design = roles.design(kept)
     conflicts.check_design(settings, design)
     findings: list[Finding] = []
@@ -66,7 +66,7 @@ def _timed(sample: Sample, time: Floats, given: tuple[Any, ...]) -> Sample:
     return replace(sample, time=time, horizons=horizons, time_unit=unit, spans=spans)
 
 
-def _check_remainder(outcome: Outcome, flow: Flow, timed: bool, scored: set[str]) -> None:
+def _check_remainder(outcome: Outcome, flow: Flow, scored: set[str], *, timed: bool) -> None:
     if flow.analysed and (np.any(outcome.codes == 1) if timed else np.ptp(outcome.codes) > 0):
         return
     lost = Counter[str]()

@@ -85,8 +85,8 @@ def _brief(study: Study) -> Draft:
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
-    drawn = parts.drawn(study, captions.listed(study, view, faceted))
-    keys = captions.keys_of(study, drawn, faceted)
+    drawn = parts.drawn(study, captions.listed(study, view, faceted=faceted))
+    keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
         yield say("caption.detail.legend", level=say.level)
@@ -95,12 +95,12 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
         if any(study.sample.scores[key.name].yes_no for key in keys):
             yield say("yes_no.point")
         yield from captions.on_points(say, keys, marks)
-        yield from captions.on_band(say, view, keys, marks, faceted)
+        yield from captions.on_band(say, view, keys, marks, faceted=faceted)
         if "region" in marks:
             yield say("caption.detail.region")
 
     entry = "roc_points" if not measured(study) else "one_roc" if len(keys) == 1 else "roc"
-    return captions.caption(say, entry, keys, details(), faceted)
+    return captions.caption(say, entry, keys, details(), faceted=faceted)
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -87,11 +87,11 @@ def _table(study: Study) -> Draft:
 
 def _caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[str]:
     study, faceted = say.study, len(drawn) > 1
-    entries = charts.drawn(study, captions.listed(study, view, faceted))
+    entries = charts.drawn(study, captions.listed(study, view, faceted=faceted))
     details = [say("adjusted.lines", covariates=_named(say))]
     details.append(say("caption.detail.legend", level=say.level))
     return captions.caption(
-        say, "adjusted", captions.keys_of(study, entries, faceted), details, faceted
+        say, "adjusted", captions.keys_of(study, entries, faceted=faceted), details, faceted=faceted
     )
 
 

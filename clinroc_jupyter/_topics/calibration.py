@@ -77,13 +77,13 @@ def focus_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
     """Of the curve that has the details. Panels by cohort may each hold several horizons."""
     if faceted and say.sample.groups is not None and say.sample.horizons[1:]:
         return curve_title(say.study, replace(keys[0], group=None))
-    return captions.first_title(say, keys, faceted)
+    return captions.first_title(say, keys, faceted=faceted)
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
-    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted))
-    keys = captions.keys_of(study, drawn, faceted)
+    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted=faceted))
+    keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
         first = focus_title(say, keys, faceted=faceted)
@@ -93,7 +93,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
             yield say("caption.detail.threshold", name=first)
         yield from risks.on_assumed(study)
 
-    return captions.caption(say, "calibration", keys, details(), faceted)
+    return captions.caption(say, "calibration", keys, details(), faceted=faceted)
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -29,7 +29,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
             yield say("caption.detail.time_band", level=say.level, names=say.scores(banded))
         yield say("caption.detail.horizon", horizon=horizon_title(study, view.horizon or 0))
 
-    return captions.caption(say, "time", keys, details(), len(charts) > 1)
+    return captions.caption(say, "time", keys, details(), faceted=len(charts) > 1)
 
 
 def _censoring(say: Writer) -> Iterator[str]:

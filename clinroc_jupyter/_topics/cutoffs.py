@@ -32,14 +32,14 @@ _OTHER_PREVALENCE = 0.05
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, faceted = say.study, len(charts) > 1
-    focus = marker_axis.focus(captions.listed(study, view, faceted))
-    keys, details = captions.keys_of(study, [focus], faceted), []
+    focus = marker_axis.focus(captions.listed(study, view, faceted=faceted))
+    keys, details = captions.keys_of(study, [focus], faceted=faceted), []
     if "cutoff line" in mark_keys(charts) and captions.rules(say, keys):
         entry = "caption.detail.lines" if faceted else "caption.detail.line"
         criterion = "" if faceted else criterion_of(study, keys[0])
         details.append(say(entry, criterion=criterion, rule=captions.rules(say, keys)))
         details += captions.on_freezing(say, keys)
-    return captions.caption(say, view.kind, keys, details, faceted)
+    return captions.caption(say, view.kind, keys, details, faceted=faceted)
 
 
 def _origins(say: Writer) -> tuple[dict[Rule, list[str]], dict[str, list[str]]]:

@@ -41,8 +41,8 @@ def _table(study: Study) -> Draft:
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
-    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted))
-    keys = captions.keys_of(study, drawn, faceted)
+    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted=faceted))
+    keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
         if captions.has(marks, "band"):
@@ -55,7 +55,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
             yield footnotes.on_prevalence(study, "benefit")
         yield from risks.on_assumed(study)
 
-    return captions.caption(say, "decision", keys, details(), faceted)
+    return captions.caption(say, "decision", keys, details(), faceted=faceted)
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -57,11 +57,11 @@ def _region(words: Words, region: Rule) -> dict[str, str]:
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, faceted = say.study, len(charts) > 1
-    drawn = parts.drawn(study, captions.listed(study, view, faceted))
-    keys = captions.keys_of(study, drawn, faceted)
+    drawn = parts.drawn(study, captions.listed(study, view, faceted=faceted))
+    keys = captions.keys_of(study, drawn, faceted=faceted)
     details = [footnotes.on_prevalence(study, "precision")]
     details += captions.on_points(say, keys, mark_keys(charts))
-    return captions.caption(say, "pr", keys, details, faceted)
+    return captions.caption(say, "pr", keys, details, faceted=faceted)
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -37,5 +37,5 @@ def test_controls_show_their_state():
         {"value": "null"},
         {"value": "0", "selected": None},
     ]
-    assert "checked" not in tick("band", False, ("band",))
+    assert "checked" not in tick("band", ("band",), ticked=False)
     assert 'aria-pressed="false"' in button("macro", ("macro",), aria_pressed=False)

@@ -99,10 +99,10 @@ def chosen(choices: Choices, columns: Columns | None, *does: Any) -> Choices:
         case "competing", label:
             return replace(choices, competing=_toggled(choices.competing, label))
         case "marker" | "lower" | "described" | "combination" as action, name, on:
-            listed: Any = _switched(getattr(choices, _LISTS[action]), name, on)
+            listed: Any = _switched(getattr(choices, _LISTS[action]), name, on=on)
             return replace(choices, **{_LISTS[action]: listed})
         case "predictor", name, on:
-            return replace(choices, predictors=_switched(choices.features, name, on))
+            return replace(choices, predictors=_switched(choices.features, name, on=on))
         case "grade", name, label:
             order = _toggled(choices.orders.get(name, ()), label)
             return replace(choices, orders={**choices.orders, name: order})
@@ -127,13 +127,13 @@ def horizons_of(text: str) -> list[float | str]:
     return amounts.horizons(Span.of(1, text.replace("、", ","))) if text.strip() else []
 
 
-def _switched(items: tuple[Item, ...], item: Item, on: bool) -> tuple[Item, ...]:
+def _switched(items: tuple[Item, ...], item: Item, *, on: bool) -> tuple[Item, ...]:
     others = tuple(other for other in items if other != item)
     return (*others, item) if on else others
 
 
 def _toggled(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:
-    return _switched(items, item, item not in items)
+    return _switched(items, item, on=item not in items)
 
 
 def _without(entries: Mapping[str, Item], *names: str) -> dict[str, Item]:
@@ -172,7 +172,7 @@ def _with_readers(choices: Choices, *does: Any) -> Choices | None:
         case "type", "modality", place, name:
             modalities[place] = replace(modalities[place], name=name.strip())
         case "reader", place, name, on:
-            columns = _switched(modalities[place].columns, name, on)
+            columns = _switched(modalities[place].columns, name, on=on)
             modalities[place] = replace(modalities[place], columns=columns)
         case _:
             return None
@@ -196,20 +196,20 @@ def _with_rows(choices: Choices, *does: Any) -> Choices:
         case "undefine", name:
             return replace(choices, defined=_without(choices.defined, name))
         case "add_condition", is_label:
-            return _with_condition(choices, is_label)
+            return _with_condition(choices, is_label=is_label)
         case "add_ratio", usual_name:
             name = str(drafts.get("name", "")).strip() or usual_name
             ratio = f"{_column(drafts['above'])} / {_column(drafts['below'])}"
             return replace(
                 choices,
                 defined={**choices.defined, name: ratio},
-                markers=_switched(choices.markers, name, choices.kind != "model"),
+                markers=_switched(choices.markers, name, on=choices.kind != "model"),
                 drafts=_without(drafts, "above", "below", "name"),
             )
     raise ValueError(f"the form has no control {does!r}")
 
 
-def _with_condition(choices: Choices, is_label: bool) -> Choices:
+def _with_condition(choices: Choices, *, is_label: bool) -> Choices:
     name, value = choices.drafts["column"], choices.drafts.get("value")
     comparison = choices.drafts.get("comparison", "=")
     if value is None or not str(value).strip():
@@ -220,7 +220,7 @@ def _with_condition(choices: Choices, is_label: bool) -> Choices:
     if is_label and isinstance(value, str):
         value = f"'{value}'" if '"' in value else f'"{value}"'
     condition = f"{_column(name)} {comparison} {value}"
-    return replace(choices, conditions=_switched(choices.conditions, condition, True))
+    return replace(choices, conditions=_switched(choices.conditions, condition, on=True))
 
 
 def _column(name: str) -> str:

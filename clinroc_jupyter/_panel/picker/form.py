@@ -28,7 +28,7 @@ def resume(words: Words) -> Html:
 
 def kind_step(words: Words, kind: str) -> Html:
     chips = (
-        chip(words(f"picker.kinds.{offered}"), ("kind", offered), offered == kind)
+        chip(words(f"picker.kinds.{offered}"), ("kind", offered), pressed=offered == kind)
         for offered in KINDS
     )
     return step(words("picker.kind"), row(chips), hint(words(f"picker.kind_hint.{kind}")))

@@ -34,7 +34,9 @@ class Form:
         matches = [name for name in names if fold(query) in fold(name)] if query else names
         listed = dict.fromkeys([*matches[:MOST_COLUMNS], *on])
         # The outcome keeps its place, so that the list does not shift under the pointer.
-        ticks = (tick(n, n in on, (*does, n), disabled=n == self.choices.outcome) for n in listed)
+        ticks = (
+            tick(n, (*does, n), ticked=n in on, disabled=n == self.choices.outcome) for n in listed
+        )
         more, many = len(matches) - MOST_COLUMNS, len(names) > _FEWEST_SEARCHED
         return tag(
             "div",
@@ -83,7 +85,7 @@ def fault(words: Words, error: RocError | None) -> Content:
     return None if error is None else tag("p.fault", worded(words, error), role="alert")
 
 
-def chip(text: Content, does: Action, pressed: bool) -> Html:
+def chip(text: Content, does: Action, *, pressed: bool) -> Html:
     return button(text, does, "button.chip", aria_pressed=pressed)
 
 

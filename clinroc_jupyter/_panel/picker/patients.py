@@ -36,7 +36,7 @@ def outcome_step(form: Form) -> Html:
         text = words("picker.no_outcome", name=choices.outcome, count=len(counted))
         return step(words("picker.outcome"), row(chooser), tag("p.fault", text))
     chips = (
-        chip(text, ("positive", label), label in choices.positive)
+        chip(text, ("positive", label), pressed=label in choices.positive)
         for label, text in counted.items()
     )
     asked = question(words("picker.event" if timed else "picker.positive"))
@@ -55,12 +55,14 @@ def _other_labels(form: Form, counted: dict[object, str]) -> Iterator[Html]:
     rest = {label: text for label, text in counted.items() if label not in choices.positive}
     if timed:
         chips = (
-            chip(rest[label], ("competing", label), label in choices.competing) for label in rest
+            chip(rest[label], ("competing", label), pressed=label in choices.competing)
+            for label in rest
         )
         yield row(question(words("picker.competing")), chips)
     controls = [label for label in rest if label not in choices.competing]
     chips = (
-        chip(rest[label], ("left_out", label), label not in choices.left_out) for label in controls
+        chip(rest[label], ("left_out", label), pressed=label not in choices.left_out)
+        for label in controls
     )
     yield row(question(words("picker.censored" if timed else "picker.controls")), chips)
     yield hint(words("picker.left_out"))

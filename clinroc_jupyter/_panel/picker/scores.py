@@ -38,7 +38,7 @@ def _markers_step(form: Form) -> Html:
     title = words(f"picker.scores.{choices.kind}")
     screening = None
     if choices.kind == "markers":
-        screening = row(tick(words("picker.screening"), choices.screening, ("screening",)))
+        screening = row(tick(words("picker.screening"), ("screening",), ticked=choices.screening))
     if choices.screening:
         return step(title, screening)
     ticks = form.ticks(("marker",), choices.markers)
@@ -72,7 +72,7 @@ def _reading(form: Form, name: str) -> Content:
     chips = (
         (
             tag("span", "<") if label in order[1:] else None,
-            chip(shown(label), ("grade", name, label), label in order),
+            chip(shown(label), ("grade", name, label), pressed=label in order),
         )
         for label in dict.fromkeys([*order, *grades])
     )
@@ -117,7 +117,9 @@ def _combination_step(form: Form) -> Html:
     ticks = (
         row(
             tick(
-                form.words(f"picker.rule.{rule}"), rule in form.choices.rules, ("combination", rule)
+                form.words(f"picker.rule.{rule}"),
+                ("combination", rule),
+                ticked=rule in form.choices.rules,
             )
         )
         for rule in ("parallel", "serial")

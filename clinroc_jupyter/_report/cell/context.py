@@ -115,7 +115,7 @@ def offered_columns(scope: Scope) -> Choices:
     return spelled(scope.columns.all, "column")
 
 
-def offered_variables(scope: Scope, estimators: bool = False) -> Choices:
+def offered_variables(scope: Scope, *, estimators: bool = False) -> Choices:
     def suits(value: Any) -> bool:
         if can(value, "fit") or isinstance(value, Model):
             return estimators

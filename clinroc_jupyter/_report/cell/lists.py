@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Protocol
 
 from clinroc_jupyter._report.cell.reading import (
     KEY,
@@ -29,7 +31,7 @@ _NO_NAMES = Names(())
 
 
 def _name(
-    span: Span, start: int, names: Names, stops: re.Pattern[str], lenient: bool
+    span: Span, start: int, names: Names, stops: re.Pattern[str], *, lenient: bool
 ) -> list[Token]:
     """The known names here. Failing that, if lenient, whatever is quoted or precedes a stop."""
     tokens = names.at(span, start, stops)
@@ -48,13 +50,15 @@ def _name(
     return [token] if len(token.value) <= LONGEST_VALUE else []
 
 
-def _read(
-    span: Span, moves: Callable[[bool, str, int], Iterator[Move]], example: str | Phrase
-) -> list[Token]:
+class _Moves(Protocol):
+    def __call__(self, state: str, position: int, *, lenient: bool) -> Iterator[Move]: ...
+
+
+def _read(span: Span, moves: _Moves, example: str | Phrase) -> list[Token]:
     """A reading with known names alone, or else one whose other names ``roc()`` will judge."""
-    tokens = read(span, lambda state, position: moves(False, state, position), "first")
+    tokens = read(span, partial(moves, lenient=False), "first")
     if isinstance(tokens, Stuck):
-        tokens = read(span, lambda state, position: moves(True, state, position), "first")
+        tokens = read(span, partial(moves, lenient=True), "first")
     if isinstance(tokens, Stuck):
         rest = span.part(tokens.position)
         if rest.text:
@@ -66,9 +70,11 @@ def _read(
 def listed(span: Span, names: Names) -> list[Token]:
     """``a, b, c``."""
 
-    def moves(lenient: bool, state: str, position: int) -> Iterator[Move]:
+    def moves(state: str, position: int, *, lenient: bool) -> Iterator[Move]:
         if state == "first":
-            yield from ((token, "after") for token in _name(span, position, names, _COMMA, lenient))
+            yield from (
+                (token, "after") for token in _name(span, position, names, _COMMA, lenient=lenient)
+            )
         else:
             yield from mark(span, position, ",;", "first")
             yield from finish(span, position)
@@ -82,18 +88,23 @@ def has_pairs(span: Span) -> bool:
 
 
 def pairs(
-    span: Span, names: Names, example: str | Phrase, separators: str = ",;", optional: bool = False
+    span: Span,
+    names: Names,
+    example: str | Phrase,
+    separators: str = ",;",
+    *,
+    optional: bool = False,
 ) -> list[tuple[Token, Span]]:
     """``a = 1, b = 2``: each name with its value, which is empty if ``optional`` and left out."""
     stops = re.compile(f"[{separators}]")
     name_ends = re.compile(f"[={separators}]") if optional else _EQUALS
 
-    def moves(lenient: bool, state: str, position: int) -> Iterator[Move]:
+    def moves(state: str, position: int, *, lenient: bool) -> Iterator[Move]:
         if state == "first":
-            for token in _name(span, position, names, name_ends, lenient):
+            for token in _name(span, position, names, name_ends, lenient=lenient):
                 yield token._replace(kind=KEY), "="
         elif state == "value":
-            for token in _name(span, position, _NO_NAMES, stops, True):
+            for token in _name(span, position, _NO_NAMES, stops, lenient=True):
                 if quoted(span, position, stops) or not _EQUALS.search(token.value):
                     yield token._replace(kind="value"), "after"
         elif state == "=":
@@ -118,13 +129,13 @@ def entries(
     """``a = x, y; b; c = z``: each key with its items. A state carries the key that it is under."""
     stops = re.compile(f"[{separators};]")
 
-    def moves(lenient: bool, state: str, position: int) -> Iterator[Move]:
+    def moves(state: str, position: int, *, lenient: bool) -> Iterator[Move]:
         step, _, key = state.partition(" ")
         if step == "first":
-            for token in _name(span, position, keys, _KEY_END, lenient):
+            for token in _name(span, position, keys, _KEY_END, lenient=lenient):
                 yield token._replace(kind=KEY), f"= {token.value}"
         elif step == "item":
-            for token in _name(span, position, items_of(key), stops, lenient):
+            for token in _name(span, position, items_of(key), stops, lenient=lenient):
                 yield token, f"after {key}"
         else:
             yield from mark(span, position, "=" if step == "=" else separators, f"item {key}")
@@ -139,18 +150,18 @@ def codes(
 ) -> dict[str, dict[str, str]]:
     """``a = 1: x, 2: y; b = 0: z``, or with the = and the colons the other way round."""
 
-    def moves(lenient: bool, state: str, position: int) -> Iterator[Move]:
+    def moves(state: str, position: int, *, lenient: bool) -> Iterator[Move]:
         step, _, column = state.partition(" ")
         if step == "first":
-            for token in _name(span, position, columns, _CODE_END, lenient):
+            for token in _name(span, position, columns, _CODE_END, lenient=lenient):
                 yield token._replace(kind=KEY), f"before-code {token.value}"
         elif step.startswith("before-"):
             yield from mark(span, position, "=:", state.removeprefix("before-"))
         elif step == "code":
-            for token in _name(span, position, codes_of(column), _CODE_END, lenient):
+            for token in _name(span, position, codes_of(column), _CODE_END, lenient=lenient):
                 yield token, f"before-text {column}"
         elif step == "text":
-            for token in _name(span, position, _NO_NAMES, _COMMA, True):
+            for token in _name(span, position, _NO_NAMES, _COMMA, lenient=True):
                 yield token, f"after {column}"
         else:
             yield from mark(span, position, ",", f"code {column}")

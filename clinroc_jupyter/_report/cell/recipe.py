@@ -100,11 +100,11 @@ def describe(arguments: Mapping[str, Any], namespace: Mapping[str, Any]) -> Reci
     scores = _named_scores(arguments["scores"], data)
     one_a_line = arguments.get("classes") is not None
 
-    formulas = writer.formulas(arguments["outcome"], scores, one_a_line)
+    formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
     columns = [*getattr(data, "columns", ()), *(arguments.get("define") or ())]
     if syntax.could_misread("\n".join(formulas), map(str, columns)):
         writer.column = writer.outcome_column = quote
-        formulas = writer.formulas(arguments["outcome"], scores, one_a_line)
+        formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
 
     options = _model_options(scores)
     for key, value in arguments.items():
@@ -163,7 +163,7 @@ def _model_options(scores: Mapping[str | None, Any]) -> dict[str, str]:
 class _Writer:
     """Writes the parts of one cell, giving each object the same variable throughout."""
 
-    def __init__(self, namespace: Mapping[str, Any], data: Any, timed: bool) -> None:
+    def __init__(self, namespace: Mapping[str, Any], data: Any, *, timed: bool) -> None:
         self.data = data
         self.timed = timed
         self.namespace = namespace
@@ -203,7 +203,7 @@ class _Writer:
         return mark + path + mark
 
     def formulas(
-        self, outcome: Any, scores: Mapping[str | None, Any], one_a_line: bool
+        self, outcome: Any, scores: Mapping[str | None, Any], *, one_a_line: bool
     ) -> tuple[str, ...]:
         is_column = np.isscalar(outcome)
         left = self.outcome_column(str(outcome)) if is_column else self._rows(outcome, "y")

@@ -13,12 +13,12 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 
 
-def listed(study: Study, view: View, faceted: bool) -> list[legend.Entry]:
+def listed(study: Study, view: View, *, faceted: bool) -> list[legend.Entry]:
     whole = not faceted or (study.sample.class_codes and study.sample.train is not None)
     return legend.entries(study, view if whole else replace(view, kind="pr", per_class=False))
 
 
-def keys_of(study: Study, entries: Iterable[legend.Entry], faceted: bool) -> list[Key]:
+def keys_of(study: Study, entries: Iterable[legend.Entry], *, faceted: bool) -> list[Key]:
     """The curves behind a legend's entries, in all the facets. The selected one comes first."""
     sample = study.sample
     keys = [entry.key for entry in sorted(entries, key=lambda entry: not entry.selected)]
@@ -32,7 +32,12 @@ def keys_of(study: Study, entries: Iterable[legend.Entry], faceted: bool) -> lis
 
 
 def caption(
-    say: Writer, entry: str, keys: Sequence[Key], details: Iterable[str] = (), faceted: bool = False
+    say: Writer,
+    entry: str,
+    keys: Sequence[Key],
+    details: Iterable[str] = (),
+    *,
+    faceted: bool = False,
 ) -> Iterator[str]:
     """``caption.plot.<entry>`` for these curves, then ``details``, then what the curves are."""
     if not keys:
@@ -54,7 +59,7 @@ def caption(
     yield from _on_curves(say, keys)
 
 
-def first_title(say: Writer, keys: Sequence[Key], faceted: bool) -> str:
+def first_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
     return say.score(keys[0].name) if faceted else curve_title(say.study, keys[0])
 
 
@@ -81,11 +86,13 @@ def on_freezing(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
 
 
 def on_band(
-    say: Writer, view: View, keys: Sequence[Key], marks: set[str], faceted: bool
+    say: Writer, view: View, keys: Sequence[Key], marks: set[str], *, faceted: bool
 ) -> Iterator[str]:
     if has(marks, "band"):
         entry = "band" if view.band or len(keys) == 1 else "band_of"
-        yield say(f"caption.detail.{entry}", level=say.level, name=first_title(say, keys, faceted))
+        yield say(
+            f"caption.detail.{entry}", level=say.level, name=first_title(say, keys, faceted=faceted)
+        )
 
 
 def has(marks: set[str], sort: str) -> bool:

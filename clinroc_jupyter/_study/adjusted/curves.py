@@ -118,7 +118,7 @@ def _interval(curve: Curve, plain: Estimate) -> Estimate:
     )
 
 
-def adjusted_auc(study: Study, key: Key, smooth: bool) -> Estimate:
+def adjusted_auc(study: Study, key: Key, *, smooth: bool) -> Estimate:
     """What ``Analysis.auc(adjusted=True)`` gives."""
     if study.sample.adjustment is None:
         raise RocError("nothing_to_adjust_for")

@@ -14,7 +14,7 @@ from clinroc_jupyter.errors import RocError
 _RESULTS = {0.0: "-", 1.0: "+"}
 
 
-def with_parts(terms: Sequence[Term], inputs: Inputs, multiclass: bool) -> list[Term]:
+def with_parts(terms: Sequence[Term], inputs: Inputs, *, multiclass: bool) -> list[Term]:
     """The terms, then a hidden marker for each other column that a combination names."""
     completed = list(terms)
     for place, term in enumerate(terms):

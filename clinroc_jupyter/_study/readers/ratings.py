@@ -69,7 +69,7 @@ def _check_options(request: Request, terms: Sequence[Term], modalities: set[str]
     refused = [option for option in _NOT_WITH_READERS if request.has(option)]
     if not request.settings.closed_form:
         refused.append("ci")
-    if modalities & listed_names(request.probability, terms):
+    if modalities & listed_names(terms, given=request.probability):
         refused.append("probability")
     if refused:
         reason = Phrase(f"readers.not_with.{refused[0]}")
@@ -92,7 +92,7 @@ def _with_pair(term: Term, outcome: Outcome) -> Term:
     return replace(term, pair=plain_pair(answers, term.name, outcome.sides))
 
 
-def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, lower: bool) -> Score:
+def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, *, lower: bool) -> Score:
     """A column for each reader. A patient whom one reader left out has no rating at all."""
     names, read = _reader_names(term), [column for column in columns if isinstance(column, Numbers)]
     for name, ratings in zip(names, read, strict=True):

@@ -58,7 +58,7 @@ def _is_code(text: str) -> bool:
 
 
 def column_classes(
-    table: pd.DataFrame, name: str, outcome: Labels, declared: bool, markers: bool
+    table: pd.DataFrame, name: str, outcome: Labels, *, declared: bool, markers: bool
 ) -> list[Any]:
     """The class of each column. ``outcome`` is already in the order of ``classes`` if ``declared``.
 

@@ -21,7 +21,7 @@ def is_screening(request: Request, inputs: Inputs) -> bool:
     return star and (inputs.data is None or "*" not in inputs.data.columns)
 
 
-def check_options(request: Request, screening: bool) -> None:
+def check_options(request: Request, *, screening: bool) -> None:
     for option, needed in _NEEDS:
         if request.has(option) and not request.has(needed):
             what = Phrase(f"needed.{needed}")
@@ -51,7 +51,7 @@ def _check_screen(request: Request) -> None:
         raise RocError("not_with_screen", option=option, typed=typed)
 
 
-def check_terms(request: Request, terms: list[Term], outcome: Outcome, screening: bool) -> None:
+def check_terms(request: Request, terms: list[Term], outcome: Outcome, *, screening: bool) -> None:
     if screening and outcome.multiclass:
         raise RocError(
             "screen_needs_positive",
@@ -62,7 +62,7 @@ def check_terms(request: Request, terms: list[Term], outcome: Outcome, screening
     models = [term.model for term in terms if term.model]
     for term in terms:
         if term.model is not None:
-            _check_timing(term, term.model.is_cox, request.time)
+            _check_timing(term, request.time, is_cox=term.model.is_cox)
     if not request.usual_cv and all(model.fitted for model in models):
         raise RocError("cv_without_model", option="cv")
     if request.classes is not None and all(
@@ -71,7 +71,7 @@ def check_terms(request: Request, terms: list[Term], outcome: Outcome, screening
         raise RocError("classes_without_columns", option="classes")
 
 
-def _check_timing(term: Term, is_cox: bool, time: object) -> None:
+def _check_timing(term: Term, time: object, *, is_cox: bool) -> None:
     if time is None:
         if is_cox:
             raise RocError("cox_needs_time", name=term.name)

@@ -87,7 +87,9 @@ class TermReader:
         else:
             values = self.inputs.array(score, f'"{name}"' if name else "scores")
             if values.ndim == 2 and values.shape[1] > 1:
-                yield from self._table(name, self.inputs.table(values, name or "scores"), False)
+                yield from self._table(
+                    name, self.inputs.table(values, name or "scores"), listed=False
+                )
             else:
                 yield self._marker(name, values)
 
@@ -95,7 +97,7 @@ class TermReader:
         column, heading = self.inputs.marker(given, name or "Score")
         return Term(name or heading, "marker", ((heading, column),))
 
-    def _table(self, name: str | None, table: pd.DataFrame, listed: bool) -> Iterator[Term]:
+    def _table(self, name: str | None, table: pd.DataFrame, *, listed: bool) -> Iterator[Term]:
         unnamed = isinstance(table.columns, pd.RangeIndex) and not listed
         for_classes = self.multiclass or self.declared or unnamed
         if not for_classes and (name is not None or not listed):
@@ -109,7 +111,9 @@ class TermReader:
             for heading, column in table.items():
                 yield Term(name or str(heading), "marker", ((str(heading), column),))
             return
-        classes = column_classes(table, name or "scores", self.labels, self.declared, not unnamed)
+        classes = column_classes(
+            table, name or "scores", self.labels, declared=self.declared, markers=not unnamed
+        )
         yield Term(name or "Model", "classes", tuple(table.items()), tuple(classes))
 
     def _model(self, name: str, model: Model, reserved: set[Any]) -> Term:

@@ -11,12 +11,12 @@ from pathlib import Path
 from studies import BUILDERS, analysis
 
 import clinroc_jupyter as product
+from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._magic.planning import READERS
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report.cell.options import OPTIONS
-from clinroc_jupyter._report.view.view import FIELDS
 from clinroc_jupyter._text.words import catalogue
 from clinroc_jupyter._topics import contents as tables
+from clinroc_jupyter._view.view import FIELDS
 
 ROOT = Path(__file__).parents[1]
 

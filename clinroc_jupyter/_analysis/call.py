@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from clinroc_jupyter._analysis.result import Analysis
+from clinroc_jupyter._cell.recipe import describe as recipe_of
 from clinroc_jupyter._data.data import Data
-from clinroc_jupyter._report.cell.recipe import describe as recipe_of
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import with_names

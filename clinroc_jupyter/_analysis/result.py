@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pandas as pd
 
+from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.notes import Note, notes
-from clinroc_jupyter._report.view.view import first_view
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.calibration import Calibration
 from clinroc_jupyter._stats.operating_point import OperatingPoint
@@ -31,6 +30,7 @@ from clinroc_jupyter._study.request.settings import (
 )
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics import contents, manuscript
+from clinroc_jupyter._view.view import first_view
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

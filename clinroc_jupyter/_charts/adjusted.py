@@ -6,11 +6,11 @@ from clinroc_jupyter._charts import parts
 from clinroc_jupyter._charts.chart import Chart, Line
 from clinroc_jupyter._charts.roc import axes_chart
 from clinroc_jupyter._report import formats
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.adjusted import curves
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 

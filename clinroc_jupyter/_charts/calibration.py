@@ -6,11 +6,11 @@ import numpy as np
 
 from clinroc_jupyter._charts import parts, probabilities
 from clinroc_jupyter._charts.chart import Area, Chart, Line, Mark, Points
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 _BARS = 50
 _TALLEST_BAR = 0.1

@@ -7,12 +7,12 @@ import numpy as np
 from clinroc_jupyter._charts.chart import Axis, Chart, Mark, Shades, Texts
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.titles import class_title, criterion_of, score_title, side_titles
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._stats.counts import ratio
 from clinroc_jupyter._study.coordinates import confusion_matrix
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View, selected
 
 _MOST_WITH_COUNTS = 12
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from clinroc_jupyter._charts import marker_axis, parts
 from clinroc_jupyter._charts.chart import Chart, Line, Mark
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.scale import scale_of
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.scale import scale_of
+from clinroc_jupyter._view.view import View
 
 _PLACES = 600
 

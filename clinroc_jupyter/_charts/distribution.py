@@ -7,13 +7,13 @@ import numpy as np
 from clinroc_jupyter._charts import marker_axis
 from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Mark
 from clinroc_jupyter._report.titles import side_titles
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.scale import scale_of
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.scale import scale_of
+from clinroc_jupyter._view.view import View
 
 
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:

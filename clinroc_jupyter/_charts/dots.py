@@ -9,9 +9,6 @@ import numpy as np
 from clinroc_jupyter._charts import marker_axis, parts
 from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Mark, Points, Texts
 from clinroc_jupyter._report import titles
-from clinroc_jupyter._report.view.legend import Entry, entries
-from clinroc_jupyter._report.view.scale import Scale, scale_of
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._stats.clinical.linearised import row_weights
 from clinroc_jupyter._stats.clinical.summaries import quantiles
 from clinroc_jupyter._stats.results import Floats
@@ -19,6 +16,9 @@ from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry, entries
+from clinroc_jupyter._view.scale import Scale, scale_of
+from clinroc_jupyter._view.view import View, selected
 
 MOST_DOTS = 500  # in a class
 MOST_PANELS = 12

@@ -13,9 +13,9 @@ from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.models.coefficients import required
 from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_PANELS = 9

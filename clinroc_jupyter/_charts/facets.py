@@ -12,10 +12,10 @@ from clinroc_jupyter._report.titles import (
     horizon_title,
     score_title,
 )
-from clinroc_jupyter._report.view.legend import Entry, entries
-from clinroc_jupyter._report.view.view import View, changed, selected, shown
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.legend import Entry, entries
+from clinroc_jupyter._view.view import View, changed, selected, shown
 
 _MOST_FACETS = 100
 

@@ -9,13 +9,13 @@ from clinroc_jupyter._charts.chart import DIAGRAM_EMS, Axis, Chart, Line, Mark, 
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.notes import loss_title
 from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.view.curves import selected
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
-from clinroc_jupyter._report.widths import serif_width, wrapped
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._syntax.widths import serif_width, wrapped
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 _MOST_REASONS = 8
 _MOST_SIDE_BY_SIDE = 4

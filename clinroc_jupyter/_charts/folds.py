@@ -9,13 +9,13 @@ from clinroc_jupyter._charts import parts, roc
 from clinroc_jupyter._charts.chart import Area, Chart, Line, Mark
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.areas import GRID, sensitivity_on_grid
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.validation import Validation, no_folds
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 _MOST_DRAWN = 50
 

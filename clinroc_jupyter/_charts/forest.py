@@ -9,13 +9,13 @@ from clinroc_jupyter._charts.chart import Axis, Chart, Mark
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.tables.rows import group_keys
 from clinroc_jupyter._report.titles import curve_title, score_title
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.curves import is_hidden
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.curves import is_hidden
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View, selected
 
 _MOST_ROWS = 24  # beyond this, only the selected score is drawn
 

@@ -8,11 +8,11 @@ import numpy as np
 from clinroc_jupyter._charts import parts
 from clinroc_jupyter._charts.chart import Axis, Mark, Texts
 from clinroc_jupyter._report.titles import criterion_of, curve_title, unit
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.scale import scale_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.scale import scale_of
 
 
 def focus(entries: Sequence[Entry]) -> Entry:

@@ -21,10 +21,10 @@ from clinroc_jupyter._models.nomogram import Nomogram, PointsAxis
 from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.models.families import scale_title
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 MOST_AXES = 25

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from clinroc_jupyter._charts.chart import Line, Mark, Texts
-from clinroc_jupyter._report.widths import serif_width, wrapped
+from clinroc_jupyter._syntax.widths import serif_width, wrapped
 
 # Each is a place along the ruler, and its text.
 Labelled: TypeAlias = Sequence[tuple[float, str]]

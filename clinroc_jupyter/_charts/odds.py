@@ -14,11 +14,11 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.models.coefficients import required
 from clinroc_jupyter._report.models.ratios import Ratio, ratios
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 MOST_ROWS = 40

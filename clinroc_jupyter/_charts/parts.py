@@ -8,13 +8,13 @@ import numpy as np
 from clinroc_jupyter._charts.chart import Axis, Dash, Line, Mark, Points, Texts, Tone
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.titles import criterion_of
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 _MOST_VERTICES = 4000
 _GRAIN = 1000  # steps across the plot; a finer detail is under a pixel

@@ -6,14 +6,14 @@ import numpy as np
 
 from clinroc_jupyter._charts import parts
 from clinroc_jupyter._charts.chart import Chart, Mark
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study import precision
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 
 def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from clinroc_jupyter._charts import marker_axis, parts
 from clinroc_jupyter._charts.chart import Mark
 from clinroc_jupyter._report.risks import risk_keys
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study import forecasts
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 
 def of_probabilities(study: Study, entries: Sequence[Entry]) -> list[Entry]:

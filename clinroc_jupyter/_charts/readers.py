@@ -8,12 +8,12 @@ import numpy as np
 
 from clinroc_jupyter._charts import parts, roc
 from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Mark, Points, Texts
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.readers.measures import modalities, reader_curve
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _ASIDE = 0.1  # of the plot's width: from the readers to their mean

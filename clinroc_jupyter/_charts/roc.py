@@ -6,15 +6,15 @@ import numpy as np
 
 from clinroc_jupyter._charts import parts
 from clinroc_jupyter._charts.chart import Area, Chart, Mark, Points
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats import binormal
 from clinroc_jupyter._stats.areas import GRID
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 
 def axes_chart(study: Study, marks: Sequence[Mark], legend_title: str = "") -> Chart:

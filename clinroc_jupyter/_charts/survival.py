@@ -9,13 +9,13 @@ from clinroc_jupyter._charts.chart import Area, AtRisk, Chart, Line, Mark, Point
 from clinroc_jupyter._charts.time import time_axis
 from clinroc_jupyter._report import risk_groups as named
 from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._stats.clinical.life_table import LifeTable
 from clinroc_jupyter._stats.clinical.survival_curves import StepCurve
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._study.prognosis.risk_groups import risk_groups
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View, selected
 
 _GRAIN = 800  # steps across the plot; a finer detail is under a pixel
 

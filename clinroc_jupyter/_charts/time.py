@@ -10,13 +10,13 @@ from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Mark, Points
 from clinroc_jupyter._data.times import span
 from clinroc_jupyter._report.risk_groups import in_cohorts
 from clinroc_jupyter._report.titles import curve_title, score_title, time_heading
-from clinroc_jupyter._report.view.curves import is_hidden
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.time_course import time_course
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.curves import is_hidden
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View, selected
 from clinroc_jupyter.errors import RocError
 
 _MOST_INTERVALS = 6

@@ -8,7 +8,6 @@ from clinroc_jupyter._columns.hints import cure
 from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._columns.written import written
 from clinroc_jupyter._data.dates import Moment, cell_date, compact_date, date_text
-from clinroc_jupyter._data.place import Place
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import (
     Arithmetic,
@@ -21,6 +20,7 @@ from clinroc_jupyter._data.tree import (
     Word,
     bare,
 )
+from clinroc_jupyter._syntax.place import Place
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 

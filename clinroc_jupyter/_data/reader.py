@@ -12,7 +12,6 @@ from dataclasses import replace
 from clinroc_jupyter._data import kinds
 from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.dates import moment, typed_date
-from clinroc_jupyter._data.place import Place
 from clinroc_jupyter._data.scanner import AND, COMPARISON, NUMBER, OR, WORD, Scanner
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import (
@@ -24,6 +23,7 @@ from clinroc_jupyter._data.tree import (
     Word,
     bare,
 )
+from clinroc_jupyter._syntax.place import Place
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter.errors import RocError
 

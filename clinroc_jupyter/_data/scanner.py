@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._data.place import Place
+from clinroc_jupyter._syntax.place import Place
 from clinroc_jupyter.errors import RocError
 
 # One character for one, so that offsets stay those of what was typed.

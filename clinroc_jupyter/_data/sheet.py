@@ -14,11 +14,11 @@ from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
 from clinroc_jupyter._data.dates import holds_dates
 from clinroc_jupyter._data.naming import Naming
-from clinroc_jupyter._data.place import Place
 from clinroc_jupyter._data.scanner import name_key
 from clinroc_jupyter._data.times import DAYS, unit_in_name
 from clinroc_jupyter._data.tree import ColumnValue, Kind, Node, bare
 from clinroc_jupyter._data.withholding import Withholding
+from clinroc_jupyter._syntax.place import Place
 from clinroc_jupyter.errors import RocError
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from clinroc_jupyter._data.place import Place
+from clinroc_jupyter._syntax.place import Place
 
 Kind = Literal["number", "truth", "date", "grade", "label"]
 

@@ -14,9 +14,9 @@ from clinroc_jupyter._columns.identifiers import (
 )
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.amounts import FUNCTIONS
-from clinroc_jupyter._data.place import Place, Stretch
 from clinroc_jupyter._data.scanner import AND, COMPARISON, OR, WORD, Scanner, name_key
 from clinroc_jupyter._data.tree import ColumnValue, Node
+from clinroc_jupyter._syntax.place import Place, Stretch
 from clinroc_jupyter._text.findings import Finding
 
 _CONNECTIVE = re.compile(rf"{AND.pattern}|{OR.pattern}|;", re.I)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from clinroc_jupyter._report.document import Cell, Table
-from clinroc_jupyter._report.widths import WORD, Measure
+from clinroc_jupyter._syntax.widths import WORD, Measure
 
 INDENT = "\u3000"  # as wide as a level is set in
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

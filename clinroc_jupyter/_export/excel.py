@@ -15,7 +15,7 @@ from openpyxl.utils import get_column_letter
 
 from clinroc_jupyter._export.columns import legal, one_line
 from clinroc_jupyter._report.document import Table
-from clinroc_jupyter._report.widths import terminal_width
+from clinroc_jupyter._syntax.widths import terminal_width
 from clinroc_jupyter.errors import RocError
 
 _MOST_ROWS = 1_048_576

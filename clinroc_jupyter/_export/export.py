@@ -6,20 +6,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._export import files
 from clinroc_jupyter._export.folder import write_folder
 from clinroc_jupyter._files.reading import headers
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import Block, Table
-from clinroc_jupyter._report.view.curves import selected
-from clinroc_jupyter._report.view.view import FIELDS, View, changed, shown
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, table
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.view import FIELDS, View, changed, shown
 from clinroc_jupyter.errors import RocError
 
 FIGURES = (".png", ".tif", ".tiff", ".pdf", ".svg", ".eps")

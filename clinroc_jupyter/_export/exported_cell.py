@@ -1,11 +1,11 @@
 """The cell of an export: whole in ``cell.txt``, which must run, and abridged wherever printed."""
 
+from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered
-from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import Paragraph
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.view import View
 
 
 class ExportedCell:

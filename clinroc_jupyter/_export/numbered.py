@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._charts.chart import Chart, mark_keys
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import Paragraph, Picture, Table
 from clinroc_jupyter._report.prose.captions import has
 from clinroc_jupyter._report.prose.software import versions
-from clinroc_jupyter._report.view.curves import selecting
-from clinroc_jupyter._report.view.rerun import cell_options
-from clinroc_jupyter._report.view.view import View, changed, shown
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
+from clinroc_jupyter._view.curves import selecting
+from clinroc_jupyter._view.rerun import cell_options
+from clinroc_jupyter._view.view import View, changed, shown
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered
 from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report.cell.recipe import Recipe
 from clinroc_jupyter._report.document import (
     PLACEHOLDER,
     Block,
@@ -21,10 +21,10 @@ from clinroc_jupyter._report.document import (
 from clinroc_jupyter._report.notes import notes
 from clinroc_jupyter._report.prose.checklists import checklists
 from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.view.view import View, shown
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents, manuscript
+from clinroc_jupyter._view.view import View, shown
 
 SUPPLEMENTARY = "S"
 

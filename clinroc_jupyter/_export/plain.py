@@ -21,7 +21,7 @@ from clinroc_jupyter._report.document import (
     Picture,
     Table,
 )
-from clinroc_jupyter._report.widths import terminal_width, wrapped
+from clinroc_jupyter._syntax.widths import terminal_width, wrapped
 
 __all__ = ["csv_bytes", "html", "html_page", "latex", "markdown", "text"]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from clinroc_jupyter._export.columns import ColumnGroup, fit, one_line, run_on
 from clinroc_jupyter._report.document import Cell, Table
-from clinroc_jupyter._report.widths import serif_width
+from clinroc_jupyter._syntax.widths import serif_width
 
 # The text of the article class, 345 pt, in ems of \footnotesize, and the gap between columns.
 _ROOM, _GAP = 40.0, 0.95

@@ -29,7 +29,7 @@ from clinroc_jupyter._report.document import (
     Picture,
     Table,
 )
-from clinroc_jupyter._report.widths import serif_width
+from clinroc_jupyter._syntax.widths import serif_width
 from clinroc_jupyter._text.words import Words
 
 _A4_MM, _MARGIN_MM = (210, 297), 17.5  # which leaves a double column, 175 mm

@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
+from clinroc_jupyter._cell.context import Context, ScoreEntry
+from clinroc_jupyter._cell.options import OPTIONS, read, read_for
+from clinroc_jupyter._cell.recipe import Recipe
+from clinroc_jupyter._cell.scope import Scope, python_name
+from clinroc_jupyter._cell.values import amounts, names
 from clinroc_jupyter._magic import formula
 from clinroc_jupyter._magic.cell import ParsedCell, sort_lines
 from clinroc_jupyter._magic.locating import Options, pointing
 from clinroc_jupyter._magic.scores import Scores, argument, outcome_of
 from clinroc_jupyter._magic.table import data_of, table_of, with_definitions, withholding_values
-from clinroc_jupyter._report.cell.context import Context, ScoreEntry
-from clinroc_jupyter._report.cell.options import OPTIONS, read, read_for
-from clinroc_jupyter._report.cell.recipe import Recipe
-from clinroc_jupyter._report.cell.scope import Scope, python_name
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.values import amounts, names
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.request.class_columns import by_name
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._topics.contents import PLOT_KINDS
 from clinroc_jupyter.errors import RocError
 

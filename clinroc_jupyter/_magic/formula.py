@@ -4,22 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from clinroc_jupyter._magic.mistakes import explain
-from clinroc_jupyter._models.model import BUILT_IN
-from clinroc_jupyter._report.cell.context import can
-from clinroc_jupyter._report.cell.reading import (
-    NAME,
-    Move,
-    Stuck,
-    Token,
-    finish,
-    mark,
-    quoted,
-    read,
-)
-from clinroc_jupyter._report.cell.scope import Scope
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import (
+from clinroc_jupyter._cell.context import can
+from clinroc_jupyter._cell.reading import NAME, Move, Stuck, Token, finish, mark, quoted, read
+from clinroc_jupyter._cell.scope import Scope
+from clinroc_jupyter._cell.vocabulary import (
     CURVE_FUNCTIONS,
     FUNCTION,
     GATHERED,
@@ -29,6 +17,9 @@ from clinroc_jupyter._report.cell.syntax import (
     RULES,
     VARIABLE,
 )
+from clinroc_jupyter._magic.mistakes import explain
+from clinroc_jupyter._models.model import BUILT_IN
+from clinroc_jupyter._syntax.spans import Span
 
 _STOPS = re.compile(r"[,+)~]|\sas(?:\s|$)")
 _COMMA = re.compile(",")

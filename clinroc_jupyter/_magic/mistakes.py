@@ -3,12 +3,9 @@
 import re
 from itertools import count, islice
 
-from clinroc_jupyter._columns.names import nearest
-from clinroc_jupyter._models.model import BUILT_IN
-from clinroc_jupyter._report.cell.reading import NAME, Stuck, quoted
-from clinroc_jupyter._report.cell.scope import Scope
-from clinroc_jupyter._report.cell.spans import Span, is_placed, shorten
-from clinroc_jupyter._report.cell.syntax import (
+from clinroc_jupyter._cell.reading import NAME, Stuck, quoted
+from clinroc_jupyter._cell.scope import Scope
+from clinroc_jupyter._cell.vocabulary import (
     CURVE_FUNCTIONS,
     GATHERED,
     NUMBER,
@@ -19,6 +16,9 @@ from clinroc_jupyter._report.cell.syntax import (
     spell,
     spell_column,
 )
+from clinroc_jupyter._columns.names import nearest
+from clinroc_jupyter._models.model import BUILT_IN
+from clinroc_jupyter._syntax.spans import Span, is_placed, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.values import amounts
+from clinroc_jupyter._cell.vocabulary import PLANNING
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._magic.cell import ParsedCell, sort_lines
 from clinroc_jupyter._magic.locating import pointing
 from clinroc_jupyter._planning import SampleSize, sample_size
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import PLANNING
-from clinroc_jupyter._report.cell.values import amounts
+from clinroc_jupyter._syntax.spans import Span
 
 READERS: dict[str, Callable[[Span], Any]] = {
     "auc": partial(amounts.number, example="0.75"),

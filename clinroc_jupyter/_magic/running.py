@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 from clinroc_jupyter._analysis import roc
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.values import amounts
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._magic import planning
@@ -14,8 +16,6 @@ from clinroc_jupyter._magic.locating import pointing
 from clinroc_jupyter._magic.table import read_keywords, source
 from clinroc_jupyter._panel import show
 from clinroc_jupyter._panel.picker.pasted import PastedCell
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.values import amounts
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._text.languages import LANGUAGES, language_named
 from clinroc_jupyter.errors import RocError

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from clinroc_jupyter._cell.context import ScoreEntry
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.scope import Scope, is_rows, is_table
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._magic.formula import FormulaTerm, display_name
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._report.cell.context import ScoreEntry
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.scope import Scope, is_rows, is_table
-from clinroc_jupyter._report.cell.spans import Span, shorten
 from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.readers.columns import Readers
+from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

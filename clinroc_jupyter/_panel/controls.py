@@ -6,10 +6,10 @@ from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._panel import typed
 from clinroc_jupyter._panel.scene import Scene
-from clinroc_jupyter._report.view import curves
-from clinroc_jupyter._report.view.fields import MOST_PICKED
-from clinroc_jupyter._report.view.readout import cutoff_at, cutoff_near
 from clinroc_jupyter._stats.cutoffs import CONSTRAINED
+from clinroc_jupyter._view import curves
+from clinroc_jupyter._view.fields import MOST_PICKED
+from clinroc_jupyter._view.readout import cutoff_at, cutoff_near
 from clinroc_jupyter.errors import RocError
 
 _FIRST_TARGET = 0.9

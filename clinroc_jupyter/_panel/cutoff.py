@@ -17,10 +17,10 @@ from clinroc_jupyter._panel.markup import (
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.titles import curve_title, group_title, origin, score_title
-from clinroc_jupyter._report.view.readout import Readout
 from clinroc_jupyter._stats.cutoffs import CONSTRAINED, OPTIMISING, WEIGHABLE, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.readout import Readout
 
 # In reading order, four to a row.
 _MEASURES = (

@@ -9,11 +9,11 @@ from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report.document import PLACEHOLDER, Table
 from clinroc_jupyter._report.notes import notes
 from clinroc_jupyter._report.titles import group_title
-from clinroc_jupyter._report.view.view import selected
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics import contents, manuscript
 from clinroc_jupyter._topics.contents import follows_group, resamples, table, table_kinds
 from clinroc_jupyter._topics.nomogram import calculator_page, has_calculator
+from clinroc_jupyter._view.view import selected
 
 TEXT, CALCULATOR = "text", "calculator"
 _TABLES_IN_VIEW = 4

@@ -6,8 +6,8 @@ from clinroc_jupyter._panel import messages
 from clinroc_jupyter._panel.markup import Html, button, field, join, menu, tabs, tag
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report import titles
-from clinroc_jupyter._report.view.view import selected
 from clinroc_jupyter._topics.contents import controls, plot_kinds, smooths
+from clinroc_jupyter._view.view import selected
 
 
 def header(scene: Scene) -> Html:

@@ -12,8 +12,8 @@ from clinroc_jupyter._render.live_traits import paint
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import score_title
-from clinroc_jupyter._report.view import legend
 from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._view import legend
 
 _MOST_MATCHES = 50
 

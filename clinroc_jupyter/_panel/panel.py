@@ -19,12 +19,12 @@ from clinroc_jupyter._panel.page import part
 from clinroc_jupyter._panel.plots import Plots
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._panel.surface import Surface
-from clinroc_jupyter._report.view.rerun import cell_options
-from clinroc_jupyter._report.view.view import View, changed, first_view, shown
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import prepare
+from clinroc_jupyter._view.rerun import cell_options
+from clinroc_jupyter._view.view import View, changed, first_view, shown
 from clinroc_jupyter.errors import RocError
 
 _PLACES = (

@@ -9,9 +9,9 @@ from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._panel.picker.pasted import CellReader
 from clinroc_jupyter._panel.snapshot import is_live
 from clinroc_jupyter._planning import SampleSize
-from clinroc_jupyter._report.view import curves
-from clinroc_jupyter._report.view.view import changed, first_view
 from clinroc_jupyter._topics.contents import charts
+from clinroc_jupyter._view import curves
+from clinroc_jupyter._view.view import changed, first_view
 from clinroc_jupyter.errors import RocError
 
 

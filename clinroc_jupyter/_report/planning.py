@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from clinroc_jupyter._report.cell.syntax import PLANNING
+from clinroc_jupyter._cell.vocabulary import PLANNING
 from clinroc_jupyter._report.document import Cell, Table
 from clinroc_jupyter._stats.power import AucPrecision, Detection, Difference, RatePrecision, Test
 from clinroc_jupyter._study.plan import StudyPlan

@@ -20,11 +20,11 @@ from clinroc_jupyter._report.prose.writer import MOST_NAMED, Writer
 from clinroc_jupyter._report.tables import footnotes, rows
 from clinroc_jupyter._report.tables.draft import STUBS, Columns, Draft, each, frame, without_repeats
 from clinroc_jupyter._report.tables.validated import validated
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _MOST_AREAS = 9
 _MOST_ROWS_SMOOTHED = 2000

@@ -20,12 +20,12 @@ from clinroc_jupyter._report.tables.draft import (
     identity,
     limits,
 )
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.adjusted import curves
 from clinroc_jupyter._study.adjusted.covariates import Covariate
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _COLUMNS: Columns = {

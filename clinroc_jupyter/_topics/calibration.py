@@ -21,7 +21,6 @@ from clinroc_jupyter._report.tables.draft import (
     limits,
 )
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study import forecasts
 from clinroc_jupyter._study.prognosis.horizon_risks import HorizonCalibration
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
@@ -29,6 +28,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _ESTIMATED: Columns = {**each("decimal", "brier", "slope", "intercept"), "oe_ratio": "multiple"}
 _PLAIN: Columns = {**each("decimal", "ici", "e90", "emax"), "spiegelhalter_p": "p"}

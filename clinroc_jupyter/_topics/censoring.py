@@ -11,11 +11,11 @@ from clinroc_jupyter._report import risks
 from clinroc_jupyter._report.prose import captions
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.titles import horizon_title
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.time_course import time_course
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, Topic
+from clinroc_jupyter._view.view import View, selected
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:

@@ -14,7 +14,6 @@ from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables import footnotes, rows
 from clinroc_jupyter._report.tables.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import class_title
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._study.coordinates import confusion_matrix
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.study import Study
@@ -22,6 +21,7 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import summary_of, with_band
 from clinroc_jupyter._topics.patients import class_sizes
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View, selected
 from clinroc_jupyter.errors import RocError
 
 _MOST_IN_PRINT = 20

@@ -21,11 +21,11 @@ from clinroc_jupyter._report.prose.leading import (
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables import operating
 from clinroc_jupyter._report.titles import criterion_of, cutoff_title, origin, slot_title
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _OTHER_PREVALENCE = 0.05
 

@@ -12,12 +12,12 @@ from clinroc_jupyter._report.prose import captions
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables import footnotes
 from clinroc_jupyter._report.tables.draft import STUBS, Columns, Draft, each, frame, identity
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.calibration import focus_title, on_censoring, place, plot_place
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _THRESHOLDS_IN_PRINT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
 _COLUMNS: Columns = {

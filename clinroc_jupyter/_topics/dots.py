@@ -7,11 +7,11 @@ from clinroc_jupyter._charts.chart import Chart, mark_keys
 from clinroc_jupyter._report.prose import captions
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._report.view.scale import scale_of
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
+from clinroc_jupyter._view.scale import scale_of
+from clinroc_jupyter._view.view import View
 
 _MOST_IN_MAIN = 6
 

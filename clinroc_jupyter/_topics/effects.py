@@ -9,10 +9,10 @@ from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.models.families import family_words
 from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.odds import chi_square
 from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
+from clinroc_jupyter._view.view import View
 
 
 def _curved(study: Study) -> list[tuple[Predictions, Effect]]:

@@ -15,10 +15,10 @@ from clinroc_jupyter._report.models.families import scale_title
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.titles import score_title
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _GAP = 8  # between the tabulated values of a number, in points

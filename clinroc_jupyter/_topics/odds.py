@@ -14,12 +14,12 @@ from clinroc_jupyter._report.models.ratios import ratios, terms
 from clinroc_jupyter._report.prose.leading import MOST_IN_FULL
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import Columns, Draft, each, frame
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.clinical.significance import Significance
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _MOST_IN_TEXT = 8
 _MOST_IN_MAIN_TABLE = 25

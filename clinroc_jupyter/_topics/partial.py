@@ -13,12 +13,12 @@ from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables import footnotes
 from clinroc_jupyter._report.tables.draft import STUBS, Draft, frame, identity, limits
 from clinroc_jupyter._report.tables.rows import every_curve, of_measured
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.cutoffs import Rule
 from clinroc_jupyter._study import precision
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _USUAL_REGIONS = (Rule("specificity", 0.9), Rule("sensitivity", 0.9))
 

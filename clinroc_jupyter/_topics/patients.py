@@ -22,12 +22,12 @@ from clinroc_jupyter._report.titles import (
     label_title,
     score_title,
 )
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 
 _CODE = re.compile(r"-?[0-9.]+|True|False")
 _MOST_GRADES = 10

@@ -12,8 +12,6 @@ from clinroc_jupyter._report.prose import captions
 from clinroc_jupyter._report.prose.differences import Pair
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.titles import criterion_of, origin
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._stats.clinical.readers import METHOD
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._study.comparisons import on_shared_rows
@@ -28,6 +26,8 @@ from clinroc_jupyter._topics import partial as partial_areas
 from clinroc_jupyter._topics import readers_differences as differences
 from clinroc_jupyter._topics import readers_tables as tables
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.view import View
 
 _MOST_PAIRS = 3
 

@@ -13,10 +13,10 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.models import names
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import Columns, Draft, Row, frame
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_PRINTED = 40

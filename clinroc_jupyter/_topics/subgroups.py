@@ -13,11 +13,11 @@ from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables import footnotes, rows
 from clinroc_jupyter._report.tables.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.titles import group_title
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study import comparisons
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _COLUMNS: Columns = {

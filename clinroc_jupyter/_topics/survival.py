@@ -11,12 +11,12 @@ from clinroc_jupyter._report import risk_groups as named
 from clinroc_jupyter._report import risks
 from clinroc_jupyter._report.prose.writer import MOST_NAMED, Writer
 from clinroc_jupyter._report.titles import time_title
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, has_competing, risk_groups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics import survival_table
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View, selected
 
 _KINDS = ("plot.survival", "table.survival")
 

@@ -7,10 +7,10 @@ from typing import Literal, TypeAlias
 from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import Draft
-from clinroc_jupyter._report.view.legend import Entry
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
 
 # Where a table or a plot goes in a paper. What is main text if there is room is otherwise in the
 # supplement. An extra is in the panel and the full report alone. What is kept is in the full

@@ -14,12 +14,12 @@ from clinroc_jupyter._report.prose.leading import MOST_IN_FULL, best, fitted_her
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.tables.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import score_title
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.validation import Corrected, Validation, no_folds
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_FOLDS_IN_PRINT = 30

@@ -5,7 +5,7 @@ import pytest
 from cell_calls import Classifier, arguments, call, frame
 
 from clinroc_jupyter import RocError
-from clinroc_jupyter._report.cell.recipe import describe
+from clinroc_jupyter._cell.recipe import describe
 
 NAMESPACE = {"df": frame("age", "CRP (mg/L)", "b"), "clf": Classifier()}
 FORMULA = "y ~ firth(age + log(b)) as A, lasso(age + CRP (mg/L)) as B, forest(b) as C, @clf(b) as D"

@@ -6,9 +6,9 @@ import pytest
 from cell_calls import arguments, call, comparable, frame
 
 from clinroc_jupyter import Data, Model, RocError, roc
+from clinroc_jupyter._cell.options import keys_for
+from clinroc_jupyter._cell.recipe import describe
 from clinroc_jupyter._magic.locating import pointing
-from clinroc_jupyter._report.cell.options import keys_for
-from clinroc_jupyter._report.cell.recipe import describe
 
 DF = frame("a", "b", "CA19-9", "BMI, kg/m²", "x;y", "5'-NT")
 DF["sex"] = [1, 2] * 3

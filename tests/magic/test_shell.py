@@ -11,8 +11,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from clinroc_jupyter import Model, Panel, RocError, roc, sample_size
+from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._panel import show
-from clinroc_jupyter._report.cell.options import OPTIONS
 from clinroc_jupyter._text.words import Words
 
 

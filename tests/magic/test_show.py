@@ -1,7 +1,7 @@
 import pytest
 from cell_calls import arguments, call, frame
 
-from clinroc_jupyter._report.cell.recipe import describe
+from clinroc_jupyter._cell.recipe import describe
 
 DF = frame("a", "b", "BMI, kg/m²", "none")
 RECIPE = describe(arguments("y", ["a", "b", "BMI, kg/m²", "none"], data=DF), {"df": DF})

@@ -8,8 +8,8 @@ import pytest
 from cell_calls import Classifier, arguments, call, frame
 
 from clinroc_jupyter import Model, roc
-from clinroc_jupyter._report.cell.options import OPTIONS, keys_for
-from clinroc_jupyter._report.cell.recipe import describe
+from clinroc_jupyter._cell.options import OPTIONS, keys_for
+from clinroc_jupyter._cell.recipe import describe
 
 DF = frame("a", "b", "CD4+", "CRP (mg/L)")
 

@@ -7,11 +7,11 @@ from studies import BUILDERS, analysis
 
 from clinroc_jupyter import RocError, roc
 from clinroc_jupyter._report.notes import notes
-from clinroc_jupyter._report.view import legend, readout
-from clinroc_jupyter._report.view.rerun import cell_options
-from clinroc_jupyter._report.view.view import changed, first_view, shown
 from clinroc_jupyter._stats import bootstrap
 from clinroc_jupyter._topics.contents import charts, numbers, plot_kinds, prepare
+from clinroc_jupyter._view import legend, readout
+from clinroc_jupyter._view.rerun import cell_options
+from clinroc_jupyter._view.view import changed, first_view, shown
 
 
 def after(study, *steps):

@@ -6,9 +6,9 @@ from string import Formatter
 import pytest
 from studies import BUILDERS, analysis
 
-from clinroc_jupyter._report.view.view import changed, first_view, shown
 from clinroc_jupyter._text.words import catalogue
 from clinroc_jupyter._topics import contents as tables
+from clinroc_jupyter._view.view import changed, first_view, shown
 
 
 def placeholders(text):

@@ -10,9 +10,9 @@ from studies import analysis
 from studies.models import OPTIONS, sheet
 
 from clinroc_jupyter import Model, RocError, datasets, roc
-from clinroc_jupyter._report.view.view import changed, first_view
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.nomogram import calculator_page
+from clinroc_jupyter._view.view import changed, first_view
 
 OPERATIONS = [
     "腹腔镜胰十二指肠切除术",

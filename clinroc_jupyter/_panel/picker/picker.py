@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clinroc_jupyter._analysis import roc
+from clinroc_jupyter._cell.recipe import Recipe, describe
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
 from clinroc_jupyter._panel.markup import Content
@@ -17,7 +18,6 @@ from clinroc_jupyter._panel.picker.pasted import CellReader
 from clinroc_jupyter._panel.picker.scores import score_steps
 from clinroc_jupyter._panel.picker.sources import ChosenData
 from clinroc_jupyter._panel.surface import Surface
-from clinroc_jupyter._report.cell.recipe import Recipe, describe
 from clinroc_jupyter._text.languages import language_named
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError

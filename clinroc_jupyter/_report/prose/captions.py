@@ -7,10 +7,10 @@ from string import ascii_uppercase
 from clinroc_jupyter._report.prose.leading import fitted_here
 from clinroc_jupyter._report.prose.writer import Writer
 from clinroc_jupyter._report.titles import class_title, curve_title, cutoff_title, origin
-from clinroc_jupyter._report.view import legend
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view import legend
+from clinroc_jupyter._view.view import View
 
 
 def listed(study: Study, view: View, *, faceted: bool) -> list[legend.Entry]:

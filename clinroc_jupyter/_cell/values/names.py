@@ -6,10 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import (
+from clinroc_jupyter._cell.context import (
     Choices,
     Context,
     can,
@@ -19,9 +16,9 @@ from clinroc_jupyter._report.cell.context import (
     offered_words,
     spelled,
 )
-from clinroc_jupyter._report.cell.reading import Names, Token
-from clinroc_jupyter._report.cell.spans import Span, shorten
-from clinroc_jupyter._report.cell.syntax import (
+from clinroc_jupyter._cell.reading import Names, Token
+from clinroc_jupyter._cell.values import amounts, lists
+from clinroc_jupyter._cell.vocabulary import (
     NUMBER,
     TRUTHS,
     VARIABLE,
@@ -30,7 +27,9 @@ from clinroc_jupyter._report.cell.syntax import (
     quote,
     spell,
 )
-from clinroc_jupyter._report.cell.values import amounts
+from clinroc_jupyter._columns.names import find
+from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

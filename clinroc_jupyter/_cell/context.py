@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.scope import Scope
+from clinroc_jupyter._cell.vocabulary import must_quote, quote
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.scope import Scope
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import must_quote, quote
+from clinroc_jupyter._syntax.spans import Span
 
 # Each text that may be inserted, with its kind.
 Choices: TypeAlias = dict[str, str]

@@ -6,12 +6,12 @@ from typing import Any, Literal
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._report.view import curves
-from clinroc_jupyter._report.view.view import View
 from clinroc_jupyter._study.precision import legend_area
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view import curves
+from clinroc_jupyter._view.view import View
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import (
-    Choices,
-    Context,
-    offered_columns,
-    offered_words,
-    spelled,
-)
-from clinroc_jupyter._report.cell.reading import Names, Token
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import spell
-from clinroc_jupyter._report.cell.values import amounts, cutoffs, names
+from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words, spelled
+from clinroc_jupyter._cell.reading import Names, Token
+from clinroc_jupyter._cell.values import amounts, cutoffs, lists, names
+from clinroc_jupyter._cell.vocabulary import spell
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

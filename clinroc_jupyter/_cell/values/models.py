@@ -6,15 +6,14 @@ A reader gives a value for each model that it concerns, and a writer is given ev
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.values import amounts, lists, names
+from clinroc_jupyter._cell.vocabulary import TRUTHS, spell
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.terms import plain_predictors
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import Choices, Context, offered_columns, offered_words
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import TRUTHS, spell
-from clinroc_jupyter._report.cell.values import amounts, names
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter.errors import RocError
 
 

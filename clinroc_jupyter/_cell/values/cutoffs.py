@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import Choices, Context, offered_words, spelled
-from clinroc_jupyter._report.cell.spans import Span, shorten
-from clinroc_jupyter._report.cell.syntax import NUMBER, TRUTHS, plain, quote, spell
-from clinroc_jupyter._report.cell.values import amounts, names
+from clinroc_jupyter._cell.context import Choices, Context, offered_words, spelled
+from clinroc_jupyter._cell.values import amounts, lists, names
+from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS, plain, quote, spell
+from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter.errors import RocError
 
 _COMPARISON = re.compile(r"(?:\s|(?<=[\w)]))([<>]=?|[≥≤])([^,;]*)")

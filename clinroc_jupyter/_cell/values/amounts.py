@@ -9,10 +9,10 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
-from clinroc_jupyter._report.cell.reading import quoted
-from clinroc_jupyter._report.cell.scope import python_name
-from clinroc_jupyter._report.cell.spans import Span, shorten
-from clinroc_jupyter._report.cell.syntax import NUMBER, TRUTHS
+from clinroc_jupyter._cell.reading import quoted
+from clinroc_jupyter._cell.scope import python_name
+from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS
+from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import Choices, Context, offered_words, spelled
-from clinroc_jupyter._report.cell.reading import Names, Token
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.values import amounts, names
+from clinroc_jupyter._cell.context import Choices, Context, offered_words, spelled
+from clinroc_jupyter._cell.reading import Names, Token
+from clinroc_jupyter._cell.values import amounts, lists, names
 from clinroc_jupyter._study.request.settings import one_of
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter.errors import RocError
 
 # The view's field for each word, in the order in which they are written.

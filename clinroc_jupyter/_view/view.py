@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._report.view import curves
-from clinroc_jupyter._report.view.curves import selected as selected
-from clinroc_jupyter._report.view.cutoffs import Cutoffs, with_cutoff
-from clinroc_jupyter._report.view.fields import MOST_PICKED, checked
 from clinroc_jupyter._study.request.choice import Cutoff, checked_exploratory
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view import curves
+from clinroc_jupyter._view.curves import selected as selected
+from clinroc_jupyter._view.cutoffs import Cutoffs, with_cutoff
+from clinroc_jupyter._view.fields import MOST_PICKED, checked
 
 _AVERAGES_ALONE_FROM = 5  # classes
 _SELECTORS = ("name", "positive", "group", "horizon")

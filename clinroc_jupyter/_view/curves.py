@@ -9,7 +9,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 
 if TYPE_CHECKING:
-    from clinroc_jupyter._report.view.view import View
+    from clinroc_jupyter._view.view import View
 
 _MOST_OVERLAID = 6
 _MOST_GROUPS_OVERLAID = 12

@@ -6,9 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clinroc_jupyter._files.reading import sheet_names
-from clinroc_jupyter._report.cell import lists
-from clinroc_jupyter._report.cell.context import (
+from clinroc_jupyter._cell.context import (
     Choices,
     Context,
     offered_columns,
@@ -16,10 +14,11 @@ from clinroc_jupyter._report.cell.context import (
     offered_variables,
     spelled,
 )
-from clinroc_jupyter._report.cell.reading import Names
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.syntax import QUOTES, plain, quote, spell
-from clinroc_jupyter._report.cell.values import amounts, names
+from clinroc_jupyter._cell.reading import Names
+from clinroc_jupyter._cell.values import amounts, lists, names
+from clinroc_jupyter._cell.vocabulary import QUOTES, plain, quote, spell
+from clinroc_jupyter._files.reading import sheet_names
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from clinroc_jupyter._report.view.cutoffs import slots
-from clinroc_jupyter._report.view.view import View, changed, first_view, shown
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.cutoffs import slots
+from clinroc_jupyter._view.view import View, changed, first_view, shown
 
 _ON_SHOW = (
     *("kind", "name", "positive", "group", "horizon", "hidden", "picked"),

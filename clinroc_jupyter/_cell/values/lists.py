@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol
 
-from clinroc_jupyter._report.cell.reading import (
+from clinroc_jupyter._cell.reading import (
     KEY,
     NAME,
     Move,
@@ -17,8 +17,8 @@ from clinroc_jupyter._report.cell.reading import (
     quoted,
     read,
 )
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.values.amounts import LONGEST_VALUE
+from clinroc_jupyter._cell.values.amounts import LONGEST_VALUE
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

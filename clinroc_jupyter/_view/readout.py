@@ -7,14 +7,14 @@ import numpy as np
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import criterion_of, curve_title, side_titles
-from clinroc_jupyter._report.view.scale import scale_of
-from clinroc_jupyter._report.view.view import View, selected
 from clinroc_jupyter._stats.operating_point import MEASURES, OperatingPoint
 from clinroc_jupyter._study.precision import precision
 from clinroc_jupyter._study.request.choice import Cutoff
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.scale import scale_of
+from clinroc_jupyter._view.view import View, selected
 
 STYLES = dict.fromkeys(MEASURES, "percent") | {
     **dict.fromkeys(("lr_positive", "lr_negative", "odds_ratio"), "multiple"),

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._cell import vocabulary
+from clinroc_jupyter._cell.options import OPTIONS, keys_for
+from clinroc_jupyter._cell.vocabulary import quote
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._report.cell import syntax
-from clinroc_jupyter._report.cell.options import OPTIONS, keys_for
-from clinroc_jupyter._report.cell.syntax import quote
 from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.readers.columns import Readers
 from clinroc_jupyter._text.languages import language_named
@@ -82,7 +82,7 @@ class Recipe:
 
 
 def _without_folder(header: str) -> str:
-    mark = header[0] if len(header) > 1 and syntax.plain(header[0]) in syntax.QUOTES else ""
+    mark = header[0] if len(header) > 1 and vocabulary.plain(header[0]) in vocabulary.QUOTES else ""
     path = header[1:-1] if mark else header
     # Windows's paths may have either kind of slash, so they cover both systems.
     name = PureWindowsPath(path).name
@@ -102,7 +102,7 @@ def describe(arguments: Mapping[str, Any], namespace: Mapping[str, Any]) -> Reci
 
     formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
     columns = [*getattr(data, "columns", ()), *(arguments.get("define") or ())]
-    if syntax.could_misread("\n".join(formulas), map(str, columns)):
+    if vocabulary.could_misread("\n".join(formulas), map(str, columns)):
         writer.column = writer.outcome_column = quote
         formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
 
@@ -168,8 +168,8 @@ class _Writer:
         self.timed = timed
         self.namespace = namespace
         self.sign = "" if data is None else "@"
-        self.column: Callable[[str], str] = syntax.spell_column
-        self.outcome_column: Callable[[str], str] = syntax.spell_outcome
+        self.column: Callable[[str], str] = vocabulary.spell_column
+        self.outcome_column: Callable[[str], str] = vocabulary.spell_outcome
         self.stand_ins: list[str] = []
         self.variables: dict[int, str] = {}
 
@@ -199,7 +199,7 @@ class _Writer:
         path = os.fspath(data)
         if re.fullmatch(r"[\w./\\:-]+\.\w+", path):
             return path
-        mark = next((mark for mark in "\"'" if mark not in syntax.plain(path)), "`")
+        mark = next((mark for mark in "\"'" if mark not in vocabulary.plain(path)), "`")
         return mark + path + mark
 
     def formulas(
@@ -278,4 +278,4 @@ def _same(held: Any, value: Any) -> bool:
 
 
 def _is_variable(name: object) -> bool:
-    return isinstance(name, str) and re.fullmatch(syntax.VARIABLE, name) is not None
+    return isinstance(name, str) and re.fullmatch(vocabulary.VARIABLE, name) is not None

@@ -7,11 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from clinroc_jupyter._data.data import joined
-from clinroc_jupyter._models.model import PENALTIES, RECALIBRATIONS, SELECTIONS
-from clinroc_jupyter._report.cell.context import Choices, Context, offered_words
-from clinroc_jupyter._report.cell.spans import Span
-from clinroc_jupyter._report.cell.values import (
+from clinroc_jupyter._cell.context import Choices, Context, offered_words
+from clinroc_jupyter._cell.values import (
     amounts,
     cutoffs,
     describing,
@@ -20,7 +17,10 @@ from clinroc_jupyter._report.cell.values import (
     preparing,
     show,
 )
+from clinroc_jupyter._data.data import joined
+from clinroc_jupyter._models.model import PENALTIES, RECALIBRATIONS, SELECTIONS
 from clinroc_jupyter._study.request.settings import ALTERNATIVES
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.languages import LANGUAGES
 from clinroc_jupyter.errors import RocError
 

@@ -8,18 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clinroc_jupyter._charts.power import power_chart
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._export.export import FIGURES, TABLES
 from clinroc_jupyter._export.files import write
 from clinroc_jupyter._export.planning import WITH_FIGURE, content
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report import planning
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.power import RatePrecision
 from clinroc_jupyter._study.plan import StudyPlan, solve
 from clinroc_jupyter._study.request.settings import checked_language
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.sample_size import protocol
+from clinroc_jupyter._topics.sample_size.charts import power_chart
 from clinroc_jupyter.errors import RocError
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class SampleSize:
     _given: Mapping[str, Any] = field(repr=False, hash=False)  # the keywords, but for defaults
 
     def __repr__(self) -> str:
-        return planning.summary(self._plan, self._words(None))
+        return protocol.summary(self._plan, self._words(None))
 
     def methods(self, *, language: str | None = None) -> str:
         """The paragraph for the protocol: the assumptions, the size and the formula.
@@ -55,7 +55,7 @@ class SampleSize:
         True
         """
         with speaking(self._asked(language)):
-            return planning.protocol(self._plan, self._words(language))
+            return protocol.protocol(self._plan, self._words(language))
 
     def table(self) -> "DataFrame":
         """The cases and controls needed for several powers, or margins.
@@ -63,7 +63,7 @@ class SampleSize:
         >>> sample_size(auc=0.75, power=0.9).table()["cases"].is_monotonic_increasing
         True
         """
-        return planning.table(self._plan, self._words(None)).numbers
+        return protocol.table(self._plan, self._words(None)).numbers
 
     def plot(
         self, *, ax: "Axes | None" = None, language: str | None = None, **options: Any

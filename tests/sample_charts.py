@@ -4,8 +4,8 @@ import numpy as np
 import reference
 from matplotlib.font_manager import fontManager
 
-from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Points, Shades, Texts
 from clinroc_jupyter._render import fonts
+from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Points, Shades, Texts
 
 AWKWARD = ("=SUM(A1)", "age<limit", "<b>x</b>", "$5 to $9", "_score", "50% & up")
 ENGLISH = ("1 − Specificity", "Sensitivity")

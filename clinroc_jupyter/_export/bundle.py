@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered, plain
+from clinroc_jupyter._export.checklists import checklists
 from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.document import Block, Code, Heading, Paragraph
 from clinroc_jupyter._report.notes import notes
-from clinroc_jupyter._report.prose.checklists import checklists
-from clinroc_jupyter._report.prose.leading import models
-from clinroc_jupyter._report.prose.writer import Writer
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
+from clinroc_jupyter._topics.shared.leading import models
 from clinroc_jupyter._view.view import View, shown
 
 # Files are numbered in this order, and any other kind after these, so that names never change.

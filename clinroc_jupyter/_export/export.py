@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from clinroc_jupyter._cell.recipe import Recipe
-from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._export import files
 from clinroc_jupyter._export.folder import write_folder
 from clinroc_jupyter._files.reading import headers
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Block, Table
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study

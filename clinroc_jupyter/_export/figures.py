@@ -8,10 +8,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._render.canvas import settings
 from clinroc_jupyter._render.static import draw
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter.errors import RocError
 
 OF_PIXELS = (".png", ".tif", ".tiff")

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from clinroc_jupyter._cell.recipe import Recipe
-from clinroc_jupyter._charts.chart import Chart, mark_keys
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Paragraph, Picture, Table
-from clinroc_jupyter._report.prose.captions import has
-from clinroc_jupyter._report.prose.software import versions
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
+from clinroc_jupyter._topics.shared.captions import has
+from clinroc_jupyter._topics.shared.versions import versions
 from clinroc_jupyter._view.curves import selecting
 from clinroc_jupyter._view.rerun import cell_options
 from clinroc_jupyter._view.view import View, changed, shown

@@ -7,6 +7,7 @@ from typing import Any
 
 from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered
+from clinroc_jupyter._export.checklists import checklists
 from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.document import (
@@ -19,8 +20,7 @@ from clinroc_jupyter._report.document import (
     Table,
 )
 from clinroc_jupyter._report.notes import notes
-from clinroc_jupyter._report.prose.checklists import checklists
-from clinroc_jupyter._report.prose.writer import Writer
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents, manuscript

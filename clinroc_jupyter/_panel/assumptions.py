@@ -7,8 +7,8 @@ from typing import Any
 from clinroc_jupyter._panel import markup, messages, typed
 from clinroc_jupyter._panel.markup import Html, box, join, menu, percent_box, tabs, tag
 from clinroc_jupyter._planning import SampleSize, sample_size
-from clinroc_jupyter._report.planning import aim_name
 from clinroc_jupyter._text.words import Phrase, Words
+from clinroc_jupyter._topics.sample_size.protocol import aim_name
 from clinroc_jupyter.errors import RocError
 
 # The numbers of each aim, at an example's values. The number of cases is worked out from them.

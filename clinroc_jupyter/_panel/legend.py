@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
-from clinroc_jupyter._charts.chart import Area, Chart, Line, Points
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._panel.markup import Action, Content, Html, button, join, search, tag
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._render.live_traits import paint
 from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.chart import Area, Chart, Line, Points
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._stats.results import Estimate

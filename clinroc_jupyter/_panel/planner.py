@@ -5,8 +5,6 @@ from typing import Any
 
 import ipywidgets
 
-from clinroc_jupyter._charts.chart import Chart
-from clinroc_jupyter._charts.power import power_chart
 from clinroc_jupyter._export import plain
 from clinroc_jupyter._export.planning import content
 from clinroc_jupyter._panel import assumptions, exports, messages, snapshot
@@ -17,8 +15,10 @@ from clinroc_jupyter._panel.surface import Surface
 from clinroc_jupyter._planning import SampleSize
 from clinroc_jupyter._render.live import LiveChart
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._report import planning
+from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.sample_size import protocol
+from clinroc_jupyter._topics.sample_size.charts import power_chart
 
 _PLACES = (
     part("header"),
@@ -61,10 +61,10 @@ class Planner(Surface):
                     self._page.download(name, content(size._plan, words, suffix, Style()))
                 self._page.show(status=messages.notice(words("panel.export.made", name=name)))
             case ("copy",):
-                self._page.copy(planning.cell(size._given))
+                self._page.copy(protocol.cell(size._given))
             case "copied", done:
                 self._page.show(
-                    status=messages.copied(words, planning.cell(size._given), done=done)
+                    status=messages.copied(words, protocol.cell(size._given), done=done)
                 )
             case _:
                 self._assumptions = assumptions.changed(self._assumptions, *does)
@@ -85,11 +85,11 @@ class Planner(Surface):
 
     def _text(self) -> Html:
         plan, words = self.size._plan, self._words
-        cautions = [tag("li", caution) for caution in planning.cautions(plan, words)]
+        cautions = [tag("li", caution) for caution in protocol.cautions(plan, words)]
         return join(
-            tag("p.patients", planning.patients(plan, words)),
-            tag("p.protocol", planning.protocol(plan, words)),
-            Html(plain.html(planning.table(plan, words), caption=False)),
+            tag("p.patients", protocol.patients(plan, words)),
+            tag("p.protocol", protocol.protocol(plan, words)),
+            Html(plain.html(protocol.table(plan, words), caption=False)),
             tag("div.notes", tag("ul", cautions)) if cautions else None,
         )
 

@@ -6,12 +6,12 @@ from functools import partial
 
 import ipywidgets
 
-from clinroc_jupyter._charts.chart import Chart, Texts
 from clinroc_jupyter._panel import legend
 from clinroc_jupyter._panel.markup import Content, join, tag
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._render.live import LiveChart, close
 from clinroc_jupyter._render.live_traits import height, paint
+from clinroc_jupyter._report.chart import Chart, Texts
 
 
 class _Plot:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clinroc_jupyter._charts.chart import Chart, Points
+from clinroc_jupyter._report.chart import Chart, Points
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, plot_kind

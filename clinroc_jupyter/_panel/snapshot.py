@@ -12,12 +12,12 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._export import overview
 from clinroc_jupyter._panel.markup import Html, join, tag
 from clinroc_jupyter._panel.messages import worded
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 

@@ -2,9 +2,9 @@
 
 from matplotlib.axes import Axes
 
-from clinroc_jupyter._charts.chart import AtRisk, Chart
 from clinroc_jupyter._render.lettering import Lettering, printable
 from clinroc_jupyter._render.pens import Pens
+from clinroc_jupyter._report.chart import AtRisk, Chart
 
 _LINE = 1.35  # ems
 _GAP = 0.7

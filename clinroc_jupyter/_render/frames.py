@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from clinroc_jupyter._charts.chart import Axis, Chart, Shades
 from clinroc_jupyter._render import at_risk
 from clinroc_jupyter._render.lettering import Lettering
+from clinroc_jupyter._report.chart import Axis, Chart, Shades
 
 _MARGIN = 0.025
 _TICK, _PAD = 3.0, 2.5

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clinroc_jupyter._charts.chart import Chart
 from clinroc_jupyter._render.frames import Frame, Shown, plan_frame
 from clinroc_jupyter._render.lettering import Lettering
+from clinroc_jupyter._report.chart import Chart
 
 
 @dataclass(frozen=True)

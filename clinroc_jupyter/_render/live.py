@@ -7,8 +7,8 @@ import bqplot
 import ipywidgets
 import numpy as np
 
-from clinroc_jupyter._charts.chart import Axis, Chart, Line, Mark, Points, Texts
 from clinroc_jupyter._render import live_traits
+from clinroc_jupyter._report.chart import Axis, Chart, Line, Mark, Points, Texts
 
 _STANDING_IN = {"visible": True, "enable_move": False}
 

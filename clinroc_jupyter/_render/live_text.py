@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinroc_jupyter._charts.chart import Chart, Line, Points, Texts
+from clinroc_jupyter._report.chart import Chart, Line, Points, Texts
 from clinroc_jupyter._stats.results import Floats
 
 PLOT_PX = 300

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Mark, Points, Shades, Texts, Tone
 from clinroc_jupyter._render import live_text
 from clinroc_jupyter._render.live_text import PLOT_PX, shortened, widest
 from clinroc_jupyter._render.palette import colour
+from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Shades, Texts, Tone
 
 # Jupyter's own variables, so that a change of theme needs no kernel.
 _INK = "var(--jp-content-font-color1, #222222)"

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from clinroc_jupyter._charts.chart import Area, Chart, Line, Points, Shades
 from clinroc_jupyter._render.overlaps import overlaps
 from clinroc_jupyter._render.pens import OPACITY, WHITE, Pens, blend
+from clinroc_jupyter._report.chart import Area, Chart, Line, Points, Shades
 
 _DOTS = 0.6
 _DEEPEST = 0.55

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._charts.chart import Area
+from clinroc_jupyter._report.chart import Area
 from clinroc_jupyter._stats.results import Floats
 
 

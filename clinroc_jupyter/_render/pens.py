@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 from matplotlib.colors import to_rgb
 
-from clinroc_jupyter._charts.chart import Area, Line, Tone
 from clinroc_jupyter._render.palette import PALETTE, colour
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Area, Line, Tone
 
 Rgb: TypeAlias = tuple[float, float, float]
 

@@ -12,10 +12,10 @@ from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from clinroc_jupyter._charts.chart import Area, Chart, Line, Points, Shades, Texts
 from clinroc_jupyter._render.lettering import Lettering, numbers_below, printable
 from clinroc_jupyter._render.marks import marker_size
 from clinroc_jupyter._render.pens import Pens
+from clinroc_jupyter._report.chart import Area, Chart, Line, Points, Shades, Texts
 from clinroc_jupyter._stats.results import Floats
 
 # From a marker to its text; a curve that bows to the upper left leaves the first one free.

@@ -11,7 +11,6 @@ from string import ascii_uppercase
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clinroc_jupyter._charts.chart import Area, Chart, Line, Points, Texts
 from clinroc_jupyter._render.at_risk import draw_at_risk
 from clinroc_jupyter._render.canvas import SCREEN_DPI, blank_figure, settings
 from clinroc_jupyter._render.fonts import families
@@ -22,6 +21,7 @@ from clinroc_jupyter._render.marks import draw_marks, legend_entries
 from clinroc_jupyter._render.pens import Pens
 from clinroc_jupyter._render.placing import place_legend, place_texts, survey
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Area, Chart, Line, Points, Texts
 from clinroc_jupyter.errors import RocError
 
 _EDGE = 4.0  # the white around the figure

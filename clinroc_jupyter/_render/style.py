@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from clinroc_jupyter._charts.chart import DIAGRAM_EMS, Chart
+from clinroc_jupyter._report.chart import DIAGRAM_EMS, Chart
 from clinroc_jupyter._study.request.settings import truth
 from clinroc_jupyter.errors import RocError
 

@@ -1,1 +1,1 @@
-"""Tables, number formats and wording."""
+"""Charts, tables and sentences as data, and how numbers and names are printed."""

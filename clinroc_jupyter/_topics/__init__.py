@@ -1,1 +1,1 @@
-"""One module for each subject of a paper: its tables, plots, sentences and preparation."""
+"""A folder for each subject of a paper: its tables, charts and sentences."""

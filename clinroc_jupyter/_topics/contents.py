@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from clinroc_jupyter._charts.chart import Chart
-from clinroc_jupyter._charts.facets import faceted
 from clinroc_jupyter._progress import progress
+from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Paragraph, Table
-from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.tables.draft import finish
+from clinroc_jupyter._report.draft import finish
 from clinroc_jupyter._report.titles import group_title
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.request.settings import one_of
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.accuracy import smooths as smooths
+from clinroc_jupyter._topics.accuracy.accuracy import smooths as smooths
+from clinroc_jupyter._topics.facets import faceted
 from clinroc_jupyter._topics.order import TOPICS
 from clinroc_jupyter._topics.topic import Control, Place, PlotKind, Sentences, TableKind, Topic
 from clinroc_jupyter._view.legend import entries

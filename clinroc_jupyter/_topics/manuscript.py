@@ -6,7 +6,7 @@ from typing import Any
 
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._report.notes import cautions
-from clinroc_jupyter._report.prose.writer import Writer
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import some

@@ -1,37 +1,20 @@
 """The topics, in the order of a paper."""
 
-from clinroc_jupyter._topics import (
-    accuracy,
-    adjusted,
-    baseline,
-    calibration,
-    censoring,
-    classes,
-    cohorts,
-    combinations,
-    comparisons,
-    concordance,
-    cox,
-    cutoffs,
-    decision,
-    dots,
-    effects,
-    models,
-    nomogram,
-    odds,
-    partial,
-    patients,
-    readers,
-    reclassification,
-    screening,
-    selection,
-    software,
-    subgroups,
-    survival,
-    validation,
-    yes_no,
-    zones,
-)
+from clinroc_jupyter._topics.accuracy import accuracy, partial
+from clinroc_jupyter._topics.classes import classes
+from clinroc_jupyter._topics.comparisons import comparisons, screening
+from clinroc_jupyter._topics.cutoffs import cutoffs, zones
+from clinroc_jupyter._topics.levels import dots
+from clinroc_jupyter._topics.models import effects, models, odds, selection
+from clinroc_jupyter._topics.nomogram import nomogram
+from clinroc_jupyter._topics.patients import baseline, patients
+from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, survival
+from clinroc_jupyter._topics.readers import readers
+from clinroc_jupyter._topics.risks import calibration, decision, reclassification
+from clinroc_jupyter._topics.shared import software
+from clinroc_jupyter._topics.subgroups import adjusted, cohorts, subgroups
+from clinroc_jupyter._topics.validation import validation
+from clinroc_jupyter._topics.yes_no import combinations, yes_no
 
 TOPICS = (
     patients.TOPIC,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from clinroc_jupyter._charts.chart import Chart
-from clinroc_jupyter._report.prose.writer import Writer
-from clinroc_jupyter._report.tables.draft import Draft
+from clinroc_jupyter._report.chart import Chart
+from clinroc_jupyter._report.draft import Draft
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._view.legend import Entry

@@ -7,7 +7,7 @@ from reference import unavailable
 from studies.models import OPTIONS, ORDER, TERMS, sheet
 
 from clinroc_jupyter import Model, roc
-from clinroc_jupyter._topics.nomogram import calculator_page
+from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
 
 DATA = sheet()
 DATA["CA19-9 (U/mL)"] = ["<5" if value < 5 else value for value in DATA["CA19-9 (U/mL)"]]

@@ -14,7 +14,7 @@ from ipywidgets.widgets.widget import _instances
 from clinroc_jupyter import Combination, Model, Panel, RocError, _progress, datasets, roc
 from clinroc_jupyter._panel import controls
 from clinroc_jupyter._stats.resampled import Resampled
-from clinroc_jupyter._topics.nomogram import calculator_page
+from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
 
 Y, X = [0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 5, 4, 6, 7, 8]
 QUICK = {"resamples": 40}

@@ -6,9 +6,9 @@ import pytest
 from ipywidgets import Widget
 from ipywidgets.widgets.widget import _instances
 
-from clinroc_jupyter._charts.chart import Area, Axis, Chart, Line, Points, Shades, Texts
 from clinroc_jupyter._render.live import LiveChart
 from clinroc_jupyter._render.palette import colour
+from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Points, Shades, Texts
 
 X = np.array([0, 0.25, 1])
 Y = np.array([0, 0.75, 1])

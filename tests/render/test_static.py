@@ -25,9 +25,9 @@ from sample_charts import (
     roc_chart,
 )
 
-from clinroc_jupyter._charts.chart import Axis, Chart, Line
 from clinroc_jupyter._render.static import draw
 from clinroc_jupyter._render.style import Style
+from clinroc_jupyter._report.chart import Axis, Chart, Line
 from clinroc_jupyter.errors import RocError
 
 LONG = "血清直接胆红素与总胆红素比值联合白蛋白模型" * 3
@@ -228,7 +228,7 @@ from clinroc_jupyter._export import files, plain
 from clinroc_jupyter._render import palette, style
 style.Style()
 assert not {"matplotlib", "docx", "openpyxl"} & set(sys.modules)
-from clinroc_jupyter._charts.chart import Axis, Chart
+from clinroc_jupyter._report.chart import Axis, Chart
 from clinroc_jupyter._render.static import draw
 draw([Chart(Axis("x", 0, 1), Axis("y", 0, 1), ())], style.Style())._repr_png_()
 assert "matplotlib.pyplot" not in sys.modules

@@ -11,7 +11,7 @@ from studies.models import OPTIONS, sheet
 
 from clinroc_jupyter import Model, RocError, datasets, roc
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._topics.nomogram import calculator_page
+from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
 from clinroc_jupyter._view.view import changed, first_view
 
 OPERATIONS = [

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 from studies import analysis
 
-from clinroc_jupyter._report.tables.draft import Draft
+from clinroc_jupyter._report.draft import Draft
 from clinroc_jupyter._text.words import catalogue
 from clinroc_jupyter._topics import contents, manuscript
 from clinroc_jupyter._topics.topic import TableKind, Topic

@@ -6,7 +6,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from studies.diagnosis import analyse, patients
 
 from clinroc_jupyter import RocError, datasets, roc
-from clinroc_jupyter._charts.chart import Line, Points
+from clinroc_jupyter._report.chart import Line, Points
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.view import first_view
 

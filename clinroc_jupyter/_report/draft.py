@@ -1,0 +1,193 @@
+"""A table as numbers, and how those are printed. Every printed cell is made from the numbers."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, takewhile
+from typing import Any, Literal, TypeAlias
+
+import pandas as pd
+
+from clinroc_jupyter._report import formats, titles
+from clinroc_jupyter._report.document import Cell, Spanner, Table
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+
+Row = dict[str, Any]
+Format: TypeAlias = Literal[
+    # These name a row. A worded value has the entry ``<key>.<value>`` in the catalogues.
+    "score", "class", "group", "horizon", "label", "worded",
+    "remark",  # worded too, but set among the numbers
+    "cutoff", "threshold", "count", "statistic", "p",
+    "decimal", "percent", "multiple", "significant",
+]  # fmt: skip
+Columns: TypeAlias = Mapping[str, Format]
+
+STUBS: Columns = {
+    "name": "score",
+    "class": "class",
+    "group": "group",
+    "horizon": "horizon",
+    "average": "worded",
+}
+_NAMING = ("score", "class", "group", "horizon", "label", "worded")
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """``columns`` has the keys to print, where the rows have them, each with its format.
+
+    An estimate's key brings its ``_low`` and ``_high``, and a ``Cell`` is printed as it is.
+    ``printed`` has the rows to print, if they are not those of ``numbers``; ``unprinted`` the
+    formats of further keys, for Excel. Neighbours with one text in ``spans`` share that heading.
+    """
+
+    numbers: pd.DataFrame
+    columns: Columns
+    footnotes: Sequence[str] = ()
+    printed: Sequence[Row] | None = None
+    titles: Mapping[str, str | Cell] = field(default_factory=dict)
+    spans: Mapping[str, str] = field(default_factory=dict)
+    unprinted: Columns = field(default_factory=dict)
+    caption: str = ""
+
+
+def each(style: Format, *keys: str) -> Columns:
+    return dict.fromkeys(keys, style)
+
+
+def frame(rows: Iterable[Row]) -> pd.DataFrame:
+    """Labels stay as the user has them: beside a None, pandas would turn group 1 into 1.0."""
+    rows = list(rows)
+    numbers = pd.DataFrame(rows)
+    for key in ("class", "predicted", "group", "versus_group"):
+        if key in numbers:
+            numbers[key] = pd.Series([row.get(key) for row in rows], dtype=object)
+    return numbers
+
+
+def identity(study: Study, key: Key, *, groups: bool = False) -> Row:
+    """The columns that say which curve a row is for: only those that this study needs."""
+    sample = study.sample
+    row: Row = {"name": key.name}
+    if key.positive is not None:
+        row["class"] = sample.outcome.labels.labels[key.positive]
+    if sample.groups is not None and (groups or key.group is not None):
+        row["group"] = None if key.group is None else sample.groups.labels[key.group]
+    if key.horizon is not None:
+        row["horizon"] = key.horizon
+    if key.average is not None:
+        row["average"] = key.average
+    return row
+
+
+def limits(key: str, estimate: Estimate) -> Row:
+    return {key: estimate.value, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
+
+
+def without_repeats(rows: Sequence[Row], *keys: str) -> list[Row]:
+    """Rows to print, which name a score or a cohort only where it begins."""
+
+    def thinned(above: Row, row: Row) -> Row:
+        same = takewhile(lambda key: key in above and above[key] == row[key], keys)
+        return row | {"blank": tuple(same)}
+
+    return [*map(thinned, [{}, *rows], rows)]
+
+
+def finish(study: Study, kind: str, draft: Draft) -> Table:
+    say, words, numbers = Writer(study), Words(study.language), draft.numbers
+    rows = numbers.to_dict("records") if draft.printed is None else draft.printed
+    present = set(rows[0] if draft.printed else numbers.columns)
+    columns = {key: style for key, style in draft.columns.items() if key in present}
+    naming = [style in _NAMING for style in columns.values()]
+    level, header = formats.level(study.sample.settings.level), []
+    for key, style in columns.items():
+        if isinstance(stated := draft.titles.get(key), Cell):
+            header.append(stated)
+            continue
+        title = _title(words, draft, key)
+        if style == "percent":
+            title = words("format.in_percent", name=title)
+        interval = words("format.level", level=level) if f"{key}_low" in present else ""
+        header.append(Cell(title, interval))
+    return Table(
+        kind,
+        words(f"table.{kind}"),
+        draft.caption or say(f"caption.table.{kind}", outcome=say.outcome),
+        tuple(header),
+        tuple(tuple(_cell(study, row, *column) for column in columns.items()) for row in rows),
+        max([*naming, False].index(False), 1),
+        tuple(dict.fromkeys(filter(None, draft.footnotes))),
+        numbers,
+        tuple(_heading(words, draft, key) for key in numbers.columns),
+        tuple(_spans(draft.spans.get(key, "") for key in columns)),
+        {**draft.unprinted, **draft.columns},
+    )
+
+
+def _spans(texts: Iterable[str]) -> Iterator[Spanner]:
+    for text, run in groupby(enumerate(texts), key=lambda entry: entry[1]):
+        if text:
+            yield Spanner(text, tuple(place for place, _ in run))
+
+
+def _title(words: Words, draft: Draft, key: str) -> str:
+    return str(draft.titles[key]) if key in draft.titles else words(f"column.{key}")
+
+
+def _heading(words: Words, draft: Draft, key: str) -> str:
+    base, _, end = key.rpartition("_")
+    if base and end in ("low", "high"):
+        return words(f"format.{end}", name=_title(words, draft, base))
+    return _title(words, draft, key)
+
+
+def _absent(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value)) or value == ""
+
+
+def _cell(study: Study, row: Row, key: str, style: Format) -> Cell:
+    words, value = Words(study.language), row.get(key)
+    if isinstance(value, Cell):
+        return value
+    if key in row.get("blank", ()):
+        return Cell("")
+    if style == "group" and _absent(value):
+        return Cell(words("average.grouped" if row.get("average") == "grouped" else "title.pooled"))
+    if style in (*_NAMING, "remark"):
+        return Cell("" if _absent(value) else _name(study, key, style, value))
+    if style == "cutoff":
+        text = "" if _absent(row["cutoff_text"]) else row["cutoff_text"]
+        return Cell(titles.criterion(study, row["name"], text), row.get("cutoff_limits", ""))
+    value = math.nan if value is None else value
+    match style:
+        case "threshold":
+            return Cell(formats.level(value))
+        case "count":
+            return Cell(formats.count(value))
+        case "statistic":
+            return Cell(formats.decimal(value, 2))
+        case "p":
+            return Cell(formats.p_value(value))
+    estimate = Estimate(value, row.get(f"{key}_low", math.nan), row.get(f"{key}_high", math.nan))
+    return formats.estimate(words, estimate, style)
+
+
+def _name(study: Study, key: str, style: Format, value: Any) -> str:
+    match style:
+        case "score":
+            return titles.score_title(study, value)
+        case "class":
+            return titles.label_title(study, study.sample.outcome.name, value)
+        case "group":
+            assert study.sample.groups is not None
+            return titles.group_title(study, study.sample.groups.find(value))
+        case "horizon":
+            return titles.time_title(study, value)
+        case "label":
+            return str(value)
+    return Words(study.language)(f"{key}.{value}")

@@ -1,1 +1,0 @@
-"""What the tables, plots and text of prediction models share."""

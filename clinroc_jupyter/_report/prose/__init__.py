@@ -1,1 +1,0 @@
-"""What the sentences of every topic are written with."""

@@ -1,1 +1,0 @@
-"""Tables as numbers with their formats, and the rows and footnotes that several share."""

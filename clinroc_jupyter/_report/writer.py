@@ -1,0 +1,194 @@
+"""Sentences from the catalogues, with their numbers, citations and pointers to tables."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from clinroc_jupyter._report import formats, titles
+from clinroc_jupyter._report.document import CITATION_MARK
+from clinroc_jupyter._report.references import works
+from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words, catalogue
+
+MOST_NAMED = 6
+
+_SEAM = re.compile(r"[\u4e00-\u9fff][A-Za-zΑ-ω0-9≥≤-]|[A-Za-zΑ-ω0-9%)][\u4e00-\u9fff]")
+# A noncharacter marks a citation until its paragraph is whole and the order is known.
+_CITATIONS = re.compile("(?:\ufdd0[a-z0-9_]+\ufdd0)+")
+
+
+class Writer:
+    """``say("methods.auc")`` is that entry. In one, ``{ref[delong]}`` cites one of ``works``.
+
+    ``places`` has what a report calls its tables and figures, under ``table.summary`` or
+    ``plot.roc``. Text that stands alone has none, and points to none. ``main`` lists those that
+    are in a manuscript's main text. Text that is to be ``typeset`` has its citations marked.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        places: Mapping[str, str] | None = None,
+        main: Collection[str] = (),
+        *,
+        typeset: bool = False,
+    ) -> None:
+        self.study, self.sample, self.words = study, study.sample, Words(study.language)
+        self.places, self.main = places or {}, main
+        self.level = formats.level(study.sample.settings.level)
+        self.outcome = titles.outcome_title(study)
+        self.measure = self("results.macro_auc" if study.sample.class_codes else "results.auc")
+        self.alpha = f"{1 - study.sample.settings.level:.3g}"
+        self._mark = CITATION_MARK if typeset else ""
+        self._cited: dict[str, int] = {}
+        self.mentioned: set[str] = set()
+        self._pointed: set[str] = set()
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        pieces = []
+        for literal, field, spec, _ in self.words.parse(catalogue(self.study.language)[key]):
+            pieces.append(literal)
+            if field and field.startswith("ref["):
+                pieces.append(f"\ufdd0{field[4:-1]}\ufdd0")
+            elif field:
+                pieces.append(self._written(values[field], spec or ""))
+        return _spaced(pieces)
+
+    def _written(self, value: object, spec: str) -> str:
+        if isinstance(value, list | tuple) and len(value) > 1 and "|" not in spec:
+            *first, last = (self.words.format_field(item, "") for item in value)
+            return _spaced([self("list.comma").join(first), self(f"list.{spec or 'and'}"), last])
+        return self.words.format_field(value, spec or ("," if type(value) is int else ""))
+
+    def paragraph(self, sentences: Iterable[str]) -> str:
+        """Citations are numbered here, in the order in which they are read."""
+
+        def numbered(match: re.Match[str]) -> str:
+            cited = [name for name in match[0].split("\ufdd0") if name in works()]
+            numbers = [self._cited.setdefault(work, len(self._cited) + 1) for work in cited]
+            return f"{self._mark}[{','.join(map(str, sorted(numbers)))}]{self._mark}"
+
+        text = self("prose.space").join(filter(None, sentences))
+        self._pointed.clear()
+        return _CITATIONS.sub(numbered, text)
+
+    def references(self) -> list[str]:
+        """Of what has been cited so far."""
+        return [works()[work].written(self.words, number) for work, number in self._cited.items()]
+
+    def names(self, items: Iterable[object], most: int = MOST_NAMED) -> str:
+        """``a, b and c``; of many, the first few and how many more."""
+        texts = [str(item) for item in items]
+        if len(texts) > most:
+            first = self("list.comma").join(texts[: most - 1])
+            return self("prose.and_more", names=first, more=len(texts) - most + 1, count=len(texts))
+        if len(texts) < 2:
+            return "".join(texts)
+        return _spaced([self("list.comma").join(texts[:-1]), self("list.and"), texts[-1]])
+
+    def score(self, name: str) -> str:
+        return titles.score_title(self.study, name)
+
+    def scores(self, names: Iterable[str], most: int = MOST_NAMED) -> str:
+        return self.names(map(self.score, names), most)
+
+    def column(self, name: str) -> str:
+        return titles.column_title(self.study, name)
+
+    def quoted(self, labels: Iterable[object], most: int = MOST_NAMED) -> str:
+        return self.names((self("prose.quoted", text=str(label)) for label in labels), most)
+
+    def either(self, labels: Sequence[object]) -> str:
+        """Labels of the outcome: ``“a” or “b”``."""
+        texts = [
+            titles.label_title(self.study, self.sample.outcome.name, label) for label in labels
+        ]
+        if len(texts) > MOST_NAMED:
+            return self.quoted(texts)
+        return self("prose.or").join(self.quoted([text]) for text in texts)
+
+    def series(self, clauses: Iterable[str]) -> str:
+        """Like ``names``, for phrases that hold numbers."""
+        *first, last = clauses
+        return self("prose.last").join([self("title.comma").join(first), last] if first else [last])
+
+    def number(self, value: float, style: str = "decimal") -> str:
+        return self.limits(Estimate(value), style)["value"]
+
+    def limits(self, estimate: Estimate, style: str = "decimal") -> dict[str, str]:
+        """``value``, ``low`` and ``high``, as the tables print them."""
+        sign, undefined = "%" if style == "percent" else "", self("prose.undefined")
+        texts = zip(("value", "low", "high"), formats.with_limits(estimate, style), strict=True)
+        return {key: undefined if text == formats.UNDEFINED else text + sign for key, text in texts}
+
+    def estimate(self, estimate: Estimate, style: str = "decimal", *, first: bool = True) -> str:
+        """``0.731 (95% CI 0.619 to 0.820)``. Only the ``first`` of a sentence names the level."""
+        texts = self.limits(estimate, style)
+        if math.isnan(estimate.low) or math.isnan(estimate.value):
+            return texts["value"]
+        return self("prose.estimate" if first else "prose.next_estimate", **texts, level=self.level)
+
+    def auc(self, key: Key, *, first: bool = True) -> str:
+        return self.estimate(self.sample.roc_curve(key).auc, first=first)
+
+    def p_value(self, value: float, symbol: str = "P") -> str:
+        if math.isnan(value):
+            return self("prose.no_p_value", symbol=symbol)
+        text = formats.p_value(value)
+        return f"{symbol} < {text[1:]}" if text[0] == "<" else f"{symbol} = {text}"
+
+    def test(self, symbol: str, statistic: float, p_value: float) -> str:
+        """``Z = 2.31, P = 0.021``."""
+        if not math.isfinite(statistic):
+            return self.p_value(p_value)
+        written = f"{symbol} = {formats.decimal(statistic, 2)}"
+        return self("title.comma").join([written, self.p_value(p_value)])
+
+    def group(self, code: int) -> str:
+        assert self.sample.groups is not None
+        if self.sample.split is not None:
+            return self(f"prose.{self.sample.groups.labels[code]}")
+        label = titles.group_title(self.study, code)
+        if self.sample.train is None:
+            return self("prose.subgroup", label=label)
+        # A label such as "training set" says what it is, and one such as "A" does not.
+        for kind in ("named_cohort", "plain_cohort"):
+            if label.casefold().endswith(tuple(self(f"prose.endings.{kind}").split())):
+                return self(f"prose.{kind}", label=label)
+        return self("prose.cohort", label=label)
+
+    def where(self, key: Key) -> str:
+        """`` in the test set at 3 years``; nothing for all the patients of a plain study."""
+        parts = [] if key.group is None else [self("prose.in", group=self.group(key.group))]
+        if key.horizon is not None:
+            parts.append(self("prose.at", horizon=titles.horizon_title(self.study, key.horizon)))
+        return _spaced(parts)
+
+    def holds(self, *kinds: str) -> bool:
+        """Whether any of these tables and figures is in the main text."""
+        return any(kind in self.main for kind in kinds)
+
+    def place(self, kinds: Sequence[str]) -> str:
+        self.mentioned.update(kinds)
+        return self("title.comma").join(self.places[kind] for kind in kinds if kind in self.places)
+
+    def see(self, *kinds: str) -> str:
+        """`` (Table 1, Figure 1)``, for those that this paragraph has not yet pointed to.
+
+        A manuscript points to the supplement only for what its main text lacks.
+        """
+        if self.holds(*kinds):
+            kinds = tuple(filter(self.holds, kinds))
+        places = self.place([kind for kind in kinds if kind not in self._pointed])
+        self._pointed.update(kinds)
+        return self("prose.see", places=places) if places else ""
+
+
+def _spaced(pieces: Iterable[str]) -> str:
+    """Chinese sets a space between its characters and Latin ones, and a name may be in either."""
+    text = ""
+    for piece in pieces:
+        text += f" {piece}" if _SEAM.fullmatch(text[-1:] + piece[:1]) else piece
+    return text

@@ -1,0 +1,1 @@
+"""The ROC and precision-recall curves, and their areas."""

@@ -1,0 +1,283 @@
+"""The ROC curves and their areas."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from clinroc_jupyter._report.chart import Chart, mark_keys
+from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.accuracy import charts
+from clinroc_jupyter._topics.accuracy.tables import validated
+from clinroc_jupyter._topics.shared import captions, drawing, footnotes, rows
+from clinroc_jupyter._topics.shared.leading import (
+    area,
+    example,
+    leader,
+    measured,
+    settings_of,
+    subject,
+)
+from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
+
+_MOST_AREAS = 9
+_MOST_ROWS_SMOOTHED = 2000
+_BY_FORMULA = ("delong", "influence")
+_SUMMARY: Columns = {
+    **STUBS,
+    "validation": "remark",
+    "n": "count",
+    "auc": "decimal",
+    "p_value": "p",
+    "cutoff": "cutoff",
+    **rows.MEASURES,
+    "p_vs_first": "p",
+}
+_BRIEF: Columns = {
+    **STUBS,
+    "n": "count",
+    **each("decimal", "auc", "se"),
+    "p_value": "p",
+    "cutoff": "cutoff",
+    **each("percent", "sensitivity", "specificity"),
+    "youden": "decimal",
+}
+
+
+def summary(study: Study, group: int | None = None) -> Draft:
+    keys = [key if group is None else replace(key, group=group) for key in study.score_keys()]
+    notes = [*footnotes.on_cutoffs(study, keys), *footnotes.on_measures(study)]
+    return summary_of(study, keys, notes)
+
+
+def summary_of(study: Study, keys: Sequence[Key], notes: Sequence[str]) -> Draft:
+    """A row for each curve. An average has no cut-off."""
+    compared, on_comparing = rows.against_first(study, keys)
+    validations, on_validating = validated(study, keys)
+    numbers = frame(
+        rows.area(study, key) | ({} if key.average else rows.at_cutoff(study, key)) | p | how
+        for key, p, how in zip(keys, compared, validations, strict=True)
+    )
+    first = [footnotes.on_outcome(study), footnotes.on_auc(study, numbers), *on_validating]
+    last = [Words(study.language)("footnote.p_value"), *on_comparing]
+    return Draft(numbers, _SUMMARY, [*first, *notes, *last])
+
+
+def _brief(study: Study) -> Draft:
+    """What a paper's main table has. The other measures are in the supplement."""
+    words, keys, whole = Words(study.language), list(study.score_keys()), summary(study)
+    numbers = whole.numbers.assign(se=[study.sample.roc_curve(key).auc.se for key in keys])
+    printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
+    printed = without_repeats(printed, "name", "group")
+    notes = [footnotes.on_outcome(study), *validated(study, keys)[1]]
+    notes += [*footnotes.on_cutoffs(study, keys), words("footnote.p_value")]
+    notes.append(words("footnote.brief_abbreviations"))
+    alike = numbers["n"].nunique() == 1
+    columns = {key: style for key, style in _BRIEF.items() if key != "n" or not alike}
+    return Draft(numbers, columns, notes, printed)
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
+    drawn = drawing.drawn(study, captions.listed(study, view, faceted=faceted))
+    keys = captions.keys_of(study, drawn, faceted=faceted)
+
+    def details() -> Iterator[str]:
+        yield say("caption.detail.legend", level=say.level)
+        if view.smooth:
+            yield say("caption.detail.smooth")
+        if any(study.sample.scores[key.name].yes_no for key in keys):
+            yield say("yes_no.point")
+        yield from captions.on_points(say, keys, marks)
+        yield from captions.on_band(say, view, keys, marks, faceted=faceted)
+        if "region" in marks:
+            yield say("caption.detail.region")
+
+    entry = "roc_points" if not measured(study) else "one_roc" if len(keys) == 1 else "roc"
+    return captions.caption(say, entry, keys, details(), faceted=faceted)
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    yield say("methods.auc")
+    yield from _intervals(say)
+    if say.study.screening is None:
+        bca = say.sample.settings.ci == "bca"
+        yield say("methods.percentile_p" if bca else "methods.against_chance")
+
+
+def _interval_methods(study: Study) -> set[str]:
+    """Those of the single curves. Averages over classes are always bootstrapped."""
+    if study.screening is not None:
+        return set(study.screening.ranking["auc_method"])
+    return {study.sample.roc_curve(key).interval_method for key in rows.every_curve(study)}
+
+
+def _intervals(say: Writer) -> Iterator[str]:
+    used = _interval_methods(say.study)
+    scale = "_logit" if say.sample.settings.ci == "auto" else ""
+    sources = {method.partition("-")[0] for method in used}
+    ways = [
+        say(f"methods.interval.{source}{scale if source in _BY_FORMULA else ''}")
+        for source in (*_BY_FORMULA, "bootstrap", "bca")
+        if source in sources
+    ]
+    if len(ways) > 1:  # only some groups have repeated rows
+        yield say("methods.intervals_mixed", level=say.level, plain=ways[0], repeated=ways[1])
+    elif ways:
+        yield say("methods.intervals", level=say.level, way=ways[0])
+    if any(method.endswith("-newcombe") for method in used):
+        yield say("methods.widened", level=say.level)
+    if any(say.sample.roc_curve(k).allowance.few_patients > 1 for k in rows.every_curve(say.study)):
+        yield say("methods.few_patients")
+    if "newcombe" in used:
+        yield say("methods.no_variance", level=say.level)
+    if "none" in used:
+        yield say("methods.no_interval")
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    study = say.study
+    sources = {method.partition("-")[0] for method in _interval_methods(study)}
+    ways = [
+        say(f"brief.interval.{source}")
+        for source in (*_BY_FORMULA, "bootstrap", "bca")
+        if source in sources
+    ]
+    if measured(study):
+        entry = "brief.roc" if say.sample.time is None else "brief.timed_roc"
+        way = say("brief.interval.by", ways=say.names(ways)) if ways else ""
+        yield say(entry, level=say.level, way=way)
+
+
+def _brief_results(say: Writer) -> Iterator[str]:
+    if measured(say.study):
+        yield from _results(say)
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    """As in Results, but of many scores in many settings only the leading one."""
+    study, settings = say.study, settings_of(say.study)
+    if study.screening is not None or not measured(study):
+        return
+    if len(settings) == 1:
+        yield from _results(say)
+    else:
+        yield across(say, [replace(key, name=leader(study, measured(study))) for key in settings])
+
+
+def _results(say: Writer) -> Iterator[str]:
+    study, sample = say.study, say.sample
+    if study.screening is not None:
+        return
+    names, settings = study.names, settings_of(study)
+    places = ("table.summary", "plot.roc", "plot.time")
+    if len(settings) == 1 and len(names) <= MOST_NAMED:
+        keys = [replace(settings[0], name=name) for name in names]
+        texts = (
+            say("results.for", name=say.score(key.name), value=say.auc(key, first=key is keys[0]))
+            for key in keys
+        )
+        values = {"measure": say.measure, "where": say.where(keys[0]), "values": say.series(texts)}
+        yield say("results.areas", **values, see=say.see(*places))
+        return
+    if len(names) * len(settings) > _MOST_AREAS and len(names) > 2:
+        keys = [replace(settings[0], name=name) for name in names]
+        keys = [key for key in keys if sample.roc_curve(key).defined]
+        if keys := sorted(keys, key=lambda key: area(study, key)):
+            yield say(
+                "results.range",
+                measure=say.measure,
+                count=len(names),
+                where=say.where(keys[0]),
+                worst=say.score(keys[0].name),
+                low=say.auc(keys[0]),
+                best=say.score(keys[-1].name),
+                high=say.auc(keys[-1], first=False),
+                see=say.see(*places),
+            )
+        names = (leader(study),) if len(settings) > 1 else ()
+    for name in names:
+        yield across(say, [replace(key, name=name) for key in settings], say.see(*places))
+
+
+def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
+    """One score's AUC in each cohort and at each horizon."""
+    cohorts = [list(of_cohort) for _, of_cohort in groupby(keys, lambda key: key.group)]
+    if len(cohorts) in (1, len(keys)):
+        values = say.series(_there(say, key, key, first=key is keys[0]) for key in keys)
+        entry = "results.area"
+    else:
+        clauses = (
+            say(
+                "results.in_cohort",
+                group=say.group(of_cohort[0].group or 0),
+                values=say.series(
+                    _there(say, key, replace(key, group=None), first=key is keys[0])
+                    for key in of_cohort
+                ),
+            )
+            for of_cohort in cohorts
+        )
+        values, entry = say("title.semicolon").join(clauses), "results.area_by_cohort"
+    return say(entry, measure=say.measure, name=say.score(keys[0].name), values=values, see=see)
+
+
+def _there(say: Writer, key: Key, setting: Key, *, first: bool) -> str:
+    return say("results.there", where=say.where(setting), value=say.auc(key, first=first))
+
+
+def _precision(say: Writer) -> Iterator[str]:
+    key = example(say.study)
+    cases, controls = say.sample.curve(key).sizes
+    values = {"subject": subject(say, key), "auc": say.auc(key)}
+    yield say("reviewers.precision", **values, cases=cases, controls=controls)
+    yield from _intervals(say)
+    yield say("reviewers.power")
+
+
+def smooths(study: Study) -> bool:
+    """Whether to offer binormal curves. A large sample's curve is smooth, and slow to refit."""
+    return study.screening is None and study.sample.flow.analysed <= _MOST_ROWS_SMOOTHED
+
+
+def _prepare(study: Study) -> Iterator[Job]:
+    for key in rows.every_curve(study):
+        yield partial(with_band, study, key)
+        if smooths(study):
+            yield study.sample.curve(key).smooth_auc
+
+
+def with_band(study: Study, key: Key) -> object:
+    roc_curve = study.sample.roc_curve(key)
+    return roc_curve.auc, roc_curve.band()
+
+
+def _place(study: Study) -> Place:
+    return "main" if measured(study) else "supplement"
+
+
+TOPIC = Topic(
+    section="accuracy",
+    tables=(TableKind("summary", summary, _place, of_group=summary, brief=_brief),),
+    plots=(
+        PlotKind(
+            "roc",
+            charts.chart,
+            _caption,
+            "main",
+            ("band", "smooth", "facets", "per_class", "average", "cohorts"),
+        ),
+    ),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_brief_results,
+    abstract=_abstract,
+    answers={"precision": _precision},
+    prepare=_prepare,
+)

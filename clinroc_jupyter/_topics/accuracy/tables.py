@@ -1,0 +1,59 @@
+"""The columns of a summary that say how each AUC was validated."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.draft import Row
+from clinroc_jupyter._report.titles import curve_title, score_title
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.validation import Validation
+from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, written
+
+
+def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
+    """How each AUC was validated, with a model's other AUCs, and the footnotes on them."""
+    sample = study.sample
+    if sample.train is None and not any(sample.scores[name].model for name in study.names):
+        return [{} for _ in keys], []
+    rows = [_validation(study, key) for key in keys]
+    notes = (note for pair in zip(keys, rows, strict=True) for note in _on_validation(study, *pair))
+    return rows, list(notes)
+
+
+def _validation(study: Study, key: Key) -> Row:
+    sample, model = study.sample, study.sample.scores[key.name].predictions
+    row: Row = {"validation": sample.validation(key)}
+    if sample.scheme is not None:
+        others = ("auc_apparent", "auc_folds", "auc_folds_sd", "auc_corrected")
+        row |= dict.fromkeys(others, math.nan)
+    if model is not None and not model.model.fitted and key.group == sample.train:
+        validation = Validation.of(sample, key)
+        assert validation.apparent is not None
+        row |= {"auc_apparent": validation.apparent.area}
+        row |= {"auc_folds": validation.mean, "auc_folds_sd": validation.sd}
+        row["auc_corrected"] = (
+            math.nan if validation.corrected is None else validation.corrected.value
+        )
+    return row | beside(study, key, *RATES)
+
+
+def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
+    say = Writer(study)
+    if study.sample.is_apparent(key):
+        if measures := corrected(study, key):
+            values = [
+                say(f"corrected.{measure}", value=written(measure, pair.corrected))
+                for measure, pair in measures.items()
+            ]
+            yield say("footnote.optimism", name=curve_title(study, key), values=values)
+        else:
+            yield say("footnote.uncorrected", name=score_title(study, key.name))
+    elif math.isfinite(row.get("auc_apparent", math.nan)) and key.average in (None, "macro"):
+        areas = {k: formats.decimal(v) for k, v in row.items() if k.startswith("auc_")}
+        other = "corrected" if row["validation"] == "out-of-bag" else "folds"
+        other = other if math.isfinite(row[f"auc_{other}"]) else "apparent"
+        yield say(f"footnote.{other}", name=curve_title(study, key), **areas)
+        yield say("footnote.approximate")

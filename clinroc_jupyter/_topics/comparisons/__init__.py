@@ -1,0 +1,1 @@
+"""Which scores do better: tests between AUCs, and the ranking of a screen."""

@@ -1,0 +1,273 @@
+"""Whether AUCs differ: between scores in the same patients, and between groups."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.contrasts import Overall, holm
+from clinroc_jupyter._stats.results import Comparison, Estimate, PairedComparison
+from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.advice import findings
+from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.scoring import training_rows
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.comparisons import differences
+from clinroc_jupyter._topics.models.nested import nested_models, nested_pairs
+from clinroc_jupyter._topics.shared.leading import measured, settings_of
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter.errors import RocError
+
+_MOST_GROUPS_IN_PAIRS = 12
+_COLUMNS: Columns = {
+    "test": "worded",
+    **each("score", "name", "versus"),
+    **each("group", "group", "versus_group"),
+    "horizon": "horizon",
+    "average": "worded",
+    "n": "count",
+    "difference": "decimal",
+    "statistic": "statistic",
+    **each("p", "p_value", "p_holm"),
+}
+
+
+def _applies(study: Study) -> bool:
+    return study.screening is None and max(len(study.names), len(study.sample.group_codes)) > 1
+
+
+def _table(study: Study) -> Draft:
+    if not _applies(study):
+        raise RocError("table_needs_pairs") if study.screening is None else RocError("screen_pairs")
+    words = Words(study.language)
+    rows = [*_between_scores(study), *_between_groups(study), *_nested(study)]
+    numbers, sides = frame(rows), words(f"sides.{study.sample.settings.alternative}")
+    notes = [words("footnote.difference"), words("footnote.holm")]
+    for test, method in dict.fromkeys((row["test"], row["method"]) for row in rows):
+        if method != "none":
+            notes.append(
+                Writer(study)(f"footnote.{test}", test=words(f"comparison.{method}"), sides=sides)
+            )
+    if study.sample.flow.partial:
+        notes.append(words("results.shared_rows"))
+    printed = [_printed(words, row) for row in numbers.to_dict("records")]
+    if nested_models(study):
+        notes.append(words("footnote.nested_aucs"))
+    columns = {k: style for k, style in _COLUMNS.items() if k != "versus" or study.names[1:]}
+    return Draft(numbers, columns, notes, printed)
+
+
+def _brief(study: Study) -> Draft:
+    """Only pairs of scores, each with the higher AUC first."""
+    if len(study.names) < 2:
+        return _table(study)
+    words, sides = Words(study.language), study.sample.settings.alternative
+    rows = [
+        _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
+        for setting in settings_of(study)
+        for pair in differences.pairs(study, setting)
+        for stub in [identity(study, pair.first) | {"versus": pair.second.name}]
+    ]
+    if not rows:
+        return _table(study)
+    notes = [words("footnote.difference")]
+    for method in dict.fromkeys(row["method"] for row in rows if row["method"] != "none"):
+        test = words(f"comparison.{method}")
+        notes.append(Writer(study)("footnote.pairs", test=test, sides=words(f"sides.{sides}")))
+    unsaid = {"test", "versus_group"}
+    if study.sample.train is None:
+        unsaid.add("group")
+    if not study.sample.flow.partial:
+        unsaid.add("n")
+    if len(study.names) == 2:
+        unsaid.add("p_holm")
+    columns = {key: style for key, style in _COLUMNS.items() if key not in unsaid}
+    return Draft(frame(rows), columns, notes, titles={"statistic": words("column.z")})
+
+
+def _printed(words: Words, row: Row) -> Row:
+    blank = ["versus_group"] if row.get("versus_group", "") is None else []
+    if row["test"] in ("overall", "heterogeneity", "nested"):
+        blank += ["difference", "p_holm"]
+        if row["df"] > 0:
+            chi_square = words("format.chi_square", value=row["statistic"], df=row["df"])
+            row["statistic"] = Cell(chi_square)
+    if row["test"] == "heterogeneity":
+        blank.append("group")
+    return row | dict.fromkeys(blank, Cell(""))
+
+
+def _family(study: Study, test: str, pairs: Sequence[tuple[Row, Comparison]]) -> Iterator[Row]:
+    adjusted = holm(np.array([comparison.p_value for _, comparison in pairs]))
+    for (stub, comparison), p_holm in zip(pairs, adjusted, strict=True):
+        yield _row(study, test, stub, comparison, math.nan, p_holm)
+
+
+def _whole(study: Study, test: str, stub: Row, overall: Overall, n: int) -> Row:
+    compared = Comparison(Estimate(math.nan), overall.statistic, overall.p_value, n, overall.method)
+    return _row(study, test, stub, compared, overall.df, math.nan)
+
+
+def _row(
+    study: Study, test: str, stub: Row, comparison: Comparison, df: float, p_holm: float
+) -> Row:
+    row: Row = {"test": test, "name": None, "versus": None}
+    if study.sample.groups is not None:
+        row |= {"group": None, "versus_group": None}
+    row |= stub | {"n": comparison.n} | limits("difference", comparison.difference)
+    tested = {
+        "statistic": comparison.statistic,
+        "df": df,
+        "p_value": comparison.p_value,
+        "p_holm": p_holm,
+    }
+    return row | tested | {"method": comparison.method}
+
+
+def _paired(study: Study, a: Key, b: Key) -> PairedComparison:
+    return comparisons.paired(study.sample, a, b, "auto", study.sample.settings.alternative)
+
+
+def _between_scores(study: Study) -> Iterator[Row]:
+    sample = study.sample
+    for base in (key for key in study.score_keys() if key.name == study.names[0]):
+        for average in CLASS_AVERAGES if sample.class_codes else (None,):
+            keys = [replace(base, name=name, average=average) for name in study.names]
+            pairs = [
+                (identity(study, a) | {"versus": b.name}, _paired(study, a, b))
+                for a, b in combinations(keys, 2)
+            ]
+            yield from _family(study, "paired", pairs)
+            if len(keys) > 2:
+                stub = identity(study, keys[0]) | {"name": None}
+                yield _whole(study, "overall", stub, *comparisons.overall(sample, keys))
+
+
+def _nested(study: Study) -> Iterator[Row]:
+    n = int(training_rows(study.sample).sum())
+    for pair in nested_models(study):
+        test = pair.test
+        method = "nested-wald" if test.method == "wald" else test.method
+        comparison = Comparison(Estimate(math.nan), test.statistic, test.p_value, n, method)
+        stub = identity(study, Key(pair.large, group=study.sample.train)) | {"versus": pair.small}
+        yield _row(study, "nested", stub, comparison, test.df, math.nan)
+
+
+def _between_groups(study: Study) -> Iterator[Row]:
+    sample, codes = study.sample, study.sample.group_codes
+    if sample.groups is None or len(codes) < 2:
+        return
+    for key in dict.fromkeys(study.headline(replace(k, group=None)) for k in study.score_keys()):
+        pairs = [
+            (
+                identity(study, replace(key, group=a)) | {"versus_group": sample.groups.labels[b]},
+                comparisons.unpaired(sample, key, a, b, sample.settings.alternative),
+            )
+            for a, b in combinations(codes if len(codes) <= _MOST_GROUPS_IN_PAIRS else (), 2)
+        ]
+        yield from _family(study, "unpaired", pairs)
+        if len(codes) > 2:
+            overall, n = comparisons.heterogeneity(sample, key), sample.roc_curve(key).n
+            yield _whole(study, "heterogeneity", identity(study, key), overall, n)
+
+
+def _paired_sources(study: Study) -> set[str]:
+    each = ([replace(key, name=name) for name in study.names[:2]] for key in settings_of(study))
+    return {comparisons.paired_method(study.sample, keys).source for keys in each} - {"none"}
+
+
+def _methods_between_scores(say: Writer) -> Iterator[str]:
+    study = say.study
+    if len(study.names) > 1:
+        yield from (say(f"methods.paired.{source}") for source in sorted(_paired_sources(study)))
+    if len(study.names) > 2:
+        yield say("methods.all_pairs", first=say.score(study.names[0]))
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    yield from _methods_between_scores(say)
+    if (count := len(say.sample.group_codes)) < 2:
+        return
+    method = comparisons.unpaired_method(say.sample, settings_of(say.study)[0])
+    source = method.source
+    if source != "none" and count <= _MOST_GROUPS_IN_PAIRS:
+        yield say(f"methods.unpaired.{source}")
+        if count > 2:
+            yield say("methods.pairs_of_groups")
+    if source != "none" and (count > 2 or say.sample.train is None):
+        yield say("methods.heterogeneity_logit" if method.logit else "methods.heterogeneity")
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    study = say.study
+    if len(measured(study)) > 1:
+        holm_too = say("brief.holm") if len(study.names) > 2 else ""
+        for source in sorted(_paired_sources(study)):
+            yield say(f"brief.paired.{source}", holm=holm_too)
+
+
+def _results(say: Writer) -> Iterator[str]:
+    study = say.study
+    if len(study.names) < 2:
+        return
+    for setting in settings_of(study) if len(study.names) > 2 else ():
+        keys = [replace(setting, name=name) for name in study.names]
+        overall, _ = comparisons.overall(say.sample, keys)
+        if overall.df > 0:
+            test = say.test("χ²", overall.statistic, overall.p_value)
+            yield say("results.overall", count=len(keys), where=say.where(setting), test=test)
+    yield from differences.sentences(say, brief=False)
+    yield from _on_nesting(say)
+
+
+def _brief_results(say: Writer) -> Iterator[str]:
+    if len(measured(say.study)) > 1:
+        yield from differences.sentences(say, brief=True)
+        yield from _on_nesting(say)
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    if len(measured(say.study)) > 1:
+        yield from differences.headline(say)
+
+
+def _on_nesting(say: Writer) -> Iterator[str]:
+    """Of a marker inside a model, whose AUCs papers compare all the same."""
+    study = say.study
+    if any(finding.code == "nested_models" for finding in findings(study)):
+        apart = nested_models(study)
+        if not apart or len(nested_pairs(study)) > len(apart):
+            yield say("results.nested")
+
+
+def _is_better(say: Writer) -> Iterator[str]:
+    if len(say.study.names) > 1:
+        yield from _methods_between_scores(say)
+        yield from _results(say)
+        yield say("reviewers.equivalence")
+
+
+def _place(study: Study) -> Place:
+    return "if room" if 2 < len(measured(study)) <= len(study.names) <= MOST_NAMED else "supplement"
+
+
+TOPIC = Topic(
+    section="comparisons",
+    applies=_applies,
+    tables=(TableKind("comparisons", _table, _place, brief=_brief),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_brief_results,
+    abstract=_abstract,
+    answers={"difference": _is_better},
+    prepare=lambda study: [partial(_table, study)],
+)

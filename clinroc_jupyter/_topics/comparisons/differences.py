@@ -1,0 +1,181 @@
+"""Which scores' AUCs differ, and in which direction."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.contrasts import holm
+from clinroc_jupyter._stats.results import PairedComparison
+from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.models.nested import nested_models
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, area, leader, measured, settings_of
+
+_MOST_SETTINGS = 2
+
+
+@dataclass(frozen=True)
+class Pair:
+    """``comparison`` is ``first`` minus ``second``. ``p_holm`` is adjusted over all the pairs."""
+
+    first: Key
+    second: Key
+    comparison: PairedComparison
+    p_holm: float
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.first.name, self.second.name
+
+    def other(self, name: str) -> str:
+        return self.second.name if self.first.name == name else self.first.name
+
+
+def pairs(study: Study, setting: Key) -> list[Pair]:
+    """Every pair in one cohort and at one horizon, the leading score's first.
+
+    The higher AUC comes first in a pair, unless the test is one-sided and so fixes the order.
+    Nested models are left out where they were fitted: their likelihood-ratio test is the evidence.
+    """
+    sample, alternative = study.sample, study.sample.settings.alternative
+    turned = []
+    for a, b in combinations([replace(setting, name=name) for name in study.names], 2):
+        comparison = comparisons.paired(sample, a, b, "auto", alternative)
+        if alternative == "two-sided" and comparison.difference.value < 0:
+            a, b, comparison = b, a, comparisons.paired(sample, b, a, "auto", alternative)
+        turned.append((a, b, comparison))
+    adjusted = holm(np.array([comparison.p_value for *_, comparison in turned]))
+    every = [Pair(*compared, float(p)) for compared, p in zip(turned, adjusted, strict=True)]
+    if setting.group == sample.train:
+        nested = [{nesting.small, nesting.large} for nesting in nested_models(study)]
+        every = [pair for pair in every if set(pair.names) not in nested]
+    lead = leader(study)
+    return sorted(every, key=lambda pair: lead not in pair.names)
+
+
+def _worth_telling(study: Study, setting: Key) -> list[Pair]:
+    """A yes/no test is compared by its sensitivity and specificity, not by its AUC."""
+    return [pair for pair in pairs(study, setting) if set(pair.names) <= set(measured(study))]
+
+
+def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
+    """The leading score against each other one, and then whichever other pairs differ."""
+    study = say.study
+    lead = leader(study, measured(study) if brief else ())
+    settings = settings_of(study)
+    if brief and len(settings) > _MOST_SETTINGS:
+        # Validation decides, and of many horizons the last.
+        settings = settings[-1:]
+    told = False
+    for setting in settings:
+        every = _worth_telling(study, setting) if brief else pairs(study, setting)
+        told = told or bool(every)
+        leading = [pair for pair in every if lead in pair.names]
+        if len(leading) > MOST_IN_FULL:
+            yield from _in_short(say, lead, leading)
+        else:
+            yield from (_in_full(say, lead, pair) for pair in leading)
+        yield from _others(say, [pair for pair in every if lead not in pair.names])
+        yield from _on_shared_rows(say, every)
+    if told and len(study.names) > 2:
+        yield say("results.holm", see=say.see("table.comparisons"))
+
+
+def _differs(say: Writer, pair: Pair) -> bool:
+    return pair.p_holm < 1 - say.sample.settings.level
+
+
+def _relation(say: Writer, name: str, pair: Pair) -> str:
+    if math.isnan(pair.p_holm):
+        return "untested"
+    if not _differs(say, pair):
+        return "alike"
+    return (
+        "higher" if (pair.comparison.difference.value > 0) == (pair.first.name == name) else "lower"
+    )
+
+
+def _in_full(say: Writer, name: str, pair: Pair) -> str:
+    comparison, study = pair.comparison, say.study
+    if _relation(say, name, pair) in ("alike", "untested"):
+        name = pair.first.name  # so that the difference is the first named less the second
+    # A bootstrap P is a count of resamples, which a reader could not get from Z.
+    counted = comparison.method.startswith("bootstrap")
+    test = say.p_value(pair.p_holm) if counted else say.test("Z", comparison.statistic, pair.p_holm)
+    if say.sample.settings.alternative != "two-sided":
+        test = say("results.one_sided", p=test)
+    size = comparison.difference
+    if size.value < 0 and _differs(say, pair):
+        size = replace(size, value=-size.value, low=-size.high, high=-size.low)
+    return say(
+        f"results.compared.{_relation(say, name, pair)}",
+        measure=say.measure,
+        a=say.score(name),
+        b=say.score(pair.other(name)),
+        where=say.where(pair.first),
+        **say.limits(size),
+        level=say.level,
+        test=test,
+        see=say.see("table.comparisons") if len(study.names) == 2 else "",
+    )
+
+
+def _in_short(say: Writer, name: str, compared: Sequence[Pair]) -> Iterator[str]:
+    for relation in ("higher", "lower", "alike"):
+        alike = [pair for pair in compared if _relation(say, name, pair) == relation]
+        if len(alike) == 1:
+            yield _in_full(say, name, alike[0])
+        elif alike:
+            yield say(
+                f"results.against.{relation}",
+                measure=say.measure,
+                a=say.score(name),
+                others=say.scores(pair.other(name) for pair in alike),
+                where=say.where(alike[0].first),
+                alpha=say.alpha,
+            )
+
+
+def _others(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
+    differing = [pair for pair in compared if _differs(say, pair)]
+    if len(differing) > MOST_IN_FULL:
+        yield say("results.other_pairs", count=len(differing), pairs=len(compared))
+        return
+    yield from (_in_full(say, pair.first.name, pair) for pair in differing)
+    alike = [pair for pair in compared if _relation(say, pair.first.name, pair) == "alike"]
+    if len(alike) == 1:
+        yield _in_full(say, alike[0].first.name, alike[0])
+    elif alike:
+        yield say("results.no_other_pairs", where=say.where(alike[0].first))
+
+
+def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
+    """Where scores lack different rows, a difference is not that of the AUCs in the table."""
+    sample = say.sample
+    fewer = [
+        pair
+        for pair in compared
+        if pair.comparison.n < max(sample.roc_curve(key).n for key in (pair.first, pair.second))
+    ]
+    if len(fewer) > MOST_IN_FULL:
+        yield say("results.shared_rows")
+        return
+    for pair in fewer:
+        first, second = map(say.number, pair.comparison.aucs)
+        names = {"a": say.score(pair.first.name), "b": say.score(pair.second.name)}
+        aucs = {"n": pair.comparison.n, "first": first, "second": second}
+        yield say("results.shared", **names, where=say.where(pair.first), **aucs)
+
+
+def headline(say: Writer) -> Iterator[str]:
+    """For an abstract: the leading score against the others, in the setting that decides."""
+    study, lead = say.study, leader(say.study, measured(say.study))
+    setting = settings_of(study)[-1]
+    if area(study, replace(setting, name=lead)) >= 0:
+        with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
+        yield from _in_short(say, lead, with_lead)

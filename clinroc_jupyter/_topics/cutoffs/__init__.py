@@ -1,0 +1,1 @@
+"""Cut-offs and zones, and what the scores do at them."""

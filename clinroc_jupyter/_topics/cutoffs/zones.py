@@ -1,0 +1,169 @@
+"""Rule-out, grey and rule-in zones, or any strata of a score."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from clinroc_jupyter._report import formats, titles
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.diagnosis.zones import Zone, edges_of, zoned_keys, zones_of
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared import footnotes
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.yes_no.tables import is_weighted
+from clinroc_jupyter.errors import RocError
+
+_COLUMNS: Columns = {
+    "zone": "label",
+    **each("count", "cases", "controls"),
+    "share": "percent",
+    "likelihood_ratio": "multiple",
+    "probability": "percent",
+}
+
+
+def _edge_text(study: Study, name: str, edge: float) -> str:
+    score = study.sample.scores[name]
+    return score.text(-edge if score.lower else edge)
+
+
+def _range(study: Study, name: str, zone: Zone, words: Words) -> str:
+    """``0.3 to <0.7``; for grades, those in the zone."""
+    score = study.sample.scores[name]
+    if score.graded:
+        inside = [
+            text
+            for rank, text in sorted(score.texts.items())
+            if zone.low < rank < zone.high or rank == (zone.high if score.lower else zone.low)
+        ]
+        if len(inside) > 1:
+            return words("zones.between", low=inside[0], high=inside[-1])
+        return inside[0] if inside else formats.UNDEFINED
+    low, high = (_edge_text(study, name, edge) for edge in (zone.low, zone.high))
+    if math.isinf(zone.low):
+        return f"≤ {high}" if score.lower else f"< {high}"
+    if math.isinf(zone.high):
+        return f"> {low}" if score.lower else f"≥ {low}"
+    low, high = (f">{low}", high) if score.lower else (low, f"<{high}")
+    return words("zones.between", low=low, high=high)
+
+
+def _with_unit(study: Study, name: str, text: str) -> str:
+    unit = titles.unit(study, name)
+    return f"{text} {unit}" if unit and not study.sample.scores[name].graded else text
+
+
+def zone_title(study: Study, name: str, zone: Zone) -> str:
+    return _with_unit(study, name, _range(study, name, zone, Words(study.language)))
+
+
+def _has_grey_zone(study: Study, zones: list[Zone]) -> bool:
+    """Strata of a risk over time rule nothing in or out."""
+    return len(zones) == 3 and study.sample.time is None
+
+
+def _table(study: Study) -> Draft:
+    if not (keys := zoned_keys(study)):
+        raise RocError("table_needs_zones")
+    say, rows, printed = Writer(study), [], []
+    for key in keys:
+        score, zones = study.sample.scores[key.name], zones_of(study, key)
+        heading: Row = dict.fromkeys(
+            [*_COLUMNS, "likelihood_ratio_low", "probability_low"], Cell("")
+        )
+        printed.append(heading | {"zone": Cell(titles.curve_title(study, key))})
+        for zone in zones:
+            evidence, title = zone.evidence, zone_title(study, key.name, zone)
+            below, above = (score.cutoff(-e if score.lower else e) for e in (zone.low, zone.high))
+            row = identity(study, key) | {"zone": _range(study, key.name, zone, Words("en"))}
+            row |= {"edge_below": below, "edge_above": above}
+            row |= {"cases": evidence.cases, "controls": evidence.controls, "share": evidence.share}
+            row |= limits("likelihood_ratio", evidence.likelihood_ratio)
+            rows.append(row | limits("probability", evidence.probability))
+            if _has_grey_zone(study, zones):
+                title = say("zones.named", meaning=say(f"zones.meaning.{zone.rank}"), zone=title)
+            printed.append(rows[-1] | {"zone": Cell(title, indent=True)})
+    notes = [footnotes.on_outcome(study), say("zones.footnote"), _on_prevalence(say)]
+    if is_weighted(study):
+        notes.append(say("zones.weighted"))
+    return Draft(frame(rows), _COLUMNS, notes, printed)
+
+
+def _on_prevalence(say: Writer) -> str:
+    stated = say.study.choice.prevalence
+    return say("zones.stated", prevalence=formats.level(stated)) if stated else say("zones.own")
+
+
+def _divisions(say: Writer) -> str:
+    study, texts = say.study, []
+    for name in dict.fromkeys(key.name for key in zoned_keys(study)):
+        edges = say.names(_edge_text(study, name, edge) for edge in edges_of(study, name))
+        texts.append(
+            say("zones.divided", name=say.score(name), edges=_with_unit(study, name, edges))
+        )
+    return say.series(texts)
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    yield say("zones.methods", divisions=_divisions(say))
+    yield _on_prevalence(say)
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    if say.holds("table.zones"):
+        yield say("zones.methods_brief", divisions=_divisions(say))
+
+
+def _defined(study: Study) -> list[Key]:
+    return [key for key in zoned_keys(study) if study.sample.curve(key).defined]
+
+
+def _results(say: Writer) -> Iterator[str]:
+    return (_outer_zones(say, key) for key in _defined(say.study)[:MOST_NAMED])
+
+
+def _brief_results(say: Writer) -> Iterator[str]:
+    """Of the first curve, where it was validated."""
+    keys = _defined(say.study) if say.holds("table.zones") else []
+    for key in [key for key in keys if replace(key, group=keys[0].group) == keys[0]][:2][-1:]:
+        yield _outer_zones(say, key)
+
+
+def _outer_zones(say: Writer, key: Key) -> str:
+    study, stated = say.study, say.study.choice.prevalence
+    zones = sorted(zones_of(study, key), key=lambda zone: zone.rank)
+    values = {"name": say.score(key.name), "where": say.where(key), "see": say.see("table.zones")}
+    if key.positive is not None:
+        values["name"] = titles.curve_title(study, Key(key.name, key.positive))
+    values["at"] = say("zones.at", prevalence=formats.level(stated)) if stated else ""
+    for end, zone in (("out", zones[0]), ("in", zones[-1])):
+        evidence = zone.evidence
+        values[f"{end}_zone"] = zone_title(study, key.name, zone)
+        values[f"{end}_share"] = say.number(evidence.share, "percent")
+        values[f"{end}_ratio"] = say.estimate(
+            evidence.likelihood_ratio, "multiple", first=end == "out"
+        )
+        values[f"{end}_probability"] = say.estimate(evidence.probability, "percent", first=False)
+    grey = say.number(zones[1].evidence.share, "percent")
+    return say(
+        "zones.grey" if _has_grey_zone(study, zones) else "zones.strata", **values, grey_share=grey
+    )
+
+
+def _place(study: Study) -> Place:
+    return "main" if study.sample.time is None else "supplement"
+
+
+TOPIC = Topic(
+    section="zones",
+    applies=lambda study: bool(zoned_keys(study)),
+    tables=(TableKind("zones", _table, _place),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_brief_results,
+)

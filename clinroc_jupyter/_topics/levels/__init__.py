@@ -1,0 +1,1 @@
+"""Each marker's level in each class: the dot plot."""

@@ -1,0 +1,202 @@
+"""A score's values in each class: the dots, their boxes and the cut-off."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clinroc_jupyter._report import titles
+from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Texts
+from clinroc_jupyter._stats.clinical.linearised import row_weights
+from clinroc_jupyter._stats.clinical.summaries import quantiles
+from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._study.diagnosis.zones import edges_of
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared import drawing, marker_axis
+from clinroc_jupyter._view.legend import Entry, entries
+from clinroc_jupyter._view.scale import Scale, scale_of
+from clinroc_jupyter._view.view import View, selected
+
+MOST_DOTS = 500  # in a class
+MOST_PANELS = 12
+_SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+_ROWS = 50  # of dots, up the axis
+_IN_A_ROW = 12  # of equal grades
+_ROOM_FOR_TEXT = 0.5
+_HALF_BOX, _HALF_SWARM, _WIDEST_STEP = 0.3, 0.36, 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Swarm:
+    """One class: its size, and the places of its dots and of its box's five lines."""
+
+    n: int
+    rows: int
+    dots: Floats
+    box: Floats
+
+
+def chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
+    """The selected score."""
+    entry = marker_axis.focus(listed)
+    return _chart(study, view, entry.key, draggable=entry.selected)
+
+
+def markers(study: Study) -> list[str]:
+    names = (*study.names, *(key.name for key in study.part_keys()))
+    scores = (study.sample.scores[name] for name in names)
+    return [s.name for s in scores if not (s.yes_no or s.model or s.values.ndim > 1)]
+
+
+def panel_keys(study: Study, view: View) -> list[Key]:
+    """Every marker that is not hidden; without any, the selected score."""
+    names = [name for name in markers(study) if name not in view.hidden]
+    keys = [replace(selected(study, view), name=name) for name in names]
+    return keys or [marker_axis.focus(entries(study, view)).key]
+
+
+def panels(study: Study, view: View) -> tuple[Chart, ...]:
+    return tuple(
+        _chart(study, view, key, draggable=False) for key in panel_keys(study, view)[:MOST_PANELS]
+    )
+
+
+def swarms(study: Study, key: Key) -> dict[int, Swarm]:
+    """By the code of the class: of two, the cases first."""
+    return study.sample.remembered(("swarms", key), lambda: dict(_swarms(study, key)))
+
+
+def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
+    sample, scale, curve = study.sample, scale_of(study, key), study.sample.curve(key)
+    values, design = sample.scores[key.name].turned(curve.score), curve.weighted
+    weight = row_weights(design.weight, len(values))
+    classes = sample.outcome.codes[curve.rows] if sample.class_codes else curve.case
+    for code in sample.class_codes or (1, 0):
+        rows = (classes == code) & (weight > 0)
+        n, ordered, box = design.size(rows), np.sort(values[rows]), np.empty(0)
+        if n:
+            box = scale.place(
+                quantiles(values[rows], weight[rows] * n / weight[rows].sum(), _SHARES)
+            )
+        if len(ordered) > MOST_DOTS:
+            ordered = ordered[np.linspace(0, len(ordered) - 1, MOST_DOTS).round().astype(int)]
+        yield code, Swarm(n, int(rows.sum()), scale.place(ordered), box)
+
+
+def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
+    words, scale, by_class = Words(study.language), scale_of(study, key), swarms(study, key)
+    several = bool(study.sample.class_codes)
+    names = (
+        [titles.class_title(study, c) for c in by_class]
+        if several
+        else titles.side_titles(study, key)
+    )
+    marks: list[Mark] = []
+    ticks = []
+    for place, (code, swarm) in enumerate(by_class.items()):
+        ticks.append((float(place), words("dots.size", label=names[place], n=swarm.n)))
+        if swarm.n and not view.boxes:
+            y = _stacked(swarm.dots, scale)
+            x = place + _offsets(y, scale)
+            marks.append(Points(f"dots {code}", x, y, code, small=True))
+        if swarm.n:
+            marks += _box(place, code, swarm.box, filled=view.boxes)
+    left, right = -0.5, len(by_class) - 0.5 + _ROOM_FOR_TEXT
+    score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
+    heights = [_between(scale, edge, lower=score.lower) for edge in edges_of(study, key.name)]
+    for place, height in enumerate(heights):
+        marks.append(
+            drawing.segment(f"edge {place}", [left, right], [height] * 2, "muted", "dotted")
+        )
+    if cutoff is not None:
+        heights.append(cutoff)
+        text = (titles.criterion_of(study, key),)
+        marks += [
+            drawing.segment("cutoff line", [left, right], [cutoff] * 2, "ink"),
+            Texts("text", np.array([right]), np.array([cutoff]), text, "ink", True),
+        ]
+        if draggable:
+            marks.append(drawing.point("cutoff", right, cutoff, "ink", draggable=True))
+    x_axis = Axis(titles.outcome_title(study), left, right, ticks=tuple(ticks))
+    y_axis = _axis(study, key, scale)
+    if view.boxes and scale.levels is None:
+        y_axis = _narrowed(
+            y_axis, [*heights, *(y for swarm in by_class.values() for y in swarm.box)]
+        )
+    return Chart(x_axis, y_axis, tuple(marks))
+
+
+def _axis(study: Study, key: Key, scale: Scale) -> Axis:
+    label = titles.column_heading(study, key.name)
+    if key.positive is not None:
+        label = titles.curve_title(study, Key(key.name, key.positive))
+    if scale.logarithmic:
+        label = Words(study.language)("dots.logarithmic", name=label)
+    return Axis(label, scale.low, scale.high, ticks=scale.ticks)
+
+
+def _narrowed(axis: Axis, heights: Sequence[float]) -> Axis:
+    """The whole axis would give away the lowest and the highest value."""
+    low, high = min(heights, default=0), max(heights, default=1)
+    margin = 0.05 * (high - low) or 1
+    low, high = low - margin, high + margin
+    ticks = axis.ticks and tuple(tick for tick in axis.ticks if low <= tick[0] <= high)
+    return replace(axis, low=low, high=high, ticks=ticks)
+
+
+def _stacked(places: Floats, scale: Scale) -> Floats:
+    """Many equal grades form a block about their level. ``places`` ascend."""
+    if scale.levels is None:
+        return places
+    _, first, place, counts = np.unique(
+        places, return_index=True, return_inverse=True, return_counts=True
+    )
+    height = (scale.high - scale.low) / _ROWS
+    most = max(int((scale.levels[0] - scale.low) / height), 1)  # half of the way to the next grade
+    rows = np.minimum(-(-counts // _IN_A_ROW), most)[place]
+    row = (np.arange(len(places)) - first[place]) * rows // counts[place]
+    stacked: Floats = places + (row - (rows - 1) / 2) * height
+    return stacked
+
+
+def _offsets(places: Floats, scale: Scale) -> Floats:
+    """Dots of about one height stand side by side, so that a class's width shows its density."""
+    row = np.floor((places - scale.low) / (scale.high - scale.low) * _ROWS + 1e-6)
+    _, first, in_row, counts = np.unique(
+        row, return_index=True, return_inverse=True, return_counts=True
+    )
+    rank = np.arange(len(places)) - first[in_row]
+    # From the middle outwards, left and right in turn: in order they would slope.
+    slot = (rank + 1) // 2 * np.where(rank % 2, 1, -1) - (counts[in_row] % 2 == 0) / 2
+    offsets: Floats = slot * min(_WIDEST_STEP, 2 * _HALF_SWARM / counts.max())
+    return offsets
+
+
+def _box(place: int, code: int, box: Floats, *, filled: bool) -> Iterator[Mark]:
+    low, q1, median, q3, high = box
+    left, right = place - _HALF_BOX, place + _HALF_BOX
+    if filled:
+        yield Area(f"fill {code}", np.array([left, right]), np.full(2, q1), np.full(2, q3), code)
+    # One stroke: up the lower whisker, round the box, and out along the upper whisker.
+    x = [place, place, left, left, place, place, place, right, right, place]
+    y = [low, q1, q1, q3, q3, high, q3, q3, q1, q1]
+    yield drawing.segment(f"box {code}", x, y, "ink", "solid")
+    yield Line(f"median {code}", np.array([left, right]), np.full(2, median), "ink")
+
+
+def _cutoff_place(study: Study, key: Key, scale: Scale) -> float | None:
+    score, threshold = study.sample.scores[key.name], study.thresholds(key)[0]
+    if math.isnan(threshold) or score.yes_no:
+        return None
+    return _between(scale, -threshold if score.lower else threshold, lower=score.lower)
+
+
+def _between(scale: Scale, value: float, *, lower: bool) -> float:
+    """Among grades, a line stands on the healthier side of its own grade."""
+    place = float(scale.place(np.array([value]))[0])
+    if scale.levels is not None and place in scale.levels:
+        place += (scale.levels[0] - scale.low) * (1 if lower else -1)
+    return place

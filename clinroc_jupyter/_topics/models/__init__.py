@@ -1,0 +1,1 @@
+"""What a model is: its predictors, their selection, their ratios and effects."""

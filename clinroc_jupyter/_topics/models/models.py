@@ -1,0 +1,214 @@
+"""The prediction models: what they are, how their predictors entered, and their coefficients."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.models import names, tables
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, models
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter.errors import RocError
+
+_MOST_PREDICTORS = 15
+_MOST_GRADES = 12
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    design, every = say.sample.design, names.predictions(say.study)
+    for predictions in every:
+        yield from _model(say, predictions)
+    fitted = [predictions for predictions in every if not predictions.model.fitted]
+    if fitted:
+        selects = all(predictions.model.selects for predictions in fitted)
+        yield say("methods.candidate_choice" if selects else "methods.predictor_choice")
+    yield from _coding(say, every)
+    scaled = [
+        f for f in fitted if f.model.uses_lasso or (f.model.built_in and not f.model.regression)
+    ]
+    if scaled:
+        yield say("methods.preparation", names=say.quoted(say.score(f.name) for f in scaled))
+    yield from _imputation(say, fitted)
+    if fitted and design.weight is not None and not design.frequency:
+        yield say("methods.weighted_fit")
+
+
+def _kind(say: Writer, predictions: Predictions, settings: str) -> str:
+    model = predictions.model
+    if not model.built_in:
+        return say("methods.model.own", name=type(model.estimator).__name__, settings=settings)
+    if model.estimator == "logistic" and say.sample.class_codes:
+        return say("methods.model.multinomial")
+    return say(f"methods.model.{model.estimator}", settings=settings)
+
+
+def _predictors(say: Writer, predictions: Predictions, most: int) -> str:
+    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in predictions.codings)
+    return say.names(titles, most if len(titles) <= most else MOST_NAMED)
+
+
+def _model(say: Writer, predictions: Predictions) -> Iterator[str]:
+    model, name = predictions.model, say.score(predictions.name)
+    settings = (
+        say("prose.aside", text=predictions.final.settings) if predictions.final.settings else ""
+    )
+    entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
+    predictors = _predictors(say, predictions, _MOST_PREDICTORS)
+    yield say(
+        f"methods.{entry}", name=name, kind=_kind(say, predictions, settings), predictors=predictors
+    )
+    if model.balanced:
+        yield say("methods.balanced")
+    if predictions.final.recalibrate:
+        yield say(f"methods.recalibrated.{predictions.final.recalibrate}")
+
+
+def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
+    """A user's estimator does its own coding, but for logarithms and grades."""
+    ways: dict[str, dict[str, None]] = {}
+    for predictions in every:
+        for position, coding in enumerate(predictions.codings):
+            way = _way(predictions, coding)
+            if predictions.model.built_in or way in ("log", "ranked_grade"):
+                ways.setdefault(way, {})[_described(say, predictions, position, way)] = None
+    for way, texts in ways.items():
+        yield say(
+            f"methods.coding.{way}", names=say.names(texts, _MOST_PREDICTORS), count=len(texts)
+        )
+
+
+def _way(predictions: Predictions, coding: Coding) -> str:
+    if coding.predictor.knots:
+        return "spline"
+    if coding.predictor.log:
+        return "log"
+    return "linear" if coding.kind == "number" and predictions.model.regression else coding.kind
+
+
+def _described(say: Writer, predictions: Predictions, position: int, way: str) -> str:
+    coding, encoder = predictions.codings[position], predictions.final.encoder
+    name = names.plain_title(say.study, coding)
+    levels = [names.level_title(say.study, coding, level) for level in coding.levels]
+    if way == "category":
+        reference = names.level_title(say.study, coding, encoder.reference(position))
+        return say("methods.coding.reference", name=name, level=reference)
+    if way == "ranked_grade":
+        ranks = [f"{level} = {rank}" for rank, level in enumerate(levels)]
+        ranks = ranks if len(ranks) <= _MOST_GRADES else [*ranks[:2], "…", ranks[-1]]
+        return say("title.counted", label=name, count=say("title.comma").join(ranks))
+    if way == "spline":
+        knots = say.names(map(names.short, encoder.sheet_knots(position)), _MOST_GRADES)
+        entry = "methods.coding.log_knots" if coding.predictor.log else "methods.coding.knots"
+        return say(entry, name=name, knots=knots)
+    return name
+
+
+def _imputation(say: Writer, fitted: list[Predictions]) -> Iterator[str]:
+    rows = len(say.sample.outcome.codes)
+    for predictions in (predictions for predictions in fitted if predictions.final.imputed):
+        codings = {coding.name: coding for coding in predictions.codings}
+        counted = (
+            say(
+                "methods.imputed_predictor",
+                name=names.plain_title(say.study, codings[gap.predictor]),
+                count=gap.rows,
+            )
+            for gap in predictions.final.imputed
+        )
+        yield say(
+            "methods.imputed",
+            name=say.score(predictions.name),
+            count=predictions.final.imputed_rows,
+            rows=rows,
+            share=say.number(predictions.final.imputed_rows / rows, "percent"),
+            predictors=say.names(counted, _MOST_PREDICTORS),
+        )
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    every = names.predictions(say.study)
+    for predictions in every[:MOST_IN_FULL]:
+        entry = (
+            "trained"
+            if predictions.model.fitted
+            else "candidates"
+            if predictions.model.selects
+            else "fitted"
+        )
+        values = {
+            "kind": _kind(say, predictions, ""),
+            "predictors": _predictors(say, predictions, MOST_NAMED),
+        }
+        yield say(f"brief.model.{entry}", name=say.score(predictions.name), **values)
+    if every[MOST_IN_FULL:]:
+        yield say("brief.model.others", count=len(every) - MOST_IN_FULL)
+    if rows := max(predictions.final.imputed_rows for predictions in every):
+        share = say.number(rows / len(say.sample.outcome.codes), "percent")
+        yield say("brief.model.imputed", count=rows, share=share)
+
+
+def _trained(say: Writer) -> Iterator[str]:
+    if len(models(say.study)) > len(fitted_here(say.study)):
+        yield say("reviewers.trained")
+
+
+def _predictions(study: Study) -> Draft:
+    """Each patient's scores, which no paper or bundle includes."""
+    sample, rows = study.sample, []
+    if not (every := names.predictions(study)):
+        raise RocError("not_a_model", name=study.names[0])
+    outcomes = [sample.outcome.labels.labels[code] for code in sample.outcome.labels.codes]
+    codes: list[int | None] = [*sample.class_codes]
+    horizons: list[float | None] = [*sample.horizons]
+    for predictions in every:
+        index = predictions.final.table.features.index
+        for code, horizon in product(codes or [None], horizons or [None]):
+            both = (
+                predictions.at_horizon(values, horizon)
+                for values in (predictions.scores, predictions.final.scores)
+            )
+            scores = (values if code is None else values[:, code] for values in both)
+            for place, (score, final) in enumerate(zip(*scores, strict=True)):
+                row = {"name": predictions.name, "row": index[place], "actual": outcomes[place]}
+                if code is not None:
+                    row["class"] = sample.outcome.labels.labels[code]
+                if horizon is not None:
+                    row["horizon"] = horizon
+                group = None if sample.groups is None else sample.groups.codes[place]
+                if sample.groups is not None:
+                    row["group"] = sample.groups.labels[sample.groups.codes[place]]
+                how = sample.validation(Key(predictions.name, group=group))
+                rows.append(row | {"validation": how, "risk": score, "final_risk": final})
+    columns: Columns = {**STUBS, "row": "label", "actual": "class", "validation": "remark"}
+    columns = {**columns, **each("decimal", "risk", "final_risk")}
+    return Draft(frame(rows), columns, [Words(study.language)("footnote.predictions")])
+
+
+def _place(study: Study) -> Place | None:
+    """It is the main table only where there is no other to set beside it."""
+    sizes = [
+        len(predictions.predictors)
+        for predictions in names.predictions(study)
+        if predictions.model.regression
+    ]
+    if not sizes:
+        return None
+    return "main" if max(sizes) == 1 else "supplement"
+
+
+TOPIC = Topic(
+    section="models",
+    applies=lambda study: bool(models(study)),
+    tables=(
+        TableKind("coefficients", tables.multivariable, _place),
+        TableKind("predictions", _predictions, None),
+    ),
+    methods=_methods,
+    brief_methods=_brief_methods,
+    answers={"validation": _trained},
+)

@@ -1,0 +1,216 @@
+"""From each predictor's odds ratio to the final model: its fit, and what a larger one adds."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._report.chart import Chart
+from clinroc_jupyter._report.draft import Columns, Draft, each, frame
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.clinical.significance import Significance
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.models import names, tables
+from clinroc_jupyter._topics.models.charts import MOST_ROWS, chart, drawable, in_view
+from clinroc_jupyter._topics.models.families import family_words
+from clinroc_jupyter._topics.models.nested import nested_pairs
+from clinroc_jupyter._topics.models.ratios import ratios, terms
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
+from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
+
+_MOST_IN_TEXT = 8
+_MOST_IN_MAIN_TABLE = 25
+_MOST_TABULATED = 200
+_FIT: Columns = {
+    "name": "score",
+    **each("count", "n", "events"),
+    "aic": "statistic",
+    "r2_nagelkerke": "decimal",
+    "hosmer_lemeshow": "statistic",
+    "hosmer_lemeshow_df": "count",
+    "hosmer_lemeshow_p": "p",
+    "ph_p": "p",
+}
+
+
+def _fit(study: Study) -> Draft:
+    words, rows = Words(study.language), []
+    for predictions, regression in tables.required(study):
+        fit = regression.goodness
+        test = fit.hosmer_lemeshow
+        values = (predictions.name, fit.n, fit.events, fit.aic, fit.r2_nagelkerke)
+        rows.append(
+            dict(zip(_FIT, (*values, test.statistic, test.df, test.p_value, fit.ph_p), strict=True))
+        )
+    if study.sample.time is not None:
+        columns = {key: style for key, style in _FIT.items() if "hosmer" not in key}
+        notes = [words("footnote.fit"), words("footnote.ph_p_is")]
+        return Draft(frame(rows), columns, notes, unprinted=_FIT)
+    notes = [words("footnote.fit"), words("footnote.hosmer_lemeshow")]
+    if any(math.isnan(regression.goodness.aic) for _, regression in names.regressions(study)):
+        notes.append(words("footnote.no_likelihood"))
+    if study.sample.class_codes:
+        notes.append(words("footnote.fit_of_classes"))
+    columns = {key: style for key, style in _FIT.items() if key != "ph_p"}
+    return Draft(frame(rows), columns, notes, unprinted=_FIT)
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    predictions, listed = in_view(say.study, view)
+    shrunk = predictions.model.estimator == "lasso"
+    values = {"name": say.score(predictions.name), "outcome": say.outcome, "level": say.level}
+    yield say(
+        "caption.plot.shrunk_odds" if shrunk else "caption.plot.odds",
+        **values,
+        **family_words(say.study),
+    )
+    if len(listed) > MOST_ROWS:
+        yield say("caption.detail.first_terms", shown=MOST_ROWS, count=len(listed))
+    if any(
+        coding.predictor.knots and coding.name in predictions.final.selected
+        for coding in predictions.codings
+    ):
+        yield say("caption.detail.no_spline_ratio", **family_words(say.study))
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    models = names.regressions(say.study)
+    kinds: dict[str, list[str]] = {}
+    for predictions, regression in models:
+        kinds.setdefault(regression.errors, []).append(say.score(predictions.name))
+    for errors, titles in kinds.items():
+        scope = say("methods.of_models", names=say.quoted(titles)) if len(kinds) > 1 else ""
+        yield say(f"methods.odds_ratios.{errors}", scope=scope, **family_words(say.study))
+    if _side_by_side(say.study):
+        yield say("methods.univariable")
+    if any(regression.solution.inflation for _, regression in models):
+        yield say("methods.collinearity")
+    if any(not math.isnan(regression.goodness.hosmer_lemeshow.p_value) for _, regression in models):
+        yield say("methods.goodness")
+    yield from _on_nesting(say)
+
+
+def _on_nesting(say: Writer) -> Iterator[str]:
+    for method in dict.fromkeys(pair.test.method for pair in nested_pairs(say.study)):
+        yield say(f"methods.nested.{method}")
+
+
+def chi_square(say: Writer, test: Significance) -> str:
+    return say.test(f"χ²({test.df:.0f})", test.statistic, test.p_value)
+
+
+def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
+    listed, name = ratios(say.study, predictions), say.score(predictions.name)
+    see = say.see("table.univariable", "table.coefficients", "plot.odds")
+    if len(listed) > _MOST_IN_TEXT:
+        yield say(
+            "results.many_ratios", name=name, count=len(listed), see=see, **family_words(say.study)
+        )
+    elif listed:
+        texts = (
+            say(
+                "results.ratio",
+                name=ratio.title,
+                value=say.estimate(ratio.estimate, "multiple", first=not place),
+            )
+            for place, ratio in enumerate(listed)
+        )
+        listed_texts = say("title.semicolon").join(texts)
+        sort = "adjusted" if len(predictions.final.selected) > 1 else "crude"
+        sort = "shrunk" if predictions.model.estimator == "lasso" else sort
+        values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
+        yield say(f"results.ratios.{sort}", **values, **family_words(say.study))
+
+
+def _nested(say: Writer) -> Iterator[str]:
+    pairs, where = nested_pairs(say.study), say.where(Key("", group=say.sample.train))
+    for pair in pairs[:_MOST_IN_TEXT]:
+        small, large = say.score(pair.small), say.score(pair.large)
+        test = chi_square(say, pair.test)
+        yield say(
+            f"results.nested_test.{pair.test.method}",
+            small=small,
+            large=large,
+            where=where,
+            test=test,
+        )
+
+
+def _results(say: Writer) -> Iterator[str]:
+    for predictions, regression in names.regressions(say.study)[:MOST_IN_FULL]:
+        yield from _ratios(say, predictions)
+        fit = regression.goodness
+        if not math.isnan(fit.hosmer_lemeshow.p_value):
+            values = {
+                "r2": say.number(fit.r2_nagelkerke),
+                "test": chi_square(say, fit.hosmer_lemeshow),
+            }
+            yield say(
+                "results.goodness",
+                name=say.score(predictions.name),
+                **values,
+                see=say.see("table.fit"),
+            )
+    yield from _nested(say)
+
+
+def _brief_results(say: Writer) -> Iterator[str]:
+    predictions = names.in_view(names.regressions(say.study), "")[0]
+    yield from _ratios(say, predictions)
+    if (
+        (equation := predictions.final.written())
+        and not say.sample.class_codes
+        and len(predictions.final.selected) <= _MOST_IN_TEXT
+    ):
+        yield say("results.equation", equation=equation.replace("\n", "; "))
+        yield from tables.on_equation(say.study, predictions)
+    yield from _nested(say)
+
+
+def _side_by_side(study: Study) -> Place | None:
+    most = max(len(predictions.predictors) for predictions, _ in names.regressions(study))
+    if not 1 < most <= _MOST_TABULATED:
+        return None
+    return "main" if most <= _MOST_IN_MAIN_TABLE and not study.sample.class_codes else "supplement"
+
+
+def _prepare(study: Study) -> Iterator[Job]:
+    for predictions, _ in names.regressions(study):
+        yield partial(terms, study, predictions)
+        if _side_by_side(study):
+            yield partial(terms, study, predictions, alone=True)
+
+
+TOPIC = Topic(
+    section="models",
+    applies=lambda study: any(
+        predictions.model.regression for predictions in names.predictions(study)
+    ),
+    tables=(
+        TableKind(
+            "univariable",
+            tables.univariable,
+            _side_by_side,
+            brief=partial(tables.univariable, brief=True),
+        ),
+        TableKind("fit", _fit),
+    ),
+    plots=(
+        PlotKind(
+            "odds",
+            chart,
+            _caption,
+            lambda s: "supplement" if drawable(s) else None,
+            subject=lambda study: names.leading(study, drawable(study)),
+        ),
+    ),
+    methods=_methods,
+    results=_results,
+    brief_methods=_on_nesting,
+    brief_results=_brief_results,
+    answers={"difference": _nested},
+    prepare=_prepare,
+)

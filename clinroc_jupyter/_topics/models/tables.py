@@ -1,0 +1,260 @@
+"""The tables of coefficients: the final model's, and each predictor's alone beside them."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.regression import Regression
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Format, Row, each
+from clinroc_jupyter._report.titles import score_title
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models.families import family_words
+from clinroc_jupyter._topics.models.ratios import by_predictor, terms
+from clinroc_jupyter.errors import RocError
+
+_BLANK = Cell("")
+_WHOLE = ("lr_p", "vif", "nonlinear_p", "ph_p")
+_ALONE = "alone_"
+
+
+def required(study: Study) -> list[tuple[Predictions, Regression]]:
+    if not (models := names.regressions(study)):
+        raise RocError("needs_regression")
+    return models
+
+
+def _columns(ratio: str) -> dict[str, Format]:
+    return {
+        **each("significant", "coefficient", "se"),
+        "wald": "statistic",
+        ratio: "multiple",
+        **each("p", "p_value", "lr_p", "nonlinear_p", "ph_p"),
+        "vif": "statistic",
+    }
+
+
+def _numbers(study: Study, *, alone: bool) -> pd.DataFrame:
+    models = required(study)
+    table = pd.concat(
+        [
+            terms(study, predictions, alone=alone).assign(name=predictions.name)
+            for predictions, _ in models
+        ]
+    )
+    ratio = models[0][1].ratio
+    keys = ["name", "class"] if study.sample.class_codes else ["name"]
+    keys += ["term", "coefficient", "se", ratio, f"{ratio}_low", f"{ratio}_high", "p_value", "wald"]
+    return table.loc[
+        ~table["reference"].astype(bool), [*keys, *(key for key in _WHOLE if key in table), "per"]
+    ].reset_index(drop=True)
+
+
+def _lines(study: Study, coding: Coding | None, rows: Sequence[Row], ratio: str) -> Iterator[Row]:
+    """A predictor's printed rows. What is the whole predictor's stands on the first of them."""
+    say, blank = Writer(study), dict.fromkeys(rows[0], _BLANK)
+    first = rows[0]
+    whole = {key: _BLANK if math.isnan(first.get(key, math.nan)) else first[key] for key in _WHOLE}
+    parts = dict.fromkeys(_WHOLE, _BLANK)
+    if coding is None:
+        yield first | parts | {"term": say("term.intercept"), ratio: _BLANK}
+    elif len(rows) == 1:
+        yield first | whole | {"term": names.term_title(study, coding, first["per"])}
+    else:
+        yield blank | whole | {"term": names.term_title(study, coding), "heading": True}
+        for order, row in enumerate(rows):
+            if not coding.categorical:
+                title = say("term.curved", order=order) if order else say("term.straight")
+                yield row | parts | {"term": Cell(title, indent=True), ratio: _BLANK, "piece": True}
+                continue
+            term = {"term": Cell(names.level_title(study, coding, row["level"]), indent=True)}
+            reference = blank | {ratio: Cell(say("term.reference"))}
+            yield (reference if row["reference"] else row | parts) | term
+
+
+def _stubs(study: Study, rows: Sequence[Row]) -> Columns:
+    """Only what tells rows apart, and each name once."""
+    stubs: dict[str, Format] = {}
+    if len({row["name"] for row in rows}) > 1:
+        stubs["name"] = "score"
+    if study.sample.class_codes:
+        stubs["class"] = "label"
+    before = [(None, None), *((row["name"], row["class"]) for row in rows)]
+    for row, (name, label) in zip(rows, before, strict=False):
+        if row["name"] == name:
+            row |= {"name": _BLANK, "class": _BLANK if row["class"] == label else row["class"]}
+    return {**stubs, "term": "label"}
+
+
+def _filled(columns: Columns, rows: Sequence[Row]) -> dict[str, Format]:
+    """Without the columns that no row has. An interval that no row has leaves the heading too."""
+
+    def has(key: str) -> bool:
+        return any(
+            not isinstance(v := row.get(key, _BLANK), Cell) and not math.isnan(v) for row in rows
+        )
+
+    for key in [key for key in rows[0] if key.endswith("_low") and not has(key)]:
+        for row in rows:
+            del row[key]
+    ratios = [key for key, style in columns.items() if style == "multiple"]
+    return {key: style for key, style in columns.items() if key in ratios or has(key)}
+
+
+def multivariable(study: Study) -> Draft:
+    models, say = required(study), Writer(study)
+    ratio = models[0][1].ratio
+    rows = [
+        line | {"name": predictions.name, "class": of_predictor[0]["class"]}
+        for predictions, _ in models
+        for coding, of_predictor in by_predictor(predictions, terms(study, predictions))
+        for line in _lines(study, coding, of_predictor, ratio)
+    ]
+    columns = _filled(_columns(ratio), rows)
+    notes = [
+        say("footnote.coefficients", **family_words(study)),
+        *_on_methods(study, columns),
+        *equations(study),
+    ]
+    titles = {"lr_p": say("column.whole_p")}
+    printed = {**_stubs(study, rows), **columns}
+    return Draft(
+        _numbers(study, alone=False),
+        printed,
+        notes,
+        rows,
+        titles,
+        {},
+        _columns(ratio),
+        _caption(study, "coefficients"),
+    )
+
+
+def univariable(study: Study, *, brief: bool = False) -> Draft:
+    """Its numbers are each predictor's alone. In print, the final model's stand beside them."""
+    models, say = required(study), Writer(study)
+    ratio = models[0][1].ratio
+    if brief:
+        models = [names.in_view(models, "")]
+    rows = [line for predictions, _ in models for line in _side_by_side(study, predictions, ratio)]
+    together = {key: style for key, style in _columns(ratio).items() if key != "lr_p"}
+    alone = {_ALONE + key: together[key] for key in (ratio, "p_value")}
+    del together["nonlinear_p"], together["ph_p"]
+    if brief:
+        del together["vif"]
+    columns = _filled({**alone, **together}, rows)
+    spans = {key: say("span.alone" if key in alone else "span.together") for key in columns}
+    titles = {key: say(f"column.{key.removeprefix(_ALONE)}") for key in alone}
+    notes = [
+        say(
+            "footnote.side_by_side",
+            name=[score_title(study, f.name) for f, _ in models],
+            **family_words(study),
+        )
+    ]
+    if any(predictions.final.selected != predictions.predictors for predictions, _ in models):
+        notes.append(say("footnote.not_selected"))
+    if any(row.get("heading") and not isinstance(row[_ALONE + "p_value"], Cell) for row in rows):
+        notes.append(say("footnote.heading_p"))
+    notes += _on_methods(study, columns, models)
+    printed = {**_stubs(study, rows), **columns}
+    return Draft(
+        _numbers(study, alone=True),
+        printed,
+        notes,
+        rows,
+        titles,
+        spans,
+        _columns(ratio),
+        _caption(study, "univariable"),
+    )
+
+
+def _side_by_side(study: Study, predictions: Predictions, ratio: str) -> Iterator[Row]:
+    def lines(coding: Coding | None, rows: Sequence[Row]) -> list[Row]:
+        printed = [line for line in _lines(study, coding, rows, ratio) if not line.get("piece")]
+        # Two levels have one test, which stands beside their ratio.
+        tested = len(rows) > 2 or not rows[0]["reference"]
+        if printed[0].get("heading") and tested:
+            printed[0]["p_value"] = printed[0]["lr_p"]
+        return printed
+
+    final = {
+        (rows[0]["class"], coding and coding.name): lines(coding, rows)
+        for coding, rows in by_predictor(predictions, terms(study, predictions))
+    }
+    for coding, rows in by_predictor(predictions, terms(study, predictions, alone=True)):
+        assert coding is not None
+        alone, label = lines(coding, rows), rows[0]["class"]
+        absent = dict.fromkeys(rows[0], _BLANK)
+        left_out = [absent | {ratio: Cell(formats.UNDEFINED)}, *(absent for _ in alone[1:])]
+        for crude, adjusted in zip(alone, final.get((label, coding.name), left_out), strict=True):
+            named = {"name": predictions.name, "class": label, "term": crude["term"]}
+            beside = {_ALONE + key: crude[key] for key in rows[0]}
+            yield adjusted | beside | named | {"heading": crude.get("heading")}
+
+
+def _caption(study: Study, kind: str) -> str:
+    say = Writer(study)
+    return say(f"caption.table.{kind}", outcome=say.outcome, **family_words(study))
+
+
+def _on_methods(
+    study: Study, columns: Columns, models: Sequence[tuple[Predictions, Regression]] = ()
+) -> Iterator[str]:
+    say, models = Writer(study), models or required(study)
+    for predictions, regression in models:
+        name = score_title(study, predictions.name)
+        if regression.method in ("firth", "lasso"):
+            yield say(f"footnote.{regression.method}", name=name)
+        if regression.errors in ("robust", "clustered"):
+            yield say(f"footnote.errors.{regression.errors}", name=name)
+        if deviations := [j for j, unit in regression.per.items() if unit == "sd"]:
+            listed = [names.plain_title(study, predictions.codings[j]) for j in deviations]
+            yield say("footnote.per_sd", names=listed)
+    if "lr_p" in columns:
+        yield say("footnote.whole_p")
+    yield from (say(f"footnote.{key}_is") for key in ("se", "vif", "ph_p") if key in columns)
+
+
+def equations(study: Study) -> Iterator[str]:
+    say = Writer(study)
+    for predictions, _ in required(study):
+        if equation := predictions.final.written():
+            yield say(
+                "footnote.equation", name=score_title(study, predictions.name), equation=equation
+            )
+            yield from on_equation(study, predictions)
+
+
+def on_equation(study: Study, predictions: Predictions) -> Iterator[str]:
+    """What a reader must know to feed the equation the sheet's own cells."""
+    say, used = (
+        Writer(study),
+        [c for c in predictions.codings if c.name in predictions.final.selected],
+    )
+    if any(coding.kind in ("category", "ranked_grade") for coding in used):
+        yield say("footnote.indicators")
+    if any(coding.limits for coding in used):
+        limits = [
+            say("term.limit", name=names.column_of(c), text=text, value=names.short(limit, 12))
+            for c in used
+            for text, limit in c.limits.items()
+        ]
+        yield say("footnote.equation_limits", limits=limits)
+    if any(coding.percent_unit == 0.01 for coding in used):
+        shares = [names.column_of(coding) for coding in used if coding.percent_unit == 0.01]
+        yield say("footnote.equation_shares", names=shares)
+    if gaps := [
+        gap
+        for gap in predictions.final.imputed
+        if gap.predictor in predictions.final.selected and gap.value
+    ]:
+        fills = [f"{gap.predictor} = {gap.value}" for gap in gaps]
+        yield say("footnote.equation_gaps", fills=fills)

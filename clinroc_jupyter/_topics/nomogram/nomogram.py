@@ -1,0 +1,169 @@
+"""A model that others can use: its nomogram, the table of its points, and its calculator."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from clinroc_jupyter._models.families import RiskScale
+from clinroc_jupyter._models.nomogram import Nomogram
+from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._report.chart import Chart
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, frame
+from clinroc_jupyter._report.titles import score_title
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models.families import scale_title
+from clinroc_jupyter._topics.nomogram import calculator
+from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, chart, in_view
+from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
+from clinroc_jupyter.errors import RocError
+
+_GAP = 8  # between the tabulated values of a number, in points
+_RISKS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
+_MOST_IN_MAIN_TEXT = 12
+_BLANK: Row = dict.fromkeys(("name", "term", "points", "risk"), Cell(""))
+
+
+def _offered(study: Study) -> list[tuple[Predictions, Nomogram]]:
+    """Class weights leave no risks to read off."""
+    models = names.having(study, lambda predictions: predictions.final.nomogram)
+    return [
+        (predictions, drawn)
+        for predictions, drawn in models
+        if len(drawn.axes) <= MOST_AXES and not predictions.model.balanced
+    ]
+
+
+def _table(study: Study) -> Draft:
+    if not (models := names.having(study, lambda predictions: predictions.final.nomogram)):
+        raise RocError("no_nomogram", name=study.names[0])
+    words, rows, notes = Words(study.language), [], []
+    printed: list[Row] = []
+    for predictions, drawn in models:
+        first, scales = len(printed), drawn.equation.scales
+        for title, lines in (
+            *_predictors(study, drawn),
+            *(_totals(study, drawn, s) for s in scales),
+        ):
+            printed.append(_BLANK | {"term": title})
+            for line in lines:
+                rows.append({"name": predictions.name, **line})
+                points = Cell(f"{line['points']:z.1f}")
+                printed.append(
+                    _BLANK | {"term": Cell(line["level"], indent=True), "points": points}
+                )
+                if "risk" in line:
+                    printed[-1]["risk"] = line["risk"]
+        printed[first]["name"] = predictions.name
+        numbers = {"zero": f"{drawn.linear_at_zero:.6g}", "points": f"{drawn.points_per_unit:.6g}"}
+        side = drawn.equation.side
+        notes.append(
+            words(
+                "footnote.points", name=score_title(study, predictions.name), side=side, **numbers
+            )
+        )
+    columns: Columns = {"term": "label", "points": "decimal"}
+    if len(models) > 1:
+        columns = {"name": "score", **columns}
+    if any("risk" in row for row in rows):
+        columns = {**columns, "risk": "percent"}
+        notes.insert(0, words("footnote.between_points"))
+    return Draft(frame(rows), columns, notes, printed)
+
+
+def _predictors(study: Study, drawn: Nomogram) -> Iterator[tuple[str, list[Row]]]:
+    for axis in drawn.axes:
+        coding, gap = axis.coding, min(_GAP, axis.most / 4)
+        ticks = dict.fromkeys(tick for branch in axis.branches for tick in axis.ticks(gap, branch))
+        levels = [names.value_title(study, coding, tick.value) for tick in ticks]
+        lines = [
+            {"predictor": coding.name, "level": level, "points": tick.points}
+            for level, tick in zip(levels, ticks, strict=True)
+        ]
+        yield names.heading(study, coding), lines
+
+
+def _totals(study: Study, drawn: Nomogram, scale: RiskScale) -> tuple[str, list[Row]]:
+    most, totals = sum(axis.most for axis in drawn.axes), drawn.total(scale.linear(_RISKS))
+    totals = totals[(totals >= 0) & (totals <= most)]
+    totals = totals if len(totals) > 3 else np.linspace(0, most, 6)
+    row: Row = {"predictor": "total", "level": ""}
+    if scale.horizon is not None:
+        row["horizon"] = scale.horizon
+    pairs = zip(totals, scale.risk(drawn.linear(totals)), strict=True)
+    title = Words(study.language)("nomogram.total_and", risk=scale_title(study, scale))
+    return title, [row | {"points": total, "risk": risk} for total, risk in pairs]
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    predictions, drawn = in_view(say.study, view)
+    yield say("caption.plot.nomogram", name=say.score(predictions.name), outcome=say.outcome)
+    yield say("caption.detail.read_risk" if drawn.equation.scales else "caption.detail.no_risk")
+    if any(len(axis.branches) > 1 for axis in drawn.axes):
+        yield say("caption.detail.branches")
+    if drawn.stretched_by:
+        yield say("nomogram.stretched", column=drawn.stretched_by.name)
+    if predictions.model.balanced:
+        yield say("caution.balanced_weights", name=say.score(predictions.name))
+
+
+def _results(say: Writer) -> Iterator[str]:
+    if see := say.see("plot.nomogram", "table.points"):
+        predictions = names.in_view(_offered(say.study), "")[0]
+        yield say("results.nomogram", name=say.score(predictions.name), see=see)
+
+
+def _place(study: Study) -> Place:
+    """A model that only combines the markers beside it is not what the paper is about."""
+    predictions, drawn = names.in_view(_offered(study), "")
+    if not 1 < len(drawn.axes) <= _MOST_IN_MAIN_TEXT:
+        return "supplement"
+    markers = {study.sample.scores[name].column for name in study.names}
+    if not markers >= set(map(names.column_of, predictions.codings)):
+        return "main"
+    return "supplement" if drawn.stretched_by else "if room"
+
+
+def _calculating(study: Study) -> list[tuple[Predictions, Nomogram]]:
+    return [(predictions, drawn) for predictions, drawn in _offered(study) if drawn.equation.scales]
+
+
+def has_calculator(study: Study) -> bool:
+    return bool(_calculating(study))
+
+
+def calculator_page(study: Study, name: str) -> str:
+    """Of the score of that name if it has one, or else of the largest model."""
+    return calculator.page(study, *names.in_view(_calculating(study), name))
+
+
+def _attachments(study: Study) -> dict[str, bytes]:
+    models = sorted(_calculating(study), key=lambda pair: -len(pair[0].predictors))
+    files = ("calculator.html", *(f"calculator-{n}.html" for n in range(2, len(models) + 1)))
+    return {
+        file: calculator.page(study, *pair).encode()
+        for file, pair in zip(files, models, strict=False)
+    }
+
+
+TOPIC = Topic(
+    section="models",
+    applies=lambda study: bool(_offered(study)),
+    tables=(TableKind("points", _table),),
+    plots=(
+        PlotKind(
+            "nomogram",
+            chart,
+            _caption,
+            _place,
+            subject=lambda study: names.leading(study, _offered(study)),
+        ),
+    ),
+    results=_results,
+    brief_results=_results,
+    attachments=_attachments,
+)

@@ -1,0 +1,1 @@
+"""Who was analysed: the flow diagram and Table 1."""

@@ -1,0 +1,246 @@
+"""What the patients were like, and how the outcomes or the groups differed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from clinroc_jupyter._report import titles
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.clinical.baseline import DescribedNumbers
+from clinroc_jupyter._stats.clinical.fisher import DRAWS
+from clinroc_jupyter._study.diagnosis import baseline
+from clinroc_jupyter._study.diagnosis.baseline import Description, Division
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.patients import tables
+from clinroc_jupyter._topics.patients.tables import SYMBOLS, form, forms, number_text, tests_used
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+
+_MOST_COLUMNS = 8
+_MOST_VARIABLES = 60  # that nobody asked to describe
+_MOST_IN_MAIN = 4  # columns of a portrait table
+_MOST_LISTED = 12
+_DIRECTED = ("welch-t", "mann-whitney")
+
+
+def _fits(study: Study, columns: int) -> bool:
+    """Whether to offer a table unasked. A screen's markers are described only with others."""
+    variables = [variable for variable in study.sample.variables if variable.read is not None]
+    unasked = sum(not variable.extra for variable in variables)
+    return bool(variables) and unasked <= _MOST_VARIABLES and 1 < columns <= _MOST_COLUMNS
+
+
+def _by_outcome(study: Study) -> bool:
+    """Of yes/no tests alone, the table would just repeat their 2x2 tables."""
+    scores, variables = study.sample.scores, study.sample.variables
+    only_tests = all(
+        variable.name in scores and scores[variable.name].yes_no for variable in variables
+    )
+    return not only_tests and _fits(study, len(study.sample.outcome.classes))
+
+
+def _by_group(study: Study) -> bool:
+    return _fits(study, len(study.sample.group_codes))
+
+
+def _place(study: Study) -> Place | None:
+    if not _by_outcome(study):
+        return None
+    wide = len(study.sample.outcome.classes) > _MOST_IN_MAIN
+    return "supplement" if wide or _cohorts_place(study) == "main" else "main"
+
+
+def _cohorts_place(study: Study) -> Place | None:
+    if not _by_group(study):
+        return None
+    cohorts = study.sample.train is not None and len(study.sample.group_codes) <= _MOST_IN_MAIN
+    if not cohorts:
+        return "supplement"
+    # A paper on prognosis describes its cohorts, since its outcomes depend on the follow-up.
+    return "if room" if study.sample.time is None else "main"
+
+
+def _divisions(study: Study) -> Iterator[Division]:
+    if _by_outcome(study):
+        yield baseline.by_outcome(study.sample)
+    if _by_group(study):
+        yield baseline.by_group(study.sample)
+
+
+def _described(study: Study, divisions: Sequence[Division]) -> list[Description]:
+    return [
+        description
+        for division in divisions
+        for description in baseline.descriptions(study, division)
+    ]
+
+
+def _test_names(say: Writer, described: Sequence[Description]) -> list[str]:
+    used = dict.fromkeys(method.removesuffix("-monte-carlo") for method in tests_used(described))
+    return [say(f"baseline.test_name.{method}") for method in used]
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    described = _described(say.study, list(_divisions(say.study)))
+    measured = [description for description in described if form(description) != "count"]
+    if any(description.variable.shown_as is None for description in measured):
+        yield say("baseline.methods.numbers")
+    if chosen := dict.fromkeys(
+        description.variable.name for description in measured if description.variable.shown_as
+    ):
+        yield say("baseline.methods.chosen", names=say.names(map(say.column, chosen)))
+    lacking = (
+        description.variable
+        for description in described
+        if description.variable.extra and any(description.missing)
+    )
+    if names := dict.fromkeys(say.column(variable.name) for variable in lacking):
+        yield say("baseline.methods.missing", names=say.names(names))
+    counted = [description for description in described if form(description) == "count"]
+    if counted:
+        yield say("baseline.methods.counts")
+    if tests := _test_names(say, described):
+        yield say("baseline.methods.tests", tests=tests)
+    used = tests_used(counted)
+    if any(method.startswith("fisher") for method in used):
+        yield say("baseline.methods.expected")
+    if "fisher-monte-carlo" in used:
+        yield say("baseline.methods.drawn", draws=DRAWS)
+    if {"mann-whitney", "kruskal-wallis"} & set(used):
+        yield say("baseline.methods.grades")
+    if any(description.statistics.test is None for description in described):
+        yield say("baseline.methods.untested")
+    if say.sample.design.patient is not None and not all(
+        description.by_row for description in described
+    ):
+        yield say("baseline.methods.per_patient")
+    yield say("baseline.methods.smd")
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    held = [division for division in _divisions(say.study) if say.holds(f"table.{division.kind}")]
+    if described := _described(say.study, held):
+        tests = _test_names(say, described)
+        entry = "baseline.methods.brief" if tests else "baseline.methods.brief_untested"
+        yield say(entry, forms=forms(say, described), tests=tests)
+
+
+def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
+    for division in _divisions(say.study):
+        if not brief or say.holds(f"table.{division.kind}"):
+            yield from _compared(say, division)
+
+
+def _compared(say: Writer, division: Division) -> Iterator[str]:
+    """The differences that were found, and then the variables in which none was."""
+    described, alpha = _described(say.study, [division]), 1 - say.sample.settings.level
+    see, two = partial(say.see, f"table.{division.kind}"), len(division.labels) == 2
+    kind = "groups" if division.kind == "baseline" else "subgroups"
+    kind = "cohorts" if kind == "subgroups" and say.sample.train is not None else kind
+    between = say(f"baseline.between.{'two_' if two else ''}{kind}")
+
+    def listed(entry: str, descriptions: Sequence[Description], details: str = "") -> str:
+        names = [say.column(description.variable.name) for description in descriptions]
+        if names[_MOST_LISTED:]:
+            names[_MOST_LISTED - 1 :] = [say("list.more", count=len(names) - _MOST_LISTED + 1)]
+        values = {"between": between, "names": names, "details": details, "alpha": say.alpha}
+        return say(f"baseline.results.{entry}", **values, see=see())
+
+    differing = [description for description in described if _p_value(description) < alpha]
+    # Of many, only the markers are given in full.
+    told = [
+        description
+        for description in differing
+        if not differing[MOST_NAMED:] or _is_marker(say, description)
+    ]
+    told = told[:MOST_NAMED]
+    directed = [
+        description for description in told if two and tests_used([description])[0] in _DIRECTED
+    ]
+    if directed:
+        first, second = _group_names(say, division)
+        items = clauses(say, [_with_direction(say, description) for description in directed])
+        yield say("baseline.results.higher", first=first, second=second, items=items, see=see())
+    if others := [description for description in told if description not in directed]:
+        details = (_detail(say, description) for description in others)
+        yield listed("differ", others, say("title.semicolon").join(details))
+    if rest := [description for description in differing if description not in told]:
+        yield listed("many", rest)
+    if alike := [description for description in described if _p_value(description) >= alpha]:
+        yield listed("alike", alike)
+    if untested := [description for description in described if math.isnan(_p_value(description))]:
+        yield listed("described", untested)
+
+
+def clauses(say: Writer, texts: Sequence[str]) -> list[str]:
+    """For ``{items:then}``. Chinese sets commas between clauses, and other marks between nouns."""
+    *first, last = texts
+    return [say("title.comma").join(first), last] if first else [last]
+
+
+def _p_value(description: Description) -> float:
+    return description.statistics.test.p_value if description.statistics.test else math.nan
+
+
+def _is_marker(say: Writer, description: Description) -> bool:
+    return description.variable.name in say.sample.scores
+
+
+def _group_names(say: Writer, division: Division) -> list[str]:
+    if division.kind == "cohorts":
+        return [say.group(code) for code in say.sample.group_codes]
+    headings = tables.column_titles(say, division)
+    roles = (tables.role(say, labels) for labels in division.labels)
+    return [
+        say("baseline.group", label=title) if role is None else say(f"baseline.patients.{role}")
+        for title, role in zip(headings, roles, strict=True)
+    ]
+
+
+def _with_direction(say: Writer, description: Description) -> str:
+    assert description.statistics.test is not None
+    entry = (
+        "baseline.results.up"
+        if description.statistics.test.statistic > 0
+        else "baseline.results.down"
+    )
+    return say(entry, name=say.column(description.variable.name), detail=_detail(say, description))
+
+
+def _detail(say: Writer, description: Description) -> str:
+    """The test; before it, for two groups, their centres or their shares of the upper level."""
+    statistics, test, variable = (
+        description.statistics,
+        description.statistics.test,
+        description.variable,
+    )
+    assert test is not None
+    tested = say.test(SYMBOLS.get(test.method, ""), test.statistic, test.p_value)
+    if isinstance(statistics, DescribedNumbers):
+        if statistics.groups[2:]:
+            return tested
+        first, second = (
+            number_text(description, getattr(g, statistics.shown_as)) for g in statistics.groups
+        )
+        second = f"{second} {titles.unit(say.study, variable.name)}".strip()
+        return say(
+            f"baseline.centres.{statistics.shown_as}", first=first, second=second, test=tested
+        )
+    if statistics.shares.shape != (2, 2):
+        return tested
+    first, second = (say.number(share, "percent") for share in statistics.shares[:, 1])
+    level = titles.label_title(say.study, variable.column, description.levels[1])
+    return say("baseline.centres.count", level=level, first=first, second=second, test=tested)
+
+
+TOPIC = Topic(
+    section="baseline",
+    applies=lambda study: _by_outcome(study) or _by_group(study),
+    tables=(
+        TableKind("baseline", tables.by_outcome, _place),
+        TableKind("cohorts", tables.by_group, _cohorts_place),
+    ),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=partial(_results, brief=True),
+)

@@ -1,0 +1,177 @@
+"""The flow of patients, from the records given to the 2x2 counts, as STARD asks for it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clinroc_jupyter._report import titles
+from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Line, Mark, Texts
+from clinroc_jupyter._report.notes import loss_title
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._syntax.widths import serif_width, wrapped
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.view import View
+
+_MOST_REASONS = 8
+_MOST_SIDE_BY_SIDE = 4
+_GAP = 1.8  # lines between one box and the next below it
+_PADDING = 0.45
+_SANS = 1.15  # its letters are so much wider than those of Times
+_WIDEST = 24.0
+
+
+@dataclass(frozen=True)
+class _Box:
+    """Widths are in ems, and heights in lines."""
+
+    lines: Sequence[str]
+    centre: float
+    width: float
+    top: float = 0
+
+    @staticmethod
+    def of(texts: Sequence[str], centre: float, width: float) -> "_Box":
+        room = (width - 1) / _SANS
+        return _Box([line for t in texts for line in wrapped(t, room, serif_width)], centre, width)
+
+    @property
+    def bottom(self) -> float:
+        return self.top + len(self.lines) + 2 * _PADDING
+
+    def marks(self, key: str) -> Iterator[Mark]:
+        left, right = self.centre - self.width / 2, self.centre + self.width / 2
+        x, y = [left, right, right, left, left], [self.top, self.top, self.bottom, self.bottom]
+        yield _line(f"box {key}", x, [*y, self.top])
+        places = self.top + _PADDING + 0.5 + np.arange(len(self.lines), dtype=np.float64)
+        yield Texts(f"text {key}", np.full(len(places), self.centre), places, tuple(self.lines))
+
+
+def _line(key: str, x: Sequence[float], y: Sequence[float]) -> Line:
+    return Line(key, np.array(x, float), np.array(y, float), weight="thin")
+
+
+def _arrow(key: str, above: _Box, below: _Box) -> Line:
+    x, turn, end = below.centre, below.top - _GAP / 2, below.top
+    return _line(
+        f"arrow {key}",
+        [above.centre, above.centre, x, x, x - 0.25, x, x + 0.25],
+        [above.bottom, turn, turn, end, end - 0.4, end, end - 0.4],
+    )
+
+
+def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    say, flow, middle = Writer(study), study.sample.flow, DIAGRAM_EMS / 2
+    everyone = np.ones(len(study.sample.outcome.codes), bool)
+    marks: list[Mark] = []
+    analysed = _Box.of(_counted(say, say("flow.analysed"), everyone), middle, _WIDEST)
+    if flow.left_out:
+        given = _Box.of(
+            [say("flow.counted", title=say("flow.given"), n=flow.total)], middle, _WIDEST
+        )
+        width = middle - 3
+        aside = _Box.of(_reasons(say), DIAGRAM_EMS - width / 2, width)
+        aside = replace(aside, top=given.bottom + _GAP / 2)
+        analysed = replace(analysed, top=aside.bottom + _GAP / 2)
+        x, y = aside.centre - width / 2, (aside.top + aside.bottom) / 2
+        marks += [*given.marks("given"), *aside.marks("left out"), _arrow("in", given, analysed)]
+        marks.append(
+            _line("arrow out", [middle, x, x - 0.5, x, x - 0.5], [y, y, y - 0.2, y, y + 0.2])
+        )
+    marks += analysed.marks("analysed")
+    boxes = list(_below(say, analysed, DIAGRAM_EMS, selected(study, view), everyone))
+    for place, (above, box) in enumerate(boxes):
+        marks += [*box.marks(str(place)), _arrow(str(place), above, box)]
+    bottom = max([analysed.bottom, *(box.bottom for _, box in boxes)])
+    axes = Axis("", 0, DIAGRAM_EMS, ticks=()), Axis("", bottom, 0, ticks=())
+    return Chart(*axes, tuple(marks), square=False, diagram=True)
+
+
+def _reasons(say: Writer) -> list[str]:
+    flow = say.sample.flow
+    # A picture cannot be filled in, so it is the caption that asks the authors why.
+    counted = [
+        (
+            say("privacy.in_figure")
+            if loss.reason == "individual"
+            else loss_title(say.study, loss),
+            loss.rows,
+        )
+        for loss in flow.losses
+    ]
+    if len(counted) > _MOST_REASONS:
+        rest = sum(rows for _, rows in counted[_MOST_REASONS - 1 :])
+        counted[_MOST_REASONS - 1 :] = [(say("results.other_reasons"), rest)]
+    every = [(say("flow.left_out"), flow.left_out), *counted]
+    return [say("flow.counted", title=title, n=rows) for title, rows in every]
+
+
+def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
+    """How many these rows are, and how many have each outcome."""
+    study, outcome, size = say.study, say.sample.outcome, say.sample.design.size
+    if say.sample.time is None and not outcome.multiclass:
+        sides = zip(titles.side_titles(study, Key("")), (1, 0), strict=True)
+        parts = [(name, outcome.codes == code) for name, code in sides]
+    else:
+        parts = [
+            (titles.label_title(study, outcome.name, label), outcome.labels.codes == code)
+            for code, label in enumerate(outcome.labels.labels)
+            if (outcome.labels.codes == code).any()
+        ]
+    lines = [
+        say("format.labelled", name=name, value=size(rows & members)) for name, members in parts
+    ]
+    return [say("flow.counted", title=title, n=size(rows)), *lines[: _MOST_REASONS + 4]]
+
+
+def _below(
+    say: Writer, above: _Box, room: float, key: Key, rows: Bools
+) -> Iterator[tuple[_Box, _Box]]:
+    """Each box under this one, with the box that it hangs from: cohorts, then test results."""
+    sample = say.sample
+    if sample.groups is None or sample.train is None:
+        yield from _row(say, above, room, _results(say, replace(key, group=None), rows))
+        return
+    codes = sample.group_codes[:_MOST_SIDE_BY_SIDE]
+    cohorts = [(titles.group_title(say.study, c), sample.groups.codes == c) for c in codes]
+    if len(sample.group_codes) > len(codes):
+        cohorts[-1] = say("flow.other_cohorts"), ~np.isin(sample.groups.codes, codes[:-1])
+    boxes = _row(say, above, room, cohorts)
+    yield from boxes
+    if len(codes) == 2:
+        lowest = max(box.bottom for _, box in boxes)
+        for code, (_, cohort_rows), (_, box) in zip(codes, cohorts, boxes, strict=True):
+            results = _results(say, replace(key, group=code), cohort_rows)
+            yield from _row(say, box, room / 2, results, lowest)
+
+
+def _row(
+    say: Writer, above: _Box, room: float, parts: Sequence[tuple[str, Bools]], under: float = 0
+) -> list[tuple[_Box, _Box]]:
+    slot, top = room / max(len(parts), 1), max(above.bottom, under) + _GAP
+    centres = above.centre + slot * (np.arange(len(parts)) - (len(parts) - 1) / 2)
+    boxes = (
+        _Box.of(_counted(say, *part), centre, min(slot - 1, _WIDEST))
+        for part, centre in zip(parts, centres, strict=True)
+    )
+    return [(above, replace(box, top=top)) for box in boxes]
+
+
+def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
+    """The rows that a score calls positive and negative, and any that lack it."""
+    study, score = say.study, say.sample.scores[key.name]
+    if score.values.ndim > 1 or np.isnan(threshold := study.thresholds(key)[0]):
+        return []
+    name, positive = say.score(key.name), score.turned(score.values) >= threshold
+    criterion = titles.criterion_of(study, key).replace(" ", "\u00a0")
+    entry = "flow.positive" if score.yes_no else "flow.positive_at"
+    parts = [
+        (say(entry, name=name, criterion=criterion), rows & positive),
+        (say("flow.negative", name=name), rows & score.present & ~positive),
+    ]
+    lacking = rows & ~score.present
+    return [*parts, (say("flow.lacking", name=name), lacking)] if lacking.any() else parts

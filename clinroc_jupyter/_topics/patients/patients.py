@@ -1,0 +1,381 @@
+"""Who was analysed: the definitions for Methods, and the counts for Results."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clinroc_jupyter._data.times import span_phrase
+from clinroc_jupyter._report.chart import Chart
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Draft, Row, frame
+from clinroc_jupyter._report.notes import loss_title
+from clinroc_jupyter._report.titles import (
+    class_title,
+    column_heading,
+    horizon_title,
+    label_title,
+    score_title,
+)
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._study.sample import Key, Sample
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.patients.charts import chart as flow_chart
+from clinroc_jupyter._topics.shared.leading import example, leader, measured, models
+from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View
+
+_CODE = re.compile(r"-?[0-9.]+|True|False")
+_MOST_GRADES = 10
+_MOST_STEPS_IN_PRINT = 40
+
+
+def _flow(study: Study) -> Draft:
+    words, flow = Words(study.language), study.sample.flow
+    rows: list[Row] = []
+    printed: list[Row] = []
+    for step, loss, count in [
+        ("given", None, flow.total),
+        *(("left_out", loss, loss.rows) for loss in flow.losses),
+        ("analysed", None, flow.analysed),
+        *(("lacking", loss, loss.rows) for loss in flow.partial),
+    ]:
+        why = {key: getattr(loss, key, "") for key in ("reason", "column", "mark")}
+        rows.append({"step": step, **why, "rows": count})
+        reason = ""
+        if loss is not None:
+            lacking = step == "lacking"
+            reason = score_title(study, loss.column) if lacking else loss_title(study, loss)
+        if len(printed) < _MOST_STEPS_IN_PRINT or step == "analysed":
+            title = Cell(words(f"step.{step}", reason=reason), indent=loss is not None)
+            printed.append({"step": title, "rows": count})
+    notes = [words("footnote.flow")] if flow.losses else []
+    if len(printed) < len(rows):
+        notes.append(words("footnote.first_rows", shown=len(printed), total=len(rows)))
+    return Draft(frame(rows), {"step": "label", "rows": "count"}, notes, printed)
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    yield say("caption.plot.flow")
+    if say.sample.flow.left_out:
+        yield say("footnote.flow")
+    if say.sample.flow.individual:
+        yield say("privacy.caption", excluded=_individually(say))
+    if say.sample.design.weight is not None and not say.sample.design.frequency:
+        yield say("caption.detail.unweighted")
+
+
+def _subject(study: Study) -> Key:
+    return replace(example(study), name=leader(study))
+
+
+def _flow_place(study: Study) -> Place:
+    return "supplement" if study.sample.flow.left_out else "extra"
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    study, sample = say.study, say.sample
+    if study.screening is not None:
+        yield say("methods.screened", count=len(study.screening))
+    else:
+        entry = "methods.roc" if sample.time is None else "methods.timed_roc"
+        yield say(entry, names=say.scores(study.names))
+    yield from _population(say)
+    yield from outcome(say)
+    yield from _values(say)
+    yield from missing(say)
+    yield from design(say)
+
+
+def _population(say: Writer) -> Iterator[str]:
+    """Who was eligible, and the columns that were worked out from others."""
+    prepared, definitions = say.sample.prepared, say.sample.definitions
+    steps = () if prepared is None else prepared.exclusions
+    if conditions := [step.condition for step in steps if step.listed_by is None]:
+        yield say("methods.eligible", conditions=conditions)
+    for column, changes in prepared.recodings if prepared else ():
+        pairs = [say("methods.recoded_value", old=old, new=new) for old, new in changes.items()]
+        yield say("methods.recoded", name=say.column(column), changes=pairs)
+    # A transformed marker, such as log(CRP), is its own definition.
+    texts = [
+        say("methods.defined", name=say.column(definition.name), formula=definition.formula)
+        for definition in definitions
+        if definition.name != str(definition.formula)
+    ]
+    if texts:
+        yield say(
+            "methods.derived", definitions=say("title.semicolon").join(texts), count=len(texts)
+        )
+    if at_limit := [
+        say.column(definition.name) for definition in definitions if definition.at_limit
+    ]:
+        yield say("methods.derived_at_limit", names=say.names(at_limit))
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    sample, endpoint = say.sample, say.sample.outcome
+    yield from _population(say)
+    if endpoint.multiclass:
+        names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
+        yield say("brief.classes", outcome=say.outcome, names=names)
+    else:
+        controls, cases = map(say.either, endpoint.classes)
+        if sample.time is None:
+            yield say("brief.cases", outcome=say.outcome, cases=cases, controls=controls)
+        else:
+            yield say("brief.event", outcome=say.outcome, event=cases)
+        if endpoint.competing:
+            yield say("methods.competing", labels=say.either(endpoint.competing))
+        if lower := say.study.lower:
+            yield say("brief.lower", names=say.scores(lower))
+    if any(finding.code == "detection_limit" for finding in sample.findings):
+        yield say("brief.limits")
+    if sample.flow.partial:
+        yield say("brief.missing.keep")
+    elif any(loss.reason == "missing" for loss in sample.flow.losses):
+        yield say("brief.missing.drop")
+    yield from design(say)
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    everyone = _everyone(say.sample)
+    yield say("results.analysed", size=size(say, everyone), make_up=make_up(say, everyone))
+
+
+def outcome(say: Writer) -> Iterator[str]:
+    sample, endpoint = say.sample, say.sample.outcome
+    if endpoint.multiclass:
+        names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
+        yield say("methods.classes", outcome=say.outcome, count=len(endpoint.classes), names=names)
+        yield say("methods.reference_standard")
+        return
+    controls, cases = map(say.either, endpoint.classes)
+    if sample.time is None:
+        yield say("methods.cases", outcome=say.outcome, cases=cases, controls=controls)
+        yield say("methods.reference_standard")
+    else:
+        yield from _event(say, cases)
+    if measured(say.study):
+        yield _direction(say)
+
+
+def _event(say: Writer, event: str) -> Iterator[str]:
+    sample, endpoint = say.sample, say.sample.outcome
+    horizons = say.names((horizon_title(say.study, horizon) for horizon in sample.horizons), 12)
+    time = column_heading(say.study, sample.columns["time"])
+    yield say("methods.event", outcome=say.outcome, event=event, time=time, horizons=horizons)
+    if endpoint.censored:
+        yield say("methods.censored_labels", labels=say.either(endpoint.censored))
+    if endpoint.competing:
+        yield say("methods.competing", labels=say.either(endpoint.competing))
+    yield say("methods.censoring")
+    yield say("methods.ascertainment")
+
+
+def _direction(say: Writer) -> str:
+    lower, count = say.study.lower, len(say.study.screening or say.study.names)
+    kind = "higher" if not lower else "lower" if len(lower) == count else "mixed"
+    return say(f"methods.direction.{kind}", names=say.scores(lower, 12))
+
+
+def _values(say: Writer) -> Iterator[str]:
+    scores = [say.sample.scores[name] for name in say.study.names]
+    graded = [
+        say("methods.grades", name=say.score(score.name), grades=_grades(dict(score.texts)))
+        for score in scores
+        if score.graded and not score.yes_no
+    ]
+    if graded:
+        yield say("methods.graded", names=say.names(graded))
+    limits: dict[str, list[str]] = {}
+    for finding in say.sample.findings:
+        if finding.code == "detection_limit":
+            limits.setdefault(str(finding.values["name"]), []).append(str(finding.values["limit"]))
+    if not limits:
+        return
+    each = (
+        say("methods.limit", name=say.column(name), limits=say.quoted(texts))
+        for name, texts in limits.items()
+    )
+    yield say("methods.limits", names=say.names(each))
+    if any(finding.code == "detection_limits_merged" for finding in say.sample.findings):
+        yield say("methods.limits_merged")
+    fitted = (score.predictions for score in scores if score.predictions)
+    if any(
+        str(coding.predictor.column) in limits
+        for predictions in fitted
+        for coding in predictions.codings
+    ):
+        yield say("methods.limits_in_models")
+
+
+def _grades(texts: dict[float, str]) -> str:
+    grades = [texts[rank] for rank in sorted(texts)]
+    return " < ".join(grades if len(grades) <= _MOST_GRADES else [*grades[:2], "…", grades[-1]])
+
+
+def missing(say: Writer) -> Iterator[str]:
+    sample, flow = say.sample, say.sample.flow
+    reasons = {loss.reason for loss in flow.losses}
+    built_in = [score.model.built_in for score in models(say.study) if score.model]
+    if sample.settings.missing == "keep" and (flow.partial or built_in):
+        yield say("methods.missing.keep")
+        if any(built_in):
+            yield say("methods.missing.imputed")
+        if not all(built_in):
+            yield say("methods.missing.passed")
+    else:
+        yield say("methods.missing.drop" if "missing" in reasons else "methods.missing.none")
+    for reason in ("other_label", "zero_weight"):
+        if reason in reasons:
+            yield say(f"methods.missing.{reason}")
+
+
+def design(say: Writer) -> Iterator[str]:
+    sampling, columns = say.sample.design, say.sample.columns
+    if "weight" in columns:
+        kind = "frequency" if sampling.frequency else "sampling"
+        yield say(f"methods.{kind}_weights", column=say.column(columns["weight"]))
+    if sampling.patient is not None:
+        yield say("methods.repeated_rows", column=say.column(columns["id"]))
+
+
+def _individually(say: Writer) -> str:
+    return say("privacy.excluded", rows=say.sample.flow.individual)
+
+
+def _exclusions(say: Writer) -> str:
+    """``age missing, 3; CRP missing, 2``, the commonest first."""
+    losses = sorted(say.sample.flow.losses, key=lambda loss: -loss.rows)
+    counted = [
+        (loss_title(say.study, loss), loss.rows) for loss in losses if loss.reason != "individual"
+    ]
+    if len(counted) > MOST_NAMED:
+        rest = sum(rows for _, rows in counted[MOST_NAMED - 1 :])
+        counted[MOST_NAMED - 1 :] = [(say("results.other_reasons"), rest)]
+    each = [say("results.reason", reason=reason, rows=rows) for reason, rows in counted]
+    each += [_individually(say)] if say.sample.flow.individual else []
+    return say("title.semicolon").join(each)
+
+
+def _everyone(sample: Sample) -> Bools:
+    return np.ones(len(sample.outcome.codes), bool)
+
+
+def _results(say: Writer) -> Iterator[str]:
+    sample, flow, everyone = say.sample, say.sample.flow, _everyone(say.sample)
+    if flow.left_out == flow.individual > 0:
+        see = say.see("table.flow", "plot.flow")
+        yield say("privacy.all_excluded", total=flow.total, excluded=_individually(say), see=see)
+    elif flow.left_out:
+        values = {"total": flow.total, "rows": flow.left_out, "reasons": _exclusions(say)}
+        yield say("results.excluded", **values, see=say.see("table.flow", "plot.flow"))
+    yield say("results.analysed", size=size(say, everyone), make_up=make_up(say, everyone))
+    if sample.train is None:
+        yield from follow_up(say, everyone)
+    if sample.design.weight is not None and not sample.design.frequency:
+        yield say("results.unweighted")
+    if flow.partial:
+        sizes = [sample.design.size(sample.scores[name].present) for name in say.study.names]
+        if min(sizes) < sample.design.size(everyone):
+            kind = "results.sizes_differ" if min(sizes) < max(sizes) else "results.sizes_less"
+            yield say(kind, low=min(sizes), high=max(sizes), unit=_unit(say))
+
+
+def follow_up(say: Writer, rows: Bools) -> Iterator[str]:
+    sample = say.sample
+    if sample.time is not None and math.isfinite(median := sample.followup(rows).median_followup()):
+        if sample.time_unit is None:
+            time = say.column(sample.columns["time"])
+            yield say("results.followup", median=f"{median:.5g}", time=time)
+        else:
+            span = span_phrase(float(f"{median:.4g}"), sample.time_unit)
+            yield say("results.followup_span", median=span)
+
+
+def _unit(say: Writer) -> str:
+    """Chinese counts patients and observations with different words."""
+    return say("prose.per_patient" if say.sample.design.patient is None else "prose.per_row")
+
+
+def size(say: Writer, rows: Bools) -> str:
+    sampling = say.sample.design
+    kind = "patients" if sampling.patient is None else "observations"
+    return say(f"results.{kind}", count=sampling.size(rows), patients=sampling.patients(rows))
+
+
+def make_up(say: Writer, rows: Bools) -> str:
+    """How these rows divide among the classes."""
+    sample, endpoint = say.sample, say.sample.outcome
+    sizes = class_sizes(sample, rows)
+
+    def share(count: int) -> str:
+        percent = say.number(count / sum(sizes) if sum(sizes) else math.nan, "percent")
+        return say("results.share", count=count, percent=percent, unit=_unit(say))
+
+    if len(sizes) > MOST_NAMED:
+        extremes = {"low": min(sizes), "high": max(sizes), "unit": _unit(say)}
+        return say("results.many_classes", count=len(sizes), **extremes)
+    if endpoint.multiclass:
+        titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
+        each = zip(titles, sizes, strict=True)
+        return say.series(say("results.class", label=c, share=share(n)) for c, n in each)
+    others, label = map(say.either, endpoint.classes)
+    if sample.time is None:
+        # Codes such as 0 and 1 tell a reader nothing, unless the controls pool several of them.
+        titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
+        coded = len(endpoint.classes[0]) == 1 and all(_CODE.fullmatch(title) for title in titles)
+        return say.series(
+            say(
+                f"results.{side}",
+                count=sizes[code],
+                unit=_unit(say),
+                percent=say.number(sizes[code] / sum(sizes), "percent"),
+                label="" if coded else say("results.labelled", label=text),
+            )
+            for side, code, text in (("cases", 1, label), ("controls", 0, others))
+        )
+    competing = int(sample.followup(rows).competing.sum())
+    clauses = [say("results.events", share=share(sizes[1]), label=label)]
+    if endpoint.competing:
+        clauses.append(say("results.competing", share=share(competing)))
+    censored = sizes[0] - competing
+    return say.series([*clauses, say("results.censored", share=share(censored), count=censored)])
+
+
+def class_sizes(sample: Sample, rows: Bools) -> list[int]:
+    codes = sample.outcome.codes
+    return [sample.design.size(rows & (codes == k)) for k in range(len(sample.outcome.classes))]
+
+
+def _on_missing(say: Writer) -> Iterator[str]:
+    flow = say.sample.flow
+    yield from missing(say)
+    if flow.left_out:
+        share = say.number(flow.left_out / flow.total, "percent")
+        values = {"rows": flow.left_out, "total": flow.total, "share": share}
+        yield say("reviewers.left_out", **values, see=say.see("table.flow"))
+    if flow.partial or any(loss.reason == "missing" for loss in flow.losses):
+        yield say("reviewers.missing_bias")
+
+
+def _on_dependence(say: Writer) -> Iterator[str]:
+    if say.sample.design.patient is not None:
+        yield say("reviewers.dependence", size=size(say, _everyone(say.sample)))
+
+
+TOPIC = Topic(
+    section="patients",
+    tables=(TableKind("flow", _flow),),
+    plots=(PlotKind("flow", flow_chart, _caption, _flow_place, subject=_subject),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_results,
+    abstract=_abstract,
+    answers={"missing": _on_missing, "dependence": _on_dependence},
+)

@@ -1,0 +1,253 @@
+"""The table of patients, by outcome or by group."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from clinroc_jupyter._report import formats, titles
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, each
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.clinical.baseline import DescribedNumbers
+from clinroc_jupyter._stats.clinical.summaries import Summary
+from clinroc_jupyter._study.diagnosis import baseline
+from clinroc_jupyter._study.diagnosis.baseline import SUMMARIES, Description, Division
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import some
+from clinroc_jupyter.errors import RocError
+
+SYMBOLS = {
+    "welch-t": "t",
+    "welch-anova": "F",
+    "mann-whitney": "Z",
+    "kruskal-wallis": "H",
+    "pearson": "χ²",
+}
+_UNPRINTED: Columns = {
+    **each("count", "n", "count"),
+    **each("significant", *SUMMARIES),
+    "percent": "statistic",
+}
+_PLAIN = 1e-8, 1e9  # spreads that need no exponent
+
+
+def by_outcome(study: Study) -> Draft:
+    return _draft(study, baseline.by_outcome(study.sample))
+
+
+def by_group(study: Study) -> Draft:
+    if study.sample.groups is None:
+        raise RocError("cohorts_need_groups")
+    return _draft(study, baseline.by_group(study.sample))
+
+
+def form(description: Description) -> str:
+    return (
+        description.statistics.shown_as
+        if isinstance(description.statistics, DescribedNumbers)
+        else "count"
+    )
+
+
+def forms(say: Writer, described: Sequence[Description]) -> list[str]:
+    used = set(map(form, described))
+    return [
+        say(f"baseline.form.{summary}")
+        for summary in ("mean", "median", "count")
+        if summary in used
+    ]
+
+
+def tests_used(described: Sequence[Description]) -> list[str]:
+    tests = (description.statistics.test for description in described)
+    used = {test.method for test in tests if test and not math.isnan(test.p_value)}
+    return [method for method in (*SYMBOLS, "fisher", "fisher-monte-carlo") if method in used]
+
+
+def role(say: Writer, labels: tuple[Any, ...]) -> str | None:
+    """What to call a column of two classes, or of follow-up, whose labels are bare codes."""
+    outcome = say.sample.outcome
+    printed = [titles.label_title(say.study, outcome.name, label) for label in labels]
+    if outcome.multiclass or isinstance(labels[0], str) or printed != list(map(str, labels)):
+        return None
+    if say.sample.time is None:
+        return "cases" if labels == outcome.classes[1] else "controls"
+    if labels == outcome.classes[1]:
+        return "event"
+    return "competing" if labels == outcome.competing else "censored"
+
+
+def column_titles(say: Writer, division: Division) -> list[str]:
+    study = say.study
+    if division.kind == "cohorts":
+        return [titles.group_title(study, code) for code in say.sample.group_codes]
+    headings = []
+    for labels in division.labels:
+        printed = [titles.label_title(study, division.name, label) for label in labels]
+        title = " / ".join(say.words.format_field(label, "") for label in some(printed, MOST_NAMED))
+        side = role(say, labels)
+        headings.append(title if side is None else say(f"baseline.heading.{side}", label=title))
+    return headings
+
+
+def number_text(description: Description, value: float) -> str:
+    """With three digits of the variable's spread. A result beyond a limit is that limit's text."""
+    if value in description.limits:
+        return description.limits[value]
+    assert isinstance(description.statistics, DescribedNumbers)
+    groups = description.statistics.groups
+    spreads = [g.sd if description.statistics.shown_as == "mean" else g.q3 - g.q1 for g in groups]
+    sizes = [size for size in spreads if size > 1e-12 * abs(value)] or [
+        abs(g.median) for g in groups
+    ]
+    size = min((size for size in sizes if size > 0), default=10)
+    if not (_PLAIN[0] <= size < _PLAIN[1] or math.isnan(value)):
+        return f"{value:.3e}"
+    return formats.decimal(value, max(2 - math.floor(math.log10(min(size, _PLAIN[1]))), 0))
+
+
+def _draft(study: Study, division: Division) -> Draft:
+    say, described = Writer(study), list(baseline.descriptions(study, division))
+    if not described:
+        raise RocError("nothing_to_describe")
+    rows = [row for description in described for row in _rows(description, division)]
+    numbers = pd.DataFrame(rows)
+    for key in ("level", "column"):  # beside a None, pandas would turn the label 1 into 1.0
+        numbers[key] = pd.Series([row[key] for row in rows], dtype=object)
+    sizes = baseline.sizes(study.sample, division)
+    heads = {
+        f"column {place}": Cell(title, say("baseline.size", n=sizes[place]))
+        for place, title in enumerate(column_titles(say, division))
+    }
+    columns: Columns = {"variable": "label", **each("count", *heads)}
+    if numbers["missing"].any():
+        columns = {**columns, "missing": "count"}
+    if tests_used(described):
+        columns = {**columns, "statistic": "statistic", "p_value": "p"}
+    spanned = "" if study.sample.split is not None and division.kind == "cohorts" else division.name
+    return Draft(
+        numbers,
+        {**columns, "smd": "statistic"},
+        list(_footnotes(say, division, described)),
+        [row for description in described for row in _printed(say, description, list(heads))],
+        titles=heads,
+        spans=dict.fromkeys(heads, spanned and say.column(spanned)),
+        unprinted=_UNPRINTED,
+        caption=_caption(say, division),
+    )
+
+
+def _caption(say: Writer, division: Division) -> str:
+    if division.kind == "baseline":
+        return say("caption.table.baseline", outcome=say.outcome)
+    if say.sample.train is not None:
+        return say("baseline.by_cohort")
+    return say("baseline.by_group", column=say.column(division.name))
+
+
+def _rows(description: Description, division: Division) -> Iterator[Row]:
+    statistics, test = description.statistics, description.statistics.test
+    tested = {
+        "shown_as": form(description),
+        "test": test.method if test else "none",
+        "statistic": test.statistic if test else math.nan,
+        "p_value": test.p_value if test else math.nan,
+        "smd": statistics.smd,
+    }
+    for level, label in enumerate(description.levels or (None,)):
+        for place, labels in enumerate(division.labels):
+            column = " / ".join(map(str, labels)) if labels[1:] else labels[0]
+            if isinstance(statistics, DescribedNumbers):
+                summary, count, percent = statistics.groups[place], math.nan, math.nan
+            else:
+                summary = Summary(
+                    int(statistics.counts[place].sum()), int(statistics.missing[place])
+                )
+                count, percent = (
+                    statistics.counts[place, level],
+                    100 * statistics.shares[place, level],
+                )
+            row = {"variable": description.variable.name, "level": label, "column": column}
+            row |= {key: getattr(summary, key) for key in ("n", "missing", *SUMMARIES)}
+            yield row | {"count": count, "percent": percent} | tested
+
+
+def _printed(say: Writer, description: Description, keys: Sequence[str]) -> Iterator[Row]:
+    statistics, test, variable = (
+        description.statistics,
+        description.statistics.test,
+        description.variable,
+    )
+    blank: Row = dict.fromkeys([*keys, "missing", "statistic", "p_value", "smd"], Cell(""))
+    first = blank | {
+        "variable": Cell(titles.column_heading(say.study, variable.name)),
+        "missing": Cell(
+            " / ".join(map(str, description.missing)) if any(description.missing) else "0"
+        ),
+        "statistic": math.nan,
+        "p_value": test.p_value if test else math.nan,
+        "smd": statistics.smd,
+    }
+    if test and not math.isnan(test.p_value):
+        text = say("baseline.fisher")
+        if test.method in SYMBOLS:
+            value = formats.decimal(test.statistic, 2)
+            text = say("baseline.statistic", symbol=SYMBOLS[test.method], value=value)
+        first["statistic"] = Cell(text)
+    if isinstance(statistics, DescribedNumbers):
+        yield first | {
+            k: _summary(say, description, g) for k, g in zip(keys, statistics.groups, strict=True)
+        }
+        return
+    yield first
+    for level, label in enumerate(description.levels):
+        row = {"variable": Cell(titles.label_title(say.study, variable.column, label), indent=True)}
+        for place, key in enumerate(keys):
+            percent = say(
+                "baseline.share", percent=formats.percent(statistics.shares[place, level])
+            )
+            row[key] = Cell(str(Cell(str(statistics.counts[place, level]), percent)))
+        yield blank | row
+
+
+def _summary(say: Writer, description: Description, summary: Summary) -> Cell:
+    if not summary.n:
+        return Cell(formats.UNDEFINED)
+    mean, sd, median, q1, q3 = (
+        number_text(description, getattr(summary, key)) for key in SUMMARIES
+    )
+    if form(description) == "mean":
+        return Cell(say("baseline.mean", mean=mean, sd=sd))
+    return Cell(median, say("baseline.quartiles", low=q1, high=q3))
+
+
+def _footnotes(say: Writer, division: Division, described: Sequence[Description]) -> Iterator[str]:
+    sample, design = say.sample, say.sample.design
+    yield say("baseline.footnote.forms", forms=forms(say, described))
+    if tests := [say(f"baseline.test.{method}") for method in tests_used(described)]:
+        yield say("baseline.footnote.tests", tests=say("title.semicolon").join(tests))
+    yield say("baseline.footnote.mean_smd" if division.labels[2:] else "baseline.footnote.smd")
+    if any(any(description.missing) for description in described):
+        yield say("baseline.footnote.missing")
+    if names := [
+        say.column(description.variable.name) for description in described if description.limits
+    ]:
+        yield say("baseline.footnote.limits", names=names)
+    if design.weight is not None and not design.frequency:
+        yield say("baseline.footnote.weighted")
+    if design.patient is not None:
+        names = [
+            say.column(description.variable.name) for description in described if description.by_row
+        ]
+        if len(names) < len(described):
+            yield say("baseline.footnote.per_patient")
+        if names:
+            yield say("baseline.footnote.by_row", names=names)
+        if sum(baseline.sizes(sample, division)) > design.patients(division.place >= 0):
+            yield say("baseline.footnote.in_two")
+    if division.kind == "baseline" and sample.time is not None:
+        yield say("baseline.footnote.censored")
+    if division.kind == "baseline" and sample.train is not None:
+        yield say("baseline.footnote.all_cohorts")

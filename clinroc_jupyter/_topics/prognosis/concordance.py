@@ -1,0 +1,225 @@
+"""The C-index of each score, over all of follow-up and up to each horizon."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
+from clinroc_jupyter._report.titles import horizon_title
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._study.prognosis.concordance import (
+    check_censored,
+    compared,
+    concordance,
+    corrected,
+)
+from clinroc_jupyter._study.prognosis.risk_groups import has_competing
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.validation import nested_test
+from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, models
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+
+_COLUMNS: Columns = {
+    **STUBS,
+    **each("count", "n", "events"),
+    **each("decimal", "harrell", "harrell_corrected", "uno", "difference"),
+    "z": "statistic",
+    "p_value": "p",
+}
+_OF_A_COHORT = ("n", "events", "harrell", "harrell_corrected", "difference", "z", "p_value")
+
+
+def _reference(study: Study) -> str:
+    """The score that is compared with each other one: the leading model, or else the first."""
+    return leader(study) if models(study) else study.names[0]
+
+
+def _whole(study: Study, name: str) -> list[Key]:
+    """In each cohort. Harrell's C of a column for each horizon is that of the last."""
+    return in_cohorts(study, Key(name, horizon=study.sample.horizons[-1]))
+
+
+def _is_nested(study: Study, key: Key) -> bool:
+    fitted_here = key.group == study.sample.train
+    return fitted_here and nested_test(study.sample, _reference(study), key.name) is not None
+
+
+def _against(study: Study, key: Key) -> Comparison | None:
+    """The reference less this score. Nested models are for the likelihood-ratio test."""
+    sample, reference = study.sample, replace(key, name=_reference(study))
+    if key == reference:
+        return None
+    comparison = compared(sample, reference, key, "harrell", sample.settings.alternative)
+    if not _is_nested(study, key):
+        return comparison
+    return Comparison(
+        Estimate(comparison.difference.value), math.nan, math.nan, comparison.n, "none"
+    )
+
+
+def _row(study: Study, key: Key) -> Row:
+    sample, unknown = study.sample, Estimate(math.nan)
+    followup, whole = sample.followup(sample.rows(key)), replace(key, horizon=sample.horizons[-1])
+    row = identity(study, key) | {"n": len(followup.time), "events": int(followup.event.sum())}
+    row |= limits("harrell", concordance(sample, whole))
+    if any(score.predictions and score.predictions.validation.resamples for score in models(study)):
+        row |= limits("harrell_corrected", corrected(sample, whole) or unknown)
+    row |= limits("uno", concordance(sample, key, "uno"))
+    if study.names[1:]:
+        comparison = _against(study, whole) or Comparison(unknown, math.nan, math.nan, 0, "none")
+        row |= {"versus": _reference(study), **limits("difference", comparison.difference)}
+        row |= {"z": comparison.statistic, "p_value": comparison.p_value}
+    return row
+
+
+def _table(study: Study) -> Draft:
+    """What does not depend on the horizon is printed once."""
+    check_censored(study.sample, "concordance")
+    say, rows = Writer(study), [_row(study, key) for key in study.score_keys()]
+    first, blank = study.sample.horizons[0], dict.fromkeys(_OF_A_COHORT, Cell(""))
+    printed = [
+        row if row["horizon"] == first else row | {key: blank[key] for key in blank if key in row}
+        for row in rows
+    ]
+    notes = [say("concordance.footnote.harrell"), say("concordance.footnote.uno")]
+    return Draft(frame(rows), _COLUMNS, [*notes, *_footnotes(say)], printed, _titles(say))
+
+
+def _brief(study: Study) -> Draft:
+    say = Writer(study)
+    rows = [_row(study, key) for name in study.names for key in _whole(study, name)]
+    numbers = frame(rows).drop(columns=["horizon", "uno", "uno_low", "uno_high"])
+    notes = [say("concordance.footnote.harrell"), *_footnotes(say)]
+    return Draft(numbers, _COLUMNS, notes, titles=_titles(say))
+
+
+def _titles(say: Writer) -> dict[str, str]:
+    return {"difference": say("concordance.difference")}
+
+
+def _footnotes(say: Writer) -> Iterator[str]:
+    study = say.study
+    keys = [key for name in study.names for key in _whole(study, name)]
+    if has_competing(study):
+        yield say("concordance.competing")
+    if any(study.sample.is_apparent(key) for key in keys):
+        yield say("concordance.footnote.apparent")
+    if any(say.sample.curve(key).cross_validated for key in keys):
+        yield say("concordance.footnote.held_out")
+    if any(corrected(say.sample, key) for key in keys):
+        yield say("concordance.footnote.corrected")
+    if study.names[1:]:
+        yield say("concordance.footnote.difference", name=say.score(_reference(study)))
+        if say.sample.settings.alternative != "two-sided":
+            yield say("concordance.footnote.one_sided")
+    if any(_is_nested(study, key) for key in keys):
+        yield say("concordance.footnote.nested")
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    study = say.study
+    horizons = say.names(horizon_title(study, horizon) for horizon in say.sample.horizons)
+    yield say("concordance.methods", horizons=horizons, level=say.level)
+    if study.names[1:]:
+        yield say("concordance.methods_paired", name=say.score(_reference(study)))
+    if has_competing(study):
+        yield say("concordance.competing")
+    every = [key for name in study.names for key in _whole(study, name)]
+    if any(concordance(say.sample, key).method.endswith("-cv") for key in every):
+        yield say("concordance.methods_widened")
+
+
+def _leads(say: Writer) -> bool:
+    """A paper about a Cox model states its C-index, wherever the table is."""
+    return say.holds("table.concordance") or bool(models(say.study))
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    if _leads(say):
+        yield say("concordance.brief_paired" if say.study.names[1:] else "concordance.brief")
+
+
+def _of_score(say: Writer, name: str, see: str = "") -> str:
+    keys, texts = _whole(say.study, name)[:MOST_NAMED], []
+    for key in keys:
+        value = say.estimate(concordance(say.sample, key), first=key is keys[0])
+        values = {"value": value, "where": say.where(replace(key, horizon=None))}
+        if not say.sample.is_apparent(key):
+            texts.append(say("results.there", **values))
+        elif corrected_index := corrected(say.sample, key):
+            texts.append(
+                say("concordance.corrected", **values, corrected=say.number(corrected_index.value))
+            )
+        else:
+            texts.append(say("concordance.apparent", **values))
+    return say("concordance.results", name=say.score(name), values=say.series(texts), see=see)
+
+
+def _compared(say: Writer, key: Key) -> Iterator[str]:
+    """A model's test on its own patients favours it, and is left to the table."""
+    study, reference = say.study, _reference(say.study)
+    comparison = _against(study, key)
+    apparent = study.sample.is_apparent(key) or study.sample.is_apparent(
+        replace(key, name=reference)
+    )
+    if comparison is None or apparent or math.isnan(comparison.p_value):
+        return
+    size, relation = comparison.difference, "alike"
+    if comparison.p_value < 1 - say.sample.settings.level:
+        relation = "higher" if size.value > 0 else "lower"
+    if relation == "lower":
+        size = replace(size, value=-size.value, low=-size.high, high=-size.low)
+    test = say.test("Z", comparison.statistic, comparison.p_value)
+    if say.sample.settings.alternative != "two-sided":
+        test = say("results.one_sided", p=test)
+    yield say(
+        f"results.compared.{relation}",
+        measure=say("concordance.measure"),
+        see="",
+        a=say.score(reference),
+        b=say.score(key.name),
+        where=say.where(replace(key, horizon=None)),
+        **say.limits(size),
+        level=say.level,
+        test=test,
+    )
+
+
+def _results(say: Writer) -> Iterator[str]:
+    study, reference = say.study, _reference(say.study)
+    others = [name for name in study.names if name != reference]
+    others = others if len(others) < MOST_IN_FULL else []
+    for name in (reference, *others):
+        yield _of_score(say, name, say.see("table.concordance"))
+    for name in others:
+        yield from _compared(say, _whole(study, name)[-1])
+
+
+def _brief_results(say: Writer) -> Iterator[str]:
+    if _leads(say):
+        yield from _results(say)
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    if _leads(say):
+        yield _of_score(say, _reference(say.study))
+
+
+def _place(study: Study) -> Place:
+    return "main" if models(study) else "if room"
+
+
+TOPIC = Topic(
+    section="concordance",
+    applies=lambda study: study.sample.time is not None,
+    tables=(TableKind("concordance", _table, _place, brief=_brief),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_brief_results,
+    abstract=_abstract,
+)

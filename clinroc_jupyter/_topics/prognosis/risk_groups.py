@@ -1,0 +1,115 @@
+"""What risk groups and their test are called, and which of them a paper is about."""
+
+import math
+from dataclasses import replace
+
+from clinroc_jupyter._report import formats, titles
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._study.diagnosis.zones import edges_of
+from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared.leading import best, leader, models
+
+_LEVELS = {1: ("all",), 2: ("low", "high"), 3: ("low", "intermediate", "high")}
+
+
+def last_horizon(study: Study, name: str) -> float:
+    """The last at which every cohort has a curve, or else the very last."""
+    sample = study.sample
+    lacking = {
+        k.horizon for k in study.score_keys() if k.name == name and not sample.curve(k).defined
+    }
+    return max(set(sample.horizons) - lacking or sample.horizons)
+
+
+def leading(study: Study) -> Key:
+    """The split that a paper reports. One that the analyst gave goes before one from a rule."""
+    keys = [key for key in study.score_keys() if key.group == study.sample.train]
+    given = [
+        key
+        for key in keys
+        if edges_of(study, key.name) or study.choice.rule(study.cutoff_of(key)) is None
+    ]
+    name = leader(study) if models(study) else best(study, [key.name for key in given])
+    horizon = last_horizon(study, name)
+    of_score = [key for key in given if key.name == name]
+    default = Key(name, group=study.sample.train, horizon=horizon)
+    return default if default in of_score or not of_score else of_score[-1]
+
+
+def in_cohorts(study: Study, key: Key) -> list[Key]:
+    sample = study.sample
+    return [key] if sample.train is None else [replace(key, group=c) for c in sample.group_codes]
+
+
+def group_name(say: Writer, groups: RiskGroups, group: int, form: str = "name") -> str:
+    """``High risk``; or in the ``form`` for a sentence, ``the high-risk group``."""
+    level = _LEVELS[groups.count][group] if groups.count in _LEVELS else "numbered"
+    return say(f"survival.{form}.{level}", number=group + 1)
+
+
+def group_range(study: Study, key: Key, groups: RiskGroups, group: int) -> str:
+    """The values of the score in a group, with their unit."""
+    score, words = study.sample.scores[key.name], Words(study.language)
+    low, high = (-math.inf, *groups.thresholds, math.inf)[group : group + 2]
+    if not groups.thresholds:
+        return titles.score_title(study, key.name)
+    if score.graded or score.yes_no:
+        held = score.texts or set(score.at(key.horizon)[score.present].tolist())
+        turned = (0.0 - value if score.lower else value for value in sorted(held))
+        inside = [score.text(edge) for edge in turned if low <= edge < high] or [formats.UNDEFINED]
+        ends = {"low": inside[0], "high": inside[-1]}
+        return words("zones.between", **ends) if inside[1:] else inside[0]
+    if math.isinf(high):
+        return titles.criterion(study, key.name, score.text(low))
+    opposite = ">" if score.lower else "<"
+    beyond = opposite + titles.criterion(study, key.name, score.text(high))[1:]
+    if math.isinf(low):
+        return beyond
+    if score.lower:
+        reached = titles.criterion(study, key.name, score.text(low))[2:]
+        return words("zones.between", low=f">{score.text(high)}", high=reached)
+    return words("zones.between", low=score.text(low), high=beyond.replace(" ", "", 1))
+
+
+def measure(say: Writer, key: Key) -> str:
+    """What divides the patients: a marker, or a model's risk by a horizon."""
+    name = say.score(key.name)
+    if not say.sample.scores[key.name].by_horizon:
+        return name
+    return say("survival.risk_of", name=name, horizon=horizon(say, key))
+
+
+def horizon(say: Writer, key: Key) -> str:
+    assert key.horizon is not None
+    return titles.horizon_title(say.study, key.horizon)
+
+
+def origin(say: Writer, key: Key) -> str:
+    """Where the bounds of the groups came from. Nothing for a yes/no test."""
+    study = say.study
+    if edges_of(study, key.name):
+        return say("survival.origin.zones")
+    if not isinstance(study.cutoff_rule(key), Rule):
+        kind = titles.origin(study, key)
+        return "" if kind == "none" else say(f"survival.origin.{kind}")
+    entry = "chosen" if say.sample.train is None else "frozen"
+    setting = titles.curve_title(study, study.deciding(key), named=False)
+    aside = say("prose.aside", text=setting)
+    return say(f"survival.origin.{entry}", rule=titles.cutoff_title(study, key), aside=aside)
+
+
+def test_name(say: Writer, groups: RiskGroups) -> str:
+    return say("survival.gray" if groups.competing else "survival.log_rank")
+
+
+def short_test(say: Writer, groups: RiskGroups) -> str:
+    """For a plot: ``Log-rank P < 0.001``."""
+    if math.isnan(groups.test.p_value):
+        return ""
+    test = test_name(say, groups)
+    values = {"test": test[:1].upper() + test[1:], "p": say.p_value(groups.test.p_value)}
+    return say(f"survival.short_test.{groups.validity}", **values)

@@ -1,0 +1,160 @@
+"""Kaplan-Meier curves, or cumulative incidence, by risk group."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from string import ascii_uppercase
+
+from clinroc_jupyter._report.chart import Chart
+from clinroc_jupyter._report.titles import time_title
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, has_competing, risk_groups
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.prognosis import charts, tables
+from clinroc_jupyter._topics.prognosis import risk_groups as named
+from clinroc_jupyter._topics.risks import curves
+from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._view.view import View, selected
+
+_KINDS = ("plot.survival", "table.survival")
+
+Split = tuple[Key, RiskGroups]
+
+
+def _variant(study: Study) -> str:
+    return "competing" if has_competing(study) else "plain"
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    study, key = say.study, selected(say.study, view)
+    keys = named.in_cohorts(study, key) if charts[1:] else [key]
+    where = "" if charts[1:] else say.where(replace(key, horizon=None))
+    yield say(f"survival.caption.{_variant(study)}", measure=named.measure(say, key), where=where)
+    if charts[1:]:
+        lettered = zip(ascii_uppercase, say.sample.group_codes, strict=False)
+        panels = (say("caption.detail.panel", letter=a, group=say.group(c)) for a, c in lettered)
+        yield say("caption.detail.panels", panels=say("title.semicolon").join(panels))
+    yield say("survival.caption.marks", level=say.level)
+    yield named.origin(say, key)
+    yield from _cautions(say, keys)
+
+
+def _cautions(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
+    for validity in ("corrected", "invalid"):
+        alike = [key for key in keys if risk_groups(say.study, key).validity == validity]
+        if alike:
+            cohorts = [say.group(key.group) for key in alike if key.group is not None]
+            where = say("prose.in", group=say.names(cohorts)) if cohorts else ""
+            yield say(f"survival.warning.{validity}", where=where)
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    study = say.study
+    yield say(f"survival.methods.{_variant(study)}", level=say.level)
+    if any(risk_groups(study, key).validity == "corrected" for key in study.score_keys()):
+        yield say("survival.methods.corrected")
+
+
+def _told(study: Study) -> list[Split]:
+    keys = named.in_cohorts(study, named.leading(study))[:MOST_NAMED]
+    every = ((key, risk_groups(study, key)) for key in keys)
+    return [(key, groups) for key, groups in every if groups.occupied[1:]]
+
+
+def _confirmed(study: Study) -> list[Split]:
+    """The last cohort's split, if its patients did not help to choose it."""
+    return [(key, groups) for key, groups in _told(study)[-1:] if groups.validity == "valid"]
+
+
+def _told_briefly(say: Writer) -> list[Split]:
+    """A confirmed split is a main finding, even where its figure is in the supplement."""
+    return _told(say.study) if say.holds(*_KINDS) else _confirmed(say.study)
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    if (told := _told_briefly(say)) or say.holds(*_KINDS):
+        corrected = any(groups.validity == "corrected" for _, groups in told)
+        correction = say("survival.brief.corrected") if corrected else ""
+        yield say(f"survival.brief.{_variant(say.study)}", correction=correction)
+
+
+def _division(say: Writer, key: Key, groups: RiskGroups) -> str:
+    parts = [
+        say(
+            "title.counted",
+            label=named.group_name(say, groups, group, "group_of"),
+            count=named.group_range(say.study, key, groups, group),
+        )
+        for group in range(groups.count)
+    ]
+    return say(
+        "survival.divided", measure=named.measure(say, key), groups=parts, see=say.see(*_KINDS)
+    )
+
+
+def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
+    """Of the lowest and the highest risk. The table has any groups between them."""
+    assert key.horizon is not None
+    low, high = groups.occupied[0], groups.occupied[-1]
+    test = say.test("χ²", groups.test.statistic, groups.test.p_value)
+    return say(
+        f"survival.outcomes.{_variant(say.study)}",
+        where=say.where(replace(key, horizon=None)),
+        horizon=named.horizon(say, key),
+        low=named.group_name(say, groups, low, "group_of"),
+        high=named.group_name(say, groups, high, "group_of"),
+        in_low=say.estimate(groups.curves[low].at(key.horizon), "percent"),
+        in_high=say.estimate(groups.curves[high].at(key.horizon), "percent", first=False),
+        ratio=say.estimate(groups.hazard_ratios[high], "multiple", first=False),
+        test=say(f"survival.test.{groups.validity}", name=named.test_name(say, groups), test=test),
+    )
+
+
+def _medians(say: Writer, groups: RiskGroups) -> Iterator[str]:
+    medians = {group: groups.median(group) for group in groups.occupied}
+    if all(math.isnan(median.value) for median in medians.values()):
+        return
+    texts = (
+        say(
+            "survival.median_in",
+            group=named.group_name(say, groups, group, "group_of"),
+            value=say("survival.never") if math.isnan(m.value) else _time(say, m.value),
+        )
+        for group, m in medians.items()
+    )
+    yield say("survival.medians", values=say.series(texts))
+
+
+def _time(say: Writer, time: float) -> str:
+    return time_title(say.study, tables.rounded(time))
+
+
+def _sentences(say: Writer, told: Sequence[Split], *, medians: bool = False) -> Iterator[str]:
+    for key, groups in told:
+        if key is told[0][0]:
+            yield _division(say, key, groups)
+        yield _outcomes(say, key, groups)
+        if medians:
+            yield from _medians(say, groups)
+    yield from _cautions(say, [key for key, _ in told])
+
+
+def _place(study: Study) -> Place:
+    """A paper about predicted risks needs their calibration first, unless it names risk groups."""
+    return "if room" if curves.stated(study) and study.sample.zones is None else "main"
+
+
+TOPIC = Topic(
+    section="survival",
+    applies=lambda study: study.sample.time is not None,
+    tables=(TableKind("survival", tables.table, of_group=tables.table),),
+    plots=(
+        PlotKind("survival", charts.chart, _caption, _place, ("cohorts",), subject=named.leading),
+    ),
+    methods=_methods,
+    results=lambda say: _sentences(say, _told(say.study), medians=True),
+    brief_methods=_brief_methods,
+    brief_results=lambda say: _sentences(say, _told_briefly(say)),
+    abstract=lambda say: (_outcomes(say, *split) for split in _confirmed(say.study)),
+)

@@ -1,0 +1,131 @@
+"""How the modalities of a reader study differ, from each other and from a stand-alone score."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limits
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.clinical.readers import METHOD
+from clinroc_jupyter._stats.results import Comparison
+from clinroc_jupyter._study import comparisons as auc_comparisons
+from clinroc_jupyter._study.readers import measures
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.comparisons import differences
+from clinroc_jupyter._topics.comparisons.differences import Pair
+from clinroc_jupyter._topics.readers.tables import RATES, on_criteria
+from clinroc_jupyter.errors import RocError
+
+_DIFFERENCES: Columns = {
+    "measure": "label",
+    **each("decimal", "difference"),
+    **each("statistic", "statistic", "df"),
+    **each("p", "p_value", "p_holm"),
+}
+
+
+def readers_in(study: Study, pair: Pair) -> int:
+    """How many of the two scores are modalities."""
+    return sum(bool(study.sample.scores[key.name].readers) for key in (pair.first, pair.second))
+
+
+def pairs(study: Study) -> list[Pair]:
+    """Those of two modalities first. The higher AUC leads, unless the test is one-sided."""
+    every = differences.pairs(study, Key(study.names[0]))
+    return sorted(every, key=lambda pair: -readers_in(study, pair))
+
+
+def _as_typed(study: Study) -> list[Pair]:
+    sample, typed = study.sample, []
+    for pair in pairs(study):
+        a, b = sorted((pair.first, pair.second), key=lambda key: study.names.index(key.name))
+        comparison = auc_comparisons.paired(sample, a, b, "auto", sample.settings.alternative)
+        typed.append(replace(pair, first=a, second=b, comparison=comparison))
+    return sorted(typed, key=lambda p: [study.names.index(k.name) for k in (p.first, p.second)])
+
+
+def compared(study: Study, pair: Pair, measure: str) -> Comparison:
+    if measure == "auc":
+        return pair.comparison
+    alternative = study.sample.settings.alternative
+    return measures.compare(study, pair.first, pair.second, measure, "auto", alternative)
+
+
+def comparisons(study: Study) -> Draft:
+    return _differences(study, _as_typed(study), ("auc",))
+
+
+def brief_comparisons(study: Study) -> Draft:
+    return _differences(study, pairs(study), ("auc", *RATES))
+
+
+def tests(study: Study) -> Draft:
+    return _differences(study, _as_typed(study), (*RATES, "accuracy"))
+
+
+def _differences(study: Study, listed: Sequence[Pair], wanted: Sequence[str]) -> Draft:
+    if not listed:
+        raise RocError("table_needs_pairs")
+    say, table, printed = Writer(study), [], []
+    for pair in listed:
+        names = {"name": pair.first.name, "versus": pair.second.name}
+        measured = [measure for measure in wanted if measure == "auc" or readers_in(study, pair)]
+        if measured:
+            title = say("readers.pair", **{side: say.score(name) for side, name in names.items()})
+            heading: Row = dict.fromkeys([*_DIFFERENCES, "difference_low"], Cell(""))
+            printed.append(heading | {"measure": Cell(title)})
+        for measure in measured:
+            test = compared(study, pair, measure)
+            row: Row = {"test": "paired", **names, "measure": measure, "n": test.n}
+            row |= limits("difference", test.difference) | {"statistic": test.statistic}
+            row |= {"df": test.df, "p_value": test.p_value, "method": test.method}
+            if "auc" in wanted:
+                row["p_holm"] = pair.p_holm if measure == "auc" else math.nan
+            table.append(row)
+            printed.append(row | _printed(say, measure, test))
+    columns = dict(_DIFFERENCES)
+    if len(listed) == 1 or "auc" not in wanted:
+        del columns["p_holm"]
+    others = {row["method"] for row in table} - {METHOD, "none"}
+    notes = [*_on_differences(say, wanted, others), say("readers.footnote.holm")]
+    headings = {"measure": say("readers.comparison"), "difference": say("readers.difference")}
+    return Draft(
+        frame(table),
+        columns,
+        notes if "p_holm" in columns else notes[:-1],
+        printed,
+        titles=headings | {"statistic": say("readers.statistic", symbol="t/Z" if others else "t")},
+        unprinted={"n": "count"},
+        caption=say("readers.caption.differences", measures=_names(say, wanted)),
+    )
+
+
+def _names(say: Writer, wanted: Sequence[str]) -> str:
+    return say.names(say(f"readers.measure.{measure}") for measure in wanted)
+
+
+def _printed(say: Writer, measure: str, test: Comparison) -> Row:
+    title, style = say(f"column.{measure}"), "decimal" if measure == "auc" else "percent"
+    row = {
+        "measure": Cell(
+            title if measure == "auc" else say("format.in_percent", name=title), "", True
+        ),
+        "difference": formats.estimate(say.words, test.difference, style),
+        "df": Cell(formats.decimal(test.df, 1) if test.method == METHOD else ""),
+    }
+    return row if measure == "auc" else row | {"p_holm": Cell("")}
+
+
+def _on_differences(say: Writer, wanted: Sequence[str], others: set[str]) -> Iterator[str]:
+    study, sides = say.study, say(f"readers.sides.{say.sample.settings.alternative}")
+    yield say("readers.footnote.differences", sides=sides)
+    for method in sorted(others):
+        yield say("readers.footnote.alone_pairs", test=say(f"comparison.{method}"))
+    if set(wanted) != {"auc"}:
+        yield say("readers.footnote.points")
+        yield on_criteria(say, study.names)
+    if study.sample.flow.partial:
+        yield say("results.shared_rows")

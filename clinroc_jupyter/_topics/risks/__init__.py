@@ -1,0 +1,1 @@
+"""Predicted risks: calibration, decision curves and reclassification."""

@@ -1,0 +1,1 @@
+"""A planned study: the protocol's paragraph, its table and its curve."""

@@ -1,0 +1,90 @@
+"""What a table must say to stand alone."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.titles import (
+    class_title,
+    column_title,
+    cutoff_title,
+    group_title,
+    origin,
+    outcome_title,
+    slot_title,
+)
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared.definitions import definition
+
+
+def on_outcome(study: Study) -> str:
+    words, sample = Words(study.language), study.sample
+    if sample.outcome.multiclass:
+        return words("footnote.one_against_rest")
+    if sample.time is not None:
+        entry = "footnote.horizon" if sample.time_unit is None else "footnote.horizon_span"
+        time = column_title(study, sample.columns["time"])
+        return words(entry, event=class_title(study, 1), time=time)
+    sides = {"cases": class_title(study, 1), "controls": class_title(study, 0)}
+    return Writer(study)("footnote.outcome", outcome=outcome_title(study), **sides)
+
+
+def on_auc(study: Study, numbers: pd.DataFrame) -> str:
+    words, settings = Words(study.language), study.sample.settings
+    used = [method for method in dict.fromkeys(numbers["auc_method"]) if method != "none"]
+    methods = [words(f"method.{m}", resamples=f"{settings.resamples:,}") for m in used]
+    return words("footnote.auc", methods=words("title.semicolon").join(methods)) if used else ""
+
+
+def on_resampling(study: Study) -> str:
+    settings, words = study.sample.settings, Words(study.language)
+    kind = "bca" if settings.ci == "bca" else "bootstrap"
+    method = words(f"method.{kind}", resamples=f"{settings.resamples:,}")
+    return words("footnote.resampling", method=method)
+
+
+def on_cutoffs(study: Study, keys: Iterable[Key]) -> Iterator[str]:
+    words, sample = Words(study.language), study.sample
+    keys = list(keys)
+    for name in dict.fromkeys(key.name for key in keys if sample.scores[key.name].combination):
+        yield Writer(study)("combination.footnote", definition=definition(study, name))
+    slots = {slot_title(study, key): key for key in keys if origin(study, key) != "none"}
+    if not slots:
+        return
+    rules: dict[str, list[str]] = {}
+    for slot, key in slots.items():
+        rules.setdefault(cutoff_title(study, key), []).append(slot)
+    texts = [words("footnote.rule_for", rule=rule, names=names) for rule, names in rules.items()]
+    yield words(
+        "footnote.cutoff", rules=words("title.semicolon").join(texts if texts[1:] else rules)
+    )
+    if any(isinstance(study.cutoff_rule(key), Rule) for key in slots.values()):
+        if sample.train is None:
+            yield words("footnote.same_data")
+        else:
+            yield words("footnote.frozen", group=group_title(study, sample.train))
+
+
+def on_measures(study: Study) -> Iterator[str]:
+    words, prevalence = Words(study.language), study.choice.prevalence
+    simple = study.sample.design.simple and study.sample.time is None
+    yield words("footnote.measures" if simple else "footnote.effective_measures")
+    if prevalence is None:
+        yield words("footnote.sample_prevalence")
+    else:
+        yield words("footnote.stated_prevalence", prevalence=formats.level(prevalence))
+    yield words("footnote.abbreviations")
+
+
+def on_prevalence(study: Study, what: str) -> str:
+    """At which prevalence ``what``, a key under ``depends``, was worked out."""
+    words, stated = Words(study.language), study.choice.prevalence
+    if stated is None:
+        return words("footnote.at_own_prevalence", what=words(f"depends.{what}"))
+    prevalence = formats.level(stated)
+    return words("footnote.at_prevalence", what=words(f"depends.{what}"), prevalence=prevalence)

@@ -1,0 +1,78 @@
+"""What holds for the whole analysis: resampling, the sides of tests, and the software."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.sample import Sample
+from clinroc_jupyter._topics.shared.leading import measured
+from clinroc_jupyter._topics.shared.versions import versions
+from clinroc_jupyter._topics.topic import Topic
+
+
+def _resampling(say: Writer) -> Iterator[str]:
+    sample, settings = say.sample, say.sample.settings
+    kind = say("methods.bca" if settings.ci == "bca" else "methods.percentile")
+    yield say("methods.bootstrap", kind=kind, resamples=settings.resamples)
+    if sample.time is not None:
+        yield say("methods.strata.censored")
+        return
+    if sample.design.patient is not None:
+        yield say("methods.strata.patients")
+    if _outcome_varies_within_a_patient(sample):
+        yield say("methods.strata.none")
+    else:
+        yield say("methods.strata.classes" if sample.class_codes else "methods.strata.outcome")
+
+
+def _outcome_varies_within_a_patient(sample: Sample) -> bool:
+    if (patient := sample.design.patient) is None:
+        return False
+    pairs = np.unique(np.column_stack([patient, sample.outcome.codes]), axis=0)
+    return len(pairs) > len(np.unique(patient))
+
+
+def _sides(say: Writer) -> str:
+    alternative = say.sample.settings.alternative
+    if alternative == "two-sided" or say.study.screening is not None:
+        return say("methods.two_sided")
+    return say(f"methods.{alternative}")
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    if measured(say.study) or not say.sample.design.simple or not say.sample.settings.closed_form:
+        yield from _resampling(say)
+    yield _sides(say)
+    package, *libraries = (
+        say("methods.scikit_learn", version=version)
+        if name == "scikit-learn"
+        else f"{name} {version}"
+        for name, version in versions(say.study).items()
+    )
+    used = say.names(libraries, len(libraries))
+    seed = str(say.sample.settings.seed)
+    yield say("methods.software", package=package, libraries=used, seed=seed)
+    yield say("methods.sample_size")
+
+
+def _transport(say: Writer) -> Iterator[str]:
+    if say.sample.train is None:
+        yield say("reviewers.one_sample")
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    if say.sample.settings.alternative != "two-sided" and say.study.screening is None:
+        yield _sides(say)
+        yield say("brief.significance", alpha=say.alpha)
+    else:
+        yield say("brief.two_sided", alpha=say.alpha)
+    yield say("brief.software", package=" ".join(next(iter(versions(say.study).items()))))
+
+
+TOPIC = Topic(
+    section="software",
+    methods=_methods,
+    brief_methods=_brief_methods,
+    answers={"validation": _transport},
+)

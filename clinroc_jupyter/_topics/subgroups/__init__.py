@@ -1,0 +1,1 @@
+"""Accuracy in subgroups and cohorts, and adjusted for covariates."""

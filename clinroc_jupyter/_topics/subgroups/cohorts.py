@@ -1,0 +1,55 @@
+"""Training and validation cohorts, whether given or drawn at random."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._topics.accuracy.accuracy import across
+from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
+from clinroc_jupyter._topics.shared.leading import best, settings_of
+from clinroc_jupyter._topics.subgroups import charts
+from clinroc_jupyter._topics.subgroups.subgroups import forest_caption
+from clinroc_jupyter._topics.topic import PlotKind, Topic
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    sample = say.sample
+    assert sample.groups is not None
+    if sample.split is not None:
+        yield say("methods.split", share=f"{100 * sample.split:.3g}%")
+        return
+    train, *others = map(say.group, sample.group_codes)
+    column = say.column(sample.groups.name)
+    yield say("methods.cohorts", column=column, train=train, others=say.names(others))
+
+
+def _results(say: Writer) -> Iterator[str]:
+    sample = say.sample
+    assert sample.groups is not None
+    for code in sample.group_codes[:MOST_NAMED]:
+        rows = sample.groups.codes == code
+        values = {"size": size(say, rows), "make_up": make_up(say, rows)}
+        yield say("results.cohort", group=say.group(code), **values)
+        yield from follow_up(say, rows)
+
+
+def _validation(say: Writer) -> Iterator[str]:
+    study, sample = say.study, say.sample
+    keys = [key for key in settings_of(study) if key.group != sample.train]
+    if keys:
+        yield across(say, [replace(key, name=best(study)) for key in keys])
+    yield say("reviewers.cohorts" if sample.split is None else "reviewers.split")
+    if moved := dict.fromkeys(key.name for key in study.curve_keys() if study.explored(key)):
+        yield say("reviewers.set_by_hand", names=say.scores(moved))
+
+
+TOPIC = Topic(
+    section="patients",
+    applies=lambda study: study.sample.train is not None,
+    plots=(PlotKind("forest", charts.chart, forest_caption, "extra"),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_methods,
+    brief_results=_results,
+    answers={"validation": _validation},
+)

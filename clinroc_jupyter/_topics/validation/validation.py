@@ -1,0 +1,247 @@
+"""How the models that are fitted here were validated."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.chart import Chart, mark_keys
+from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
+from clinroc_jupyter._report.titles import score_title
+from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.validation import Corrected, Validation, no_folds
+from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared import captions
+from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, written
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, fitted_here
+from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.validation.charts import chart, model_key
+from clinroc_jupyter._view.view import View
+from clinroc_jupyter.errors import RocError
+
+_MOST_FOLDS_IN_PRINT = 30
+
+
+def _last_horizon(study: Study) -> float | None:
+    return max(study.sample.horizons, default=None)
+
+
+def _on_training(study: Study, name: str) -> Key:
+    return study.headline(Key(name, group=study.sample.train, horizon=_last_horizon(study)))
+
+
+def _table(study: Study) -> Draft:
+    words, rows, notes = Words(study.language), [], []
+    for name in study.names:
+        key = study.headline(Key(name, horizon=_last_horizon(study)))
+        validation = Validation.of(study.sample, key)
+        for fold, curve in validation.folds:
+            row = {"repeat": fold.repeat, "fold": fold.number, "n": curve.n, "auc": curve.area}
+            rows.append(identity(study, key) | row)
+        if validation.folds:
+            spread = {
+                "mean": formats.decimal(validation.mean),
+                "sd": formats.decimal(validation.sd),
+            }
+            title, count = score_title(study, name), len(validation.defined)
+            notes.append(words("footnote.fold_mean", name=title, count=count, **spread))
+    if not rows:
+        raise no_folds()
+    printed = rows
+    if len(rows) > _MOST_FOLDS_IN_PRINT and any(row["repeat"] > 1 for row in rows):
+        printed = [row for row in rows if row["repeat"] == 1]
+        notes.append(words("footnote.first_repeat"))
+    counts = ("repeat", "fold", "n") if any(row["repeat"] > 1 for row in printed) else ("fold", "n")
+    columns: Columns = {**STUBS, **each("count", *counts), "auc": "decimal"}
+    return Draft(frame(rows), columns, notes, printed)
+
+
+def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
+    key = replace(model_key(say.study, view), group=say.sample.train)
+    count = len(Validation.of(say.sample, key).defined)
+    shown = sum(mark.startswith("fold ") for mark in mark_keys(charts))
+    details = [say("caption.detail.first_folds", shown=shown, count=count)] if shown < count else []
+    return captions.caption(say, "folds", [key], details)
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    sample, scheme = say.sample, say.sample.scheme
+    assert scheme is not None
+    kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
+    yield say(
+        f"methods.scheme.{kind}",
+        where=say.where(Key("", group=sample.train)),
+        folds=scheme.folds,
+        repeats=scheme.repeats,
+        fits=len(scheme.splits),
+        splitter=scheme.description,
+    )
+    if scheme.splits:
+        yield from _on_splits(say)
+    elif scheme.kind == "optimism":
+        yield say("methods.optimism_cutoff")
+        if sample.design.patient is not None:
+            yield say("methods.resampled_patients")
+        yield say(
+            "methods.corrected_widened"
+            if sample.settings.ci == "auto"
+            else "methods.corrected_interval"
+        )
+    if sample.train is not None:
+        entry = "methods.refitted" if scheme.splits else "methods.applied"
+        yield say(entry, train=say.group(sample.train))
+
+
+def _on_splits(say: Writer) -> Iterator[str]:
+    sample = say.sample
+    if len(fitted_here(say.study)) > 1:
+        yield say("methods.shared_splits")
+    if sample.design.patient is not None:
+        yield say("methods.whole_patients")
+    held_out = (sample.roc_curve(say.study.headline(key)) for key in say.study.score_keys())
+    if all(roc_curve.allowance.refitting == 1 for roc_curve in held_out):
+        yield say("methods.approximate")
+    else:
+        yield say("methods.refitting_paired" if say.study.names[1:] else "methods.refitting")
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    scheme, train = say.sample.scheme, say.sample.train
+    assert scheme is not None
+    kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
+    values = {"folds": scheme.folds, "repeats": scheme.repeats}
+    yield say(f"brief.scheme.{kind}", where=say.where(Key("", group=train)), **values)
+    if train is not None:
+        yield say("methods.applied", train=say.group(train))
+
+
+def _leading(study: Study) -> list[Key]:
+    names = [score.name for score in fitted_here(study)]
+    names = names if len(names) <= MOST_IN_FULL else [best(study, names)]
+    return [_on_training(study, name) for name in names]
+
+
+def _results(say: Writer) -> Iterator[str]:
+    """Which AUCs are held out and which apparent, each with the other beside it."""
+    sample = say.sample
+    assert sample.scheme is not None
+    for key in _leading(say.study):
+        validation = Validation.of(sample, key)
+        assert validation.apparent is not None
+        if measures := corrected(say.study, key):
+            yield _corrected(say, key, measures)
+            continue
+        kind = (
+            "corrected"
+            if validation.corrected
+            else "folds"
+            if validation.defined[1:]
+            else "held_out"
+        )
+        yield say(
+            f"results.validated.{kind if sample.scheme.splits else 'apparent'}",
+            name=say.score(key.name),
+            where=say.where(key),
+            auc=say.number(sample.roc_curve(key).area),
+            apparent=say.number(validation.apparent.area),
+            corrected=say.number(validation.corrected.value if validation.corrected else math.nan),
+            mean=say.number(validation.mean),
+            sd=say.number(validation.sd),
+            folds=len(validation.defined),
+            see=say.see("table.folds", "plot.folds"),
+        )
+
+
+def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> str:
+    auc = Validation.of(say.sample, key).corrected
+    assert auc is not None
+    others = [
+        say(f"corrected.{measure}", value=written(measure, pair.corrected))
+        for measure, pair in measures.items()
+        if measure != "auc" and not math.isnan(pair.corrected)
+    ]
+    return say(
+        "results.validated.optimism",
+        name=say.score(key.name),
+        where=say.where(key),
+        apparent=say.number(measures["auc"].apparent),
+        auc=say.estimate(auc),
+        others=say("results.validated.others", values=say.series(others)) if others else "",
+        see=say.see("table.optimism"),
+    )
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    assert say.sample.scheme is not None
+    key = _on_training(say.study, best(say.study, [s.name for s in fitted_here(say.study)]))
+    name, auc = say.score(key.name), Validation.of(say.sample, key).corrected
+    if say.sample.scheme.kind == "optimism" and auc is not None:
+        yield say(
+            "results.validated.abstract", name=name, where=say.where(key), auc=say.estimate(auc)
+        )
+    elif say.sample.scheme.kind == "none" and say.sample.train is None:
+        yield say("footnote.uncorrected", name=name)
+
+
+def _optimism(study: Study) -> Draft:
+    rows = [
+        identity(study, replace(key, group=None))
+        | {"measure": measure, "apparent": pair.apparent}
+        | {"optimism": pair.apparent - pair.corrected, "corrected": pair.corrected}
+        for key in corrected_keys(study)
+        for measure, pair in corrected(study, key).items()
+    ]
+    if not rows:
+        raise RocError("needs_optimism")
+    assert study.sample.scheme is not None
+    words = Words(study.language)
+    printed = [
+        row | {"measure": words(f"column.{row['measure']}")}
+        for row in frame(rows).to_dict("records")
+    ]
+    values = each("decimal", "apparent", "optimism", "corrected")
+    notes = [words("footnote.optimism_table", count=study.sample.scheme.folds)]
+    return Draft(frame(rows), {**STUBS, "measure": "label", **values}, notes, printed)
+
+
+def _overfitting(say: Writer) -> Iterator[str]:
+    yield from _results(say)
+    held_out = say.sample.scheme is not None and say.sample.scheme.splits
+    if held_out and any(score.model and score.model.built_in for score in fitted_here(say.study)):
+        yield say("reviewers.inside_folds")
+
+
+def _place(study: Study) -> Place | None:
+    folded = any(
+        score.predictions and score.predictions.validation.folds for score in fitted_here(study)
+    )
+    return "supplement" if folded else None
+
+
+def _prepare(study: Study) -> Iterator[Job]:
+    for score in fitted_here(study):
+        yield partial(getattr, Validation.of(study.sample, study.headline(Key(score.name))), "mean")
+    yield from (partial(corrected, study, key) for key in corrected_keys(study))
+
+
+TOPIC = Topic(
+    section="validation",
+    applies=lambda study: bool(fitted_here(study)),
+    tables=(
+        TableKind("folds", _table, _place),
+        TableKind(
+            "optimism", _optimism, lambda s: "supplement" if any(corrected_keys(s)) else None
+        ),
+    ),
+    plots=(PlotKind("folds", chart, _caption, _place),),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=_results,
+    abstract=_abstract,
+    answers={"validation": _overfitting},
+    prepare=_prepare,
+)

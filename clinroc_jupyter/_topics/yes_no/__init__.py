@@ -1,0 +1,1 @@
+"""Tests with two results, alone and in combination."""

@@ -1,0 +1,210 @@
+"""Tests with two results: their agreement with the outcome, and their paired differences."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.clinical.paired import EXACT_BELOW
+from clinroc_jupyter._study.diagnosis import paired
+from clinroc_jupyter._study.diagnosis.combined import combinations_of
+from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.score import Score
+from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.patients.baseline import clauses
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, measured
+from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.yes_no import tables
+from clinroc_jupyter._topics.yes_no.tables import Pair, yes_no_names
+
+_RATES = ("sensitivity", "specificity")
+_MOST_PAIRS_IN_MAIN = 6
+_MOST_SCORES = 12
+
+
+def told_settings(study: Study, *, brief: bool) -> list[Key]:
+    """What the text speaks of: each cohort at the first horizon, or briefly one that validates."""
+    first, *others = tables.settings(study)
+    cohorts = [key for key in others if replace(key, group=first.group) == first]
+    return (cohorts[:1] or [first]) if brief else [first, *cohorts][:MOST_IN_FULL]
+
+
+def _pairs(study: Study) -> list[Pair]:
+    return [pair for key in tables.settings(study) for pair in tables.leading_pairs(study, key)]
+
+
+def _tests_place(study: Study) -> Place | None:
+    if not (pairs := _pairs(study)):
+        return "extra" if 1 < len(study.names) <= _MOST_SCORES else None
+    if len(pairs) > _MOST_PAIRS_IN_MAIN:
+        return "supplement"
+    return "if room" if measured(study) else "main"
+
+
+def _agreement_place(study: Study) -> Place | None:
+    if not yes_no_names(study):
+        return None
+    return "supplement" if measured(study) else "main"
+
+
+def _methods(say: Writer) -> Iterator[str]:
+    study, scores = say.study, say.sample.scores
+    results = [
+        say(
+            "yes_no.methods.result",
+            name=say.score(name),
+            result=say.quoted([_positive(scores[name])]),
+        )
+        for name in scores
+        if scores[name].yes_no and scores[name].combination is None
+    ]
+    if results:
+        yield say("yes_no.methods.positive", results=say.series(results))
+    if yes_no_names(study):
+        yield say("yes_no.methods.kappa")
+    if _pairs(study):
+        test = "mcnemar" if tables.is_mcnemar(study) else "score"
+        yield say(f"yes_no.methods.{test}", exact=EXACT_BELOW)
+        yield say("yes_no.methods.unadjusted")
+
+
+def _positive(score: Score) -> str:
+    return score.text(score.positive_result)
+
+
+def _brief_methods(say: Writer) -> Iterator[str]:
+    study, stated = say.study, say.study.choice.prevalence
+    if not measured(study):
+        entry = "yes_no.methods.brief_restated" if stated else "yes_no.methods.brief_rates"
+        yield say(entry, level=say.level, prevalence=formats.level(stated or 0))
+    if _pairs(study):
+        yield say(f"yes_no.methods.brief_{'mcnemar' if tables.is_mcnemar(study) else 'score'}")
+
+
+def _told_tests(study: Study, setting: Key) -> list[Key]:
+    keys = (replace(setting, name=name) for name in yes_no_names(study)[:MOST_NAMED])
+    return [key for key in keys if study.sample.curve(key).defined]
+
+
+def _rates(say: Writer, key: Key, entry: str) -> str:
+    point = say.study.point(key)
+    values = {
+        measure: say.estimate(getattr(point, measure), "percent", first=measure == "sensitivity")
+        for measure in (*_RATES, "ppv", "npv")
+    }
+    held = "table.agreement" if say.holds("table.agreement") or not say.main else "table.summary"
+    see = say.see(held) if measured(say.study) else say.see(held, "plot.roc")
+    return say(entry, name=say.score(key.name), where=say.where(key), see=see, **values)
+
+
+def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
+    study = say.study
+    for setting in told_settings(study, brief=brief):
+        keys, pairs = _told_tests(study, setting), tables.single_pairs(study, setting)
+        entry = "yes_no.rates" if brief and (measured(study) or keys[2:]) else "yes_no.measures"
+        yield from (_rates(say, key, entry) for key in keys)
+        if keys and (not brief or say.holds("table.agreement")):
+            yield _kappas(say, keys)
+        yield from differences(say, pairs, brief=brief)
+        if len(pairs) == 1 and not brief:
+            first, second = (say.score(key.name) for key in pairs[0])
+            value = say.estimate(paired.agreement(study, *pairs[0]))
+            yield say("yes_no.between", first=first, second=second, value=value)
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    (setting,) = told_settings(say.study, brief=True)
+    keys, pairs = _told_tests(say.study, setting), tables.single_pairs(say.study, setting)
+    # Combinations come last, and are what such a paper is about.
+    yield from (_rates(say, key, "yes_no.rates") for key in keys[-MOST_IN_FULL:])
+    if len(pairs) == 1 and not combinations_of(say.study):
+        yield from differences(say, pairs, brief=True)
+
+
+def _kappas(say: Writer, keys: Sequence[Key]) -> str:
+    values = (
+        say(
+            "yes_no.kappa_of",
+            name=say.score(key.name),
+            value=say.estimate(paired.agreement(say.study, key), first=key is keys[0]),
+        )
+        for key in keys
+    )
+    where, see = say.where(keys[0]), say.see("table.agreement")
+    return say("yes_no.kappa", values=say.series(values), where=where, see=see)
+
+
+def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[str]:
+    """Which test is the more sensitive and the more specific; of many pairs, how many differ."""
+    study, alpha = say.study, 1 - say.sample.settings.level
+    if len(pairs) > MOST_IN_FULL:
+        p_values = [
+            tables.compared(study, *pair, measure).p_value for pair in pairs for measure in _RATES
+        ]
+        counts = {"count": len(p_values), "differing": sum(p_value < alpha for p_value in p_values)}
+        where, see = say.where(pairs[0][0]), say.see("table.tests")
+        tests = (key.name for pair in pairs for key in pair if study.sample.scores[key.name].yes_no)
+        names = [say.score(name) for name in dict.fromkeys(tests)]
+        yield say("yes_no.many", **counts, names=names, alpha=say.alpha, where=where, see=see)
+        return
+    for a, b in pairs:
+        differing, alike = [], []
+        for measure in _RATES if brief else (*_RATES, "accuracy"):
+            comparison, title = (
+                tables.compared(study, a, b, measure),
+                say(f"yes_no.measure.{measure}"),
+            )
+            if comparison.p_value < alpha:
+                entry = "yes_no.higher" if comparison.difference.value > 0 else "yes_no.lower"
+                differing.append(
+                    say(entry, measure=title, detail=_detail(say, a, b, measure, brief=brief))
+                )
+            elif not math.isnan(comparison.p_value):
+                alike.append(
+                    say(
+                        "yes_no.item",
+                        measure=title,
+                        detail=_detail(say, a, b, measure, brief=brief),
+                    )
+                )
+        about = {"first": say.score(a.name), "second": say.score(b.name), "where": say.where(a)}
+        if differing:
+            entry, items = "yes_no.mixed" if alike else "yes_no.differ", clauses(say, differing)
+            yield say(entry, **about, items=items, alike=alike, see=say.see("table.tests"))
+        elif alike:
+            yield say("yes_no.alike", **about, items=alike, see=say.see("table.tests"))
+
+
+def _detail(say: Writer, a: Key, b: Key, measure: str, *, brief: bool) -> str:
+    comparison = tables.compared(say.study, a, b, measure)
+    first, second = (say.number(rate, "percent") for rate in paired.rates(say.study, a, b, measure))
+    test = say.test("χ²", comparison.statistic, comparison.p_value)
+    if comparison.method == "mcnemar-exact":
+        test = say("yes_no.exact_test", p=say.p_value(comparison.p_value))
+    if say.sample.settings.alternative != "two-sided":
+        test = say("yes_no.one_sided", test=test)
+    if brief:
+        return say("yes_no.detail", first=first, second=second, test=test)
+    limits = {
+        end: tables.points(getattr(comparison.difference, end)) for end in ("value", "low", "high")
+    }
+    return say(
+        "yes_no.with_difference", first=first, second=second, **limits, level=say.level, test=test
+    )
+
+
+TOPIC = Topic(
+    section="tests",
+    applies=lambda study: study.screening is None,
+    tables=(
+        TableKind("agreement", tables.agreement, _agreement_place),
+        TableKind("tests", tables.tests, _tests_place, brief=tables.leading_tests),
+    ),
+    methods=_methods,
+    results=_results,
+    brief_methods=_brief_methods,
+    brief_results=partial(_results, brief=True),
+    abstract=_abstract,
+)

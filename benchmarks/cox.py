@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from timing import has_r_package
 
-from clinroc_jupyter._stats.clinical.concordance import harrell
-from clinroc_jupyter._stats.clinical.cox import fit_cox
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.survival.concordance import harrell
+from clinroc_jupyter._stats.survival.cox import fit_cox
 
 # Starting R, reading the file and a first call to warm up are not timed.
 PEER = """

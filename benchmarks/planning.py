@@ -10,7 +10,7 @@ from scipy.stats import binom, rankdata
 from statsmodels.stats.proportion import proportion_confint
 
 from clinroc_jupyter import sample_size
-from clinroc_jupyter._stats.auc_intervals import closed_form
+from clinroc_jupyter._stats.roc.auc_intervals import closed_form
 
 # The keywords of sample_size, and the cases' standard deviation over the controls'.
 SETTINGS = [

@@ -14,7 +14,7 @@ from clinroc_jupyter._export.files import write
 from clinroc_jupyter._export.planning import WITH_FIGURE, content
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._speaking import speaking
-from clinroc_jupyter._stats.power import RatePrecision
+from clinroc_jupyter._stats.roc.power import RatePrecision
 from clinroc_jupyter._study.plan import StudyPlan, solve
 from clinroc_jupyter._study.request.settings import checked_language
 from clinroc_jupyter._text.words import Words

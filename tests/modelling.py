@@ -13,9 +13,9 @@ from clinroc_jupyter._models.predictors import PredictorTable
 from clinroc_jupyter._models.terms import plain_predictors
 from clinroc_jupyter._models.trained import score_trained
 from clinroc_jupyter._models.validate import fit_and_validate
-from clinroc_jupyter._stats.clinical.cox import Hazard, fit_cox
 from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.cox import Hazard, fit_cox
+from clinroc_jupyter._stats.survival.followup import Followup
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 

@@ -13,10 +13,10 @@ from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._report.notes import Note, notes
 from clinroc_jupyter._speaking import speaking
-from clinroc_jupyter._stats.calibration import Calibration
-from clinroc_jupyter._stats.operating_point import OperatingPoint
-from clinroc_jupyter._stats.reclassification import Reclassification
+from clinroc_jupyter._stats.regression.calibration import Calibration
+from clinroc_jupyter._stats.regression.reclassification import Reclassification
 from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
 from clinroc_jupyter._study import forecasts, new_patients, precision, questions, selectors
 from clinroc_jupyter._study.adjusted.curves import adjusted_auc
 from clinroc_jupyter._study.curves.roc_curve import RocCurve

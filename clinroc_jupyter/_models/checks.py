@@ -14,7 +14,7 @@ from clinroc_jupyter._models.predictors import is_categorical
 from clinroc_jupyter._models.regression import Regression
 from clinroc_jupyter._models.resamples import Resamples
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.screening import screen
+from clinroc_jupyter._stats.roc.screening import screen
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.followup import Followup
 
 
 @dataclass(frozen=True, eq=False)

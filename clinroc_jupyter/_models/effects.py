@@ -6,8 +6,8 @@ import numpy as np
 
 from clinroc_jupyter._models.coding import Coding
 from clinroc_jupyter._models.solution import Solution
-from clinroc_jupyter._stats.clinical.significance import Significance
 from clinroc_jupyter._stats.results import Floats, critical
+from clinroc_jupyter._stats.significance import Significance
 
 _POINTS = 101
 _TAIL = 0.01  # left off each end, where a few patients would stretch the axis

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.coding import Coding
+from clinroc_jupyter._stats.regression.spline import curved_terms, place_knots
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._stats.spline import curved_terms, place_knots
 
 
 @dataclass(frozen=True, eq=False)

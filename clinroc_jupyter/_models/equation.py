@@ -9,8 +9,8 @@ import numpy as np
 from clinroc_jupyter._models.coding import Coding
 from clinroc_jupyter._models.families import RiskScale
 from clinroc_jupyter._models.solution import Solution
+from clinroc_jupyter._stats.regression.spline import cube_weights
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._stats.spline import cube_weights
 
 # How far the printed equation may be from the model's risks, in any of the analysed rows.
 PRINTED_ERROR = 1e-5

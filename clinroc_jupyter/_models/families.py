@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import expit, logit
 
 from clinroc_jupyter._models.machines import multinomial_lasso
-from clinroc_jupyter._stats import firth, logistic
-from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.counts import count
-from clinroc_jupyter._stats.lasso import binomial, lasso_path
-from clinroc_jupyter._stats.logistic import Maximum
+from clinroc_jupyter._stats.regression import firth, logistic
+from clinroc_jupyter._stats.regression.lasso import binomial, lasso_path
+from clinroc_jupyter._stats.regression.logistic import Maximum
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.roc.areas import auc
 
 
 @dataclass(frozen=True)

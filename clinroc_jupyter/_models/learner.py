@@ -10,7 +10,7 @@ from clinroc_jupyter._models.cox import Cox
 from clinroc_jupyter._models.families import Family, FirthLogistic, Logistic
 from clinroc_jupyter._models.model import Selection
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._text.words import Phrase
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from clinroc_jupyter._stats.logistic import fit_logistic
+from clinroc_jupyter._stats.regression.logistic import fit_logistic
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 
 # A forest's 0 and 1 need finite log odds.

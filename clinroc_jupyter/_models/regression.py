@@ -13,9 +13,9 @@ from clinroc_jupyter._models.effects import Effect, effect_of
 from clinroc_jupyter._models.equation import Equation, equation_of
 from clinroc_jupyter._models.nomogram import Nomogram, nomogram_of
 from clinroc_jupyter._models.solution import Solution
-from clinroc_jupyter._stats.calibration import hosmer_lemeshow
-from clinroc_jupyter._stats.clinical.significance import Significance
+from clinroc_jupyter._stats.regression.calibration import hosmer_lemeshow
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
 
 if TYPE_CHECKING:
     from clinroc_jupyter._models.built_in import BuiltIn

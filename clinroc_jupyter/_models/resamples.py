@@ -13,11 +13,11 @@ from scipy.special import logit
 
 from clinroc_jupyter._models.cox import Cox
 from clinroc_jupyter._models.families import Family, Logistic
-from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.counts import Tally, count, ratio
-from clinroc_jupyter._stats.cutoffs import Rule, optima
-from clinroc_jupyter._stats.logistic import fit_logistic
+from clinroc_jupyter._stats.regression.logistic import fit_logistic
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.roc.areas import auc
+from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
 
 _EDGE = 1e-15
 _REFITS_AT_ONCE = 50

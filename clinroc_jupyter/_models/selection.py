@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from clinroc_jupyter._models.likelihood import Likelihood
-from clinroc_jupyter._stats.clinical.significance import Significance
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
 
 # Wald's statistic needs no refit, and where it errs it is too small rather than too large: even
 # for one case in 10,000 it is under three times the likelihood ratio's. So a predictor whose Wald

@@ -11,9 +11,9 @@ import numpy as np
 from clinroc_jupyter._models.cox import Cox
 from clinroc_jupyter._models.encoder import Encoder
 from clinroc_jupyter._models.likelihood import Likelihood
-from clinroc_jupyter._stats.clinical.significance import Significance
-from clinroc_jupyter._stats.logistic import DRIFT
+from clinroc_jupyter._stats.regression.logistic import DRIFT
 from clinroc_jupyter._stats.results import Bools, Floats, critical, tail
+from clinroc_jupyter._stats.significance import Significance
 
 _PERFECT = 1e-6  # a log-likelihood this near 0, for each unit of weight, leaves no row in doubt
 _NO_INFORMATION = 1000  # an SE, in log odds across a column's range

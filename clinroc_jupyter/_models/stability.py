@@ -8,8 +8,8 @@ from clinroc_jupyter._models.folds import Scheme, fewest_patients, scheme
 from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._models.refits import FinalFit, Task, run
 from clinroc_jupyter._stats.counts import count
-from clinroc_jupyter._stats.cutoffs import Rule, optima
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

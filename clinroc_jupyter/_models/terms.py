@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._stats.spline import FIRST_QUANTILE
+from clinroc_jupyter._stats.regression.spline import FIRST_QUANTILE
 from clinroc_jupyter.errors import RocError
 
 _LOG = re.compile(r"\s*(?:log|ln)\s*[(（]\s*(.+?)\s*[)）]\s*", re.IGNORECASE)

@@ -17,7 +17,7 @@ from clinroc_jupyter._panel.markup import (
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.titles import curve_title, group_title, origin, score_title
-from clinroc_jupyter._stats.cutoffs import CONSTRAINED, OPTIMISING, WEIGHABLE, Rule
+from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, OPTIMISING, WEIGHABLE, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._view.readout import Readout

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clinroc_jupyter._report import formats
-from clinroc_jupyter._stats.cutoffs import CONSTRAINED, Rule
+from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

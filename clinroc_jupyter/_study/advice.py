@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from clinroc_jupyter._stats.cutoffs import OPTIMISING, Rule
+from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study import comparisons
 from clinroc_jupyter._study.adjusted.findings import findings as adjustment_findings
 from clinroc_jupyter._study.caveats import caveats

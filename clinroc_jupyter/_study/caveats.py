@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from clinroc_jupyter._stats.auc_intervals import misranked
-from clinroc_jupyter._stats.contrasts import true_level
+from clinroc_jupyter._stats.roc.auc_intervals import misranked
+from clinroc_jupyter._stats.roc.contrasts import true_level
 from clinroc_jupyter._study import comparisons
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key

@@ -12,11 +12,11 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from clinroc_jupyter._stats import contrasts
-from clinroc_jupyter._stats.clinical.readers import compare_readers
-from clinroc_jupyter._stats.contrasts import Overall
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Comparison, Estimate, Floats, PairedComparison
+from clinroc_jupyter._stats.roc import contrasts
+from clinroc_jupyter._stats.roc.contrasts import Overall
+from clinroc_jupyter._stats.roc.readers import compare_readers
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
 from clinroc_jupyter._study.curves.averages import GroupMean
 from clinroc_jupyter._study.curves.roc_curve import RocCurve

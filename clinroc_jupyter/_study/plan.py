@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from clinroc_jupyter._stats.power import (
+from clinroc_jupyter._stats.roc.power import (
     Aim,
     AucPrecision,
     Detection,

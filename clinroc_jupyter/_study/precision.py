@@ -1,9 +1,10 @@
 """The precision-recall curve, at the stated prevalence if there is one."""
 
-from clinroc_jupyter._stats import areas, risk
 from clinroc_jupyter._stats.bootstrap import CurveStatistic
 from clinroc_jupyter._stats.counts import ratio
+from clinroc_jupyter._stats.regression import risk
 from clinroc_jupyter._stats.results import Estimate, Floats
+from clinroc_jupyter._stats.roc import areas
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._stats.clinical.paired import PAIRED_MEASURES
-from clinroc_jupyter._stats.cutoffs import WEIGHABLE
-from clinroc_jupyter._stats.operating_point import OperatingPoint
+from clinroc_jupyter._stats.groups.paired import PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE
+from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
 from clinroc_jupyter._study import comparisons, selectors
 from clinroc_jupyter._study.coordinates import coordinates, rates
 from clinroc_jupyter._study.diagnosis import paired

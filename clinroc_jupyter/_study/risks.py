@@ -8,8 +8,8 @@ import numpy as np
 
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._columns.values import Numbers
+from clinroc_jupyter._stats.regression.risk import fitted_to
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.risk import fitted_to
 from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.score import Score

@@ -15,7 +15,7 @@ from clinroc_jupyter._data.times import span, span_phrase
 from clinroc_jupyter._models.folds import Scheme
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._study.adjusted.covariates import Adjustment
 from clinroc_jupyter._study.curves.averages import ClassMean, GroupMean, Micro
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve

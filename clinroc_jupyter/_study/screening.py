@@ -13,9 +13,9 @@ from clinroc_jupyter._columns.doubts import CODES
 from clinroc_jupyter._columns.names import check_none_repeated
 from clinroc_jupyter._columns.precision import matrix
 from clinroc_jupyter._columns.values import Numbers, numbers, screened
-from clinroc_jupyter._stats.auc_intervals import closed_form
 from clinroc_jupyter._stats.results import Bools, Floats
-from clinroc_jupyter._stats.screening import benjamini_hochberg, screen
+from clinroc_jupyter._stats.roc.auc_intervals import closed_form
+from clinroc_jupyter._stats.roc.screening import benjamini_hochberg, screen
 from clinroc_jupyter._study.request.settings import Settings
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._text.findings import Finding

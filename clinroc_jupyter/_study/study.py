@@ -10,9 +10,9 @@ import numpy as np
 
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._stats.cutoffs import WEIGHABLE, Rule
 from clinroc_jupyter._stats.fourfold import Fourfold, measures
-from clinroc_jupyter._stats.operating_point import OperatingPoint
+from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, Rule
+from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
 from clinroc_jupyter._study.assembly import assemble
 from clinroc_jupyter._study.diagnosis.combined import recombined
 from clinroc_jupyter._study.readers.curve import ReaderCurve

@@ -9,10 +9,10 @@ import numpy as np
 from clinroc_jupyter._models.predictions import Fold
 from clinroc_jupyter._models.regression import Regression
 from clinroc_jupyter._models.resamples import Resamples
-from clinroc_jupyter._stats.calibration import slope_and_intercept
-from clinroc_jupyter._stats.clinical.significance import Significance
-from clinroc_jupyter._stats.cutoffs import Rule, optima
+from clinroc_jupyter._stats.regression.calibration import slope_and_intercept
 from clinroc_jupyter._stats.results import Estimate, Floats, Ints
+from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
+from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._study.curves.averages import mean_line
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve

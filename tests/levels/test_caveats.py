@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit
 
 from clinroc_jupyter import Model, roc
-from clinroc_jupyter._stats.contrasts import true_level
+from clinroc_jupyter._stats.roc.contrasts import true_level
 from clinroc_jupyter._study.caveats import caveats
 
 

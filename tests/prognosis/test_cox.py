@@ -7,7 +7,7 @@ from statsmodels.duration.hazard_regression import PHReg
 
 from clinroc_jupyter import Model, RocError, roc
 from clinroc_jupyter._models import cox as cox_family
-from clinroc_jupyter._stats.clinical import cox as cox_statistics
+from clinroc_jupyter._stats.survival import cox as cox_statistics
 
 HORIZONS = [2, 5]
 

@@ -8,9 +8,10 @@ import pytest
 from scipy import stats
 
 from clinroc_jupyter import roc
-from clinroc_jupyter._stats import areas, binormal, bootstrap, draws
+from clinroc_jupyter._stats import bootstrap, draws
 from clinroc_jupyter._stats.counts import Counts, count
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.roc import areas, binormal
 
 random = np.random.default_rng(0)
 Y = np.repeat([1, 0], [40, 80])

@@ -9,7 +9,7 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 from statsmodels.stats.proportion import proportion_confint
 
-from clinroc_jupyter._stats.calibration import (
+from clinroc_jupyter._stats.regression.calibration import (
     Calibration,
     bins,
     log_odds,

@@ -8,11 +8,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import chi2
 
-from clinroc_jupyter._stats.calibration import hosmer_lemeshow
-from clinroc_jupyter._stats.firth import fit_firth
-from clinroc_jupyter._stats.lasso import binomial, lasso_path
-from clinroc_jupyter._stats.logistic import fit_logistic, linear_predictor
-from clinroc_jupyter._stats.spline import curved_terms, place_knots
+from clinroc_jupyter._stats.regression.calibration import hosmer_lemeshow
+from clinroc_jupyter._stats.regression.firth import fit_firth
+from clinroc_jupyter._stats.regression.lasso import binomial, lasso_path
+from clinroc_jupyter._stats.regression.logistic import fit_logistic, linear_predictor
+from clinroc_jupyter._stats.regression.spline import curved_terms, place_knots
 
 
 def problem(rows=150, columns=3, seed=0):
@@ -34,7 +34,7 @@ def test_weights_and_an_offset_give_the_glm_of_statsmodels():
 
 
 def test_a_batch_gives_each_resample_its_own_fit(monkeypatch):
-    monkeypatch.setattr("clinroc_jupyter._stats.logistic._BATCH", 2000)
+    monkeypatch.setattr("clinroc_jupyter._stats.regression.logistic._BATCH", 2000)
     x, y, random = problem()
     times, free = random.poisson(1, (7, len(y))), random.random((7, 4)) < 0.7
     free[:, 0] = True

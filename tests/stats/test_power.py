@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtri
 from scipy.stats import binom, mannwhitneyu
 
-from clinroc_jupyter._stats.power import (
+from clinroc_jupyter._stats.roc.power import (
     AucPrecision,
     Detection,
     Difference,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import false_discovery_control, mannwhitneyu
 
-from clinroc_jupyter._stats.screening import benjamini_hochberg, screen
+from clinroc_jupyter._stats.roc.screening import benjamini_hochberg, screen
 
 
 def pair_counting(score, case):

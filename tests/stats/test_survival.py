@@ -6,7 +6,7 @@ import reference
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from clinroc_jupyter._stats.survival import Followup, standard_error
+from clinroc_jupyter._stats.survival.followup import Followup, standard_error
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 

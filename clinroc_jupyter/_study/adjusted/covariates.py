@@ -10,9 +10,9 @@ import pandas as pd
 from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers, predictor
-from clinroc_jupyter._stats.clinical.adjusted import adjusted_curve
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._stats.roc.adjusted import adjusted_curve
 from clinroc_jupyter._study.diagnosis.variables import Variable
 from clinroc_jupyter._study.outcome import Outcome
 from clinroc_jupyter._study.request.inputs import Inputs

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clinroc_jupyter._stats import areas, auc_intervals
-from clinroc_jupyter._stats.clinical.adjusted import adjusted_curve, adjusted_statistic
-from clinroc_jupyter._stats.contrasts import by_variance
 from clinroc_jupyter._stats.counts import Counts
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Comparison, Estimate, Floats
+from clinroc_jupyter._stats.roc import areas, auc_intervals
+from clinroc_jupyter._stats.roc.adjusted import adjusted_curve, adjusted_statistic
+from clinroc_jupyter._stats.roc.contrasts import by_variance
 from clinroc_jupyter._study.curves import allowance
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.sample import Key, Sample

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from clinroc_jupyter._stats import areas
-from clinroc_jupyter._stats.auc_intervals import newcombe_variance
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Statistic
 from clinroc_jupyter._stats.counts import Counts, Detail, ratio
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.roc import areas
+from clinroc_jupyter._stats.roc.auc_intervals import newcombe_variance
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.request.settings import Settings

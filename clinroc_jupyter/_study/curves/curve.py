@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from clinroc_jupyter._stats import delong
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Resampling, Statistic, resample_counts
 from clinroc_jupyter._stats.counts import Counts, Detail, Tally, count
-from clinroc_jupyter._stats.cutoffs import Rule, optima, rechosen
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import Fourfold
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival import Followup, standard_error
+from clinroc_jupyter._stats.roc import delong
+from clinroc_jupyter._stats.roc.cutoffs import Rule, optima, rechosen
+from clinroc_jupyter._stats.survival.followup import Followup, standard_error
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.request.settings import Settings
 

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from clinroc_jupyter._stats import areas, auc_intervals, binormal
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Resampling, Statistic, resample_rows
 from clinroc_jupyter._stats.counts import Counts, Detail
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints
+from clinroc_jupyter._stats.roc import areas, auc_intervals, binormal
 from clinroc_jupyter._study.curves import allowance
 from clinroc_jupyter._study.curves.allowance import Allowance
 from clinroc_jupyter._study.request.settings import Settings

@@ -8,13 +8,13 @@ import numpy as np
 
 from clinroc_jupyter._columns.labels import Labels, plain_label
 from clinroc_jupyter._columns.values import Numbers
-from clinroc_jupyter._stats.clinical.baseline import (
+from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups.baseline import (
     DescribedLevels,
     DescribedNumbers,
     describe_levels,
     describe_numbers,
 )
-from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._study.diagnosis.variables import Variable
 from clinroc_jupyter._study.sample import Sample

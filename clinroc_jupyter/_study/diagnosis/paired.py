@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from clinroc_jupyter._stats.clinical.agreement import cohen_kappa
-from clinroc_jupyter._stats.clinical.linearised import cross
-from clinroc_jupyter._stats.clinical.paired import PREDICTIVE_VALUES, compare_tests
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import measures
+from clinroc_jupyter._stats.groups.agreement import cohen_kappa
+from clinroc_jupyter._stats.groups.paired import PREDICTIVE_VALUES, compare_tests
+from clinroc_jupyter._stats.linearised import cross
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.request.settings import one_of

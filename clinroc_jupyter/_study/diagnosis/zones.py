@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from clinroc_jupyter._stats.clinical.zones import ZoneEvidence, interval_likelihood_ratios, zone_of
+from clinroc_jupyter._stats.roc.zones import ZoneEvidence, interval_likelihood_ratios, zone_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 

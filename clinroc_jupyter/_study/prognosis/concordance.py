@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.concordance import Concordance, harrell, uno
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats
+from clinroc_jupyter._stats.survival.concordance import Concordance, harrell, uno
 from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
 from clinroc_jupyter._study.request.settings import ALTERNATIVES, one_of

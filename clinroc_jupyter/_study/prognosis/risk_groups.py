@@ -7,19 +7,19 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.cox import fit_cox
-from clinroc_jupyter._stats.clinical.life_table import LifeTable
-from clinroc_jupyter._stats.clinical.significance import Significance
-from clinroc_jupyter._stats.clinical.survival_curves import (
+from clinroc_jupyter._stats.results import Estimate, Ints
+from clinroc_jupyter._stats.roc.cutoffs import Rule
+from clinroc_jupyter._stats.significance import Significance
+from clinroc_jupyter._stats.survival.cox import fit_cox
+from clinroc_jupyter._stats.survival.followup import Followup
+from clinroc_jupyter._stats.survival.life_table import LifeTable
+from clinroc_jupyter._stats.survival.survival_curves import (
     StepCurve,
     aalen_johansen,
     kaplan_meier,
     median_survival,
 )
-from clinroc_jupyter._stats.clinical.survival_tests import corrected_for_search, gray, log_rank
-from clinroc_jupyter._stats.cutoffs import Rule
-from clinroc_jupyter._stats.results import Estimate, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 from clinroc_jupyter._study.diagnosis.combined import derived_parts
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.concordance import check_censored

@@ -8,7 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Statistic
-from clinroc_jupyter._stats.clinical.readers import (
+from clinroc_jupyter._stats.counts import Counts, Detail, count
+from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.fourfold import Fourfold
+from clinroc_jupyter._stats.results import Bools, Estimate, Floats, tail
+from clinroc_jupyter._stats.roc.readers import (
     METHOD,
     Performance,
     reader_aucs,
@@ -16,10 +20,6 @@ from clinroc_jupyter._stats.clinical.readers import (
     reader_measures,
     reader_rates,
 )
-from clinroc_jupyter._stats.counts import Counts, Detail, count
-from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.fourfold import Fourfold
-from clinroc_jupyter._stats.results import Bools, Estimate, Floats, tail
 from clinroc_jupyter._study.curves.allowance import Allowance
 from clinroc_jupyter._study.curves.averages import mean_line
 from clinroc_jupyter._study.curves.curve import Curve

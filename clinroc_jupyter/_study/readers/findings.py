@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.readers.measures import modalities, reader_curve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from clinroc_jupyter._stats.clinical.agreement import fleiss_kappa, icc
-from clinroc_jupyter._stats.clinical.readers import Performance, combined, compare_readers
+from clinroc_jupyter._stats.groups.agreement import fleiss_kappa, icc
 from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._stats.roc.readers import Performance, combined, compare_readers
 from clinroc_jupyter._study.comparisons import on_shared_rows
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.readers.curve import ReaderCurve, rates

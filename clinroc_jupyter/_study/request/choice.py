@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from clinroc_jupyter._columns.cells import plain_cell
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._stats.cutoffs import CONSTRAINED, OPTIMISING, WEIGHABLE, Rule
+from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, OPTIMISING, WEIGHABLE, Rule
 from clinroc_jupyter._study.request.settings import as_list, is_number, share, truth
 from clinroc_jupyter.errors import RocError
 

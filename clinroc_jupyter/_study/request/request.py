@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._models.folds import check_cv
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.request.choice import Choice, checked_partial
 from clinroc_jupyter._study.request.settings import (
     Settings,

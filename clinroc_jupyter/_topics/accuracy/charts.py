@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from clinroc_jupyter._report.chart import Area, Chart, Mark, Points
-from clinroc_jupyter._stats import binormal
-from clinroc_jupyter._stats.areas import GRID
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._stats.roc import binormal
+from clinroc_jupyter._stats.roc.areas import GRID
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

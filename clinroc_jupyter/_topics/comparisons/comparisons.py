@@ -11,8 +11,8 @@ import numpy as np
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.contrasts import Overall, holm
 from clinroc_jupyter._stats.results import Comparison, Estimate, PairedComparison
+from clinroc_jupyter._stats.roc.contrasts import Overall, holm
 from clinroc_jupyter._study import comparisons
 from clinroc_jupyter._study.advice import findings
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.contrasts import holm
 from clinroc_jupyter._stats.results import PairedComparison
+from clinroc_jupyter._stats.roc.contrasts import holm
 from clinroc_jupyter._study import comparisons
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -9,7 +9,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import criterion_of, cutoff_title, origin, slot_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.cutoffs import OPTIMISING, Rule
+from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.cutoffs import charts, distribution_chart, tables

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.coordinates import coordinates
 from clinroc_jupyter._study.curves.curve import Stability
 from clinroc_jupyter._study.sample import Key

@@ -8,8 +8,8 @@ import numpy as np
 
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Texts
-from clinroc_jupyter._stats.clinical.linearised import row_weights
-from clinroc_jupyter._stats.clinical.summaries import quantiles
+from clinroc_jupyter._stats.groups.summaries import quantiles
+from clinroc_jupyter._stats.linearised import row_weights
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.sample import Key

@@ -8,7 +8,7 @@ from clinroc_jupyter._models.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import Columns, Draft, each, frame
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.clinical.significance import Significance
+from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

@@ -10,8 +10,8 @@ from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.clinical.baseline import DescribedNumbers
-from clinroc_jupyter._stats.clinical.summaries import Summary
+from clinroc_jupyter._stats.groups.baseline import DescribedNumbers
+from clinroc_jupyter._stats.groups.summaries import Summary
 from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import SUMMARIES, Description, Division
 from clinroc_jupyter._study.study import Study

@@ -6,9 +6,9 @@ import numpy as np
 
 from clinroc_jupyter._report.chart import Area, AtRisk, Chart, Line, Mark, Points
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.clinical.life_table import LifeTable
-from clinroc_jupyter._stats.clinical.survival_curves import StepCurve
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.survival.life_table import LifeTable
+from clinroc_jupyter._stats.survival.survival_curves import StepCurve
 from clinroc_jupyter._study.prognosis.risk_groups import risk_groups
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import risk_groups as named

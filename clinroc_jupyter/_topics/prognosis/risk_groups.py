@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups
 from clinroc_jupyter._study.sample import Key

@@ -8,8 +8,8 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limits
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.clinical.readers import METHOD
 from clinroc_jupyter._stats.results import Comparison
+from clinroc_jupyter._stats.roc.readers import METHOD
 from clinroc_jupyter._study import comparisons as auc_comparisons
 from clinroc_jupyter._study.readers import measures
 from clinroc_jupyter._study.sample import Key

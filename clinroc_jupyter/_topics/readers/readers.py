@@ -8,8 +8,8 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import criterion_of, origin
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.clinical.readers import METHOD
 from clinroc_jupyter._stats.results import Comparison
+from clinroc_jupyter._stats.roc.readers import METHOD
 from clinroc_jupyter._study.comparisons import on_shared_rows
 from clinroc_jupyter._study.readers import measures
 from clinroc_jupyter._study.readers.curve import aucs

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinroc_jupyter._report.chart import Axis, Chart, Line, Points, Texts
-from clinroc_jupyter._stats.power import RatePrecision
+from clinroc_jupyter._stats.roc.power import RatePrecision
 from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._text.words import Words
 

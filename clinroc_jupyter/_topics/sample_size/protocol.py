@@ -9,7 +9,13 @@ import pandas as pd
 
 from clinroc_jupyter._cell.vocabulary import PLANNING
 from clinroc_jupyter._report.document import Cell, Table
-from clinroc_jupyter._stats.power import AucPrecision, Detection, Difference, RatePrecision, Test
+from clinroc_jupyter._stats.roc.power import (
+    AucPrecision,
+    Detection,
+    Difference,
+    RatePrecision,
+    Test,
+)
 from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._text.words import Words
 

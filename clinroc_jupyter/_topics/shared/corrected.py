@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.curves.curve import Stability
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -15,7 +15,7 @@ from clinroc_jupyter._report.titles import (
     slot_title,
 )
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

@@ -8,7 +8,7 @@ import numpy as np
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Area, Chart, Line, Mark
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._stats.areas import GRID, sensitivity_on_grid
+from clinroc_jupyter._stats.roc.areas import GRID, sensitivity_on_grid
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.validation import Validation, no_folds

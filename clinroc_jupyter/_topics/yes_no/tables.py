@@ -9,9 +9,9 @@ from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.clinical.paired import EXACT_BELOW, PAIRED_MEASURES
-from clinroc_jupyter._stats.cutoffs import Rule
+from clinroc_jupyter._stats.groups.paired import EXACT_BELOW, PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison
+from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.diagnosis import combined, paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -7,7 +7,7 @@ from functools import partial
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.clinical.paired import EXACT_BELOW
+from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
 from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.diagnosis.combined import combinations_of
 from clinroc_jupyter._study.sample import Key

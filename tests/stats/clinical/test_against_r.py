@@ -9,25 +9,25 @@ import pytest
 from modelling import cox_likelihood, hazard
 
 from clinroc_jupyter import Model, datasets, roc
-from clinroc_jupyter._stats.clinical.agreement import cohen_kappa, icc
-from clinroc_jupyter._stats.clinical.baseline import describe_levels, describe_numbers
-from clinroc_jupyter._stats.clinical.cause_specific import cumulative_incidence
-from clinroc_jupyter._stats.clinical.concordance import harrell, uno
-from clinroc_jupyter._stats.clinical.cox import fit_cox
-from clinroc_jupyter._stats.clinical.fisher import fisher
-from clinroc_jupyter._stats.clinical.group_tests import shapiro_wilk
-from clinroc_jupyter._stats.clinical.life_table import LifeTable
-from clinroc_jupyter._stats.clinical.paired import compare_tests
-from clinroc_jupyter._stats.clinical.proportional_hazards import proportional_hazards
-from clinroc_jupyter._stats.clinical.significance import chi_square
-from clinroc_jupyter._stats.clinical.survival_curves import (
+from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups.agreement import cohen_kappa, icc
+from clinroc_jupyter._stats.groups.baseline import describe_levels, describe_numbers
+from clinroc_jupyter._stats.groups.fisher import fisher
+from clinroc_jupyter._stats.groups.group_tests import shapiro_wilk
+from clinroc_jupyter._stats.groups.paired import compare_tests
+from clinroc_jupyter._stats.significance import chi_square
+from clinroc_jupyter._stats.survival.cause_specific import cumulative_incidence
+from clinroc_jupyter._stats.survival.concordance import harrell, uno
+from clinroc_jupyter._stats.survival.cox import fit_cox
+from clinroc_jupyter._stats.survival.followup import Followup
+from clinroc_jupyter._stats.survival.life_table import LifeTable
+from clinroc_jupyter._stats.survival.proportional_hazards import proportional_hazards
+from clinroc_jupyter._stats.survival.survival_curves import (
     aalen_johansen,
     kaplan_meier,
     median_survival,
 )
-from clinroc_jupyter._stats.clinical.survival_tests import corrected_for_search, gray, log_rank
-from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 
 R = json.loads(Path(__file__).with_name("values.json").read_text(encoding="utf-8"))
 MASSES, LIVER = (datasets.simulated(kind, n=200) for kind in ("diagnosis", "survival"))

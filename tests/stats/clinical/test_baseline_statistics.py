@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clinroc_jupyter._stats.clinical import fisher, group_tests
-from clinroc_jupyter._stats.clinical.baseline import describe_levels, describe_numbers
-from clinroc_jupyter._stats.clinical.summaries import smd_of_counts, summarise
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups import fisher, group_tests
+from clinroc_jupyter._stats.groups.baseline import describe_levels, describe_numbers
+from clinroc_jupyter._stats.groups.summaries import smd_of_counts, summarise
 
 NAN = math.nan
 RNG = np.random.default_rng(1)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clinroc_jupyter._stats.clinical.agreement import cohen_kappa
-from clinroc_jupyter._stats.clinical.paired import PAIRED_MEASURES, PREDICTIVE_VALUES, compare_tests
-from clinroc_jupyter._stats.clinical.zones import interval_likelihood_ratios, zone_of
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups.agreement import cohen_kappa
+from clinroc_jupyter._stats.groups.paired import PAIRED_MEASURES, PREDICTIVE_VALUES, compare_tests
+from clinroc_jupyter._stats.roc.zones import interval_likelihood_ratios, zone_of
 
 RNG = np.random.default_rng(2)
 CASE, COPIES = RNG.random(150) < 0.4, RNG.integers(0, 4, 150)

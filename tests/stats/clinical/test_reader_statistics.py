@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.bootstrap import Resampling, resample_rows
-from clinroc_jupyter._stats.clinical.adjusted import adjusted_curve, adjusted_statistic
-from clinroc_jupyter._stats.clinical.agreement import fleiss_kappa, icc
-from clinroc_jupyter._stats.clinical.readers import (
+from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups.agreement import fleiss_kappa, icc
+from clinroc_jupyter._stats.roc.adjusted import adjusted_curve, adjusted_statistic
+from clinroc_jupyter._stats.roc.areas import auc
+from clinroc_jupyter._stats.roc.readers import (
     compare_readers,
     reader_aucs,
     reader_mean,
     reader_rates,
 )
-from clinroc_jupyter._stats.design import Design
 
 RNG = np.random.default_rng(4)
 N, READERS = 70, 4

@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.linearised import row_weights
 from clinroc_jupyter._stats.counts import ratio
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.linearised import row_weights
 from clinroc_jupyter._stats.results import Floats
 
 

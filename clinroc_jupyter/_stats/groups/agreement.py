@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.special import fdtri
 
-from clinroc_jupyter._stats.clinical.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.counts import totals
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.cox import Hazard
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._stats.survival.cox import Hazard
 
 _BATCH = 49_152  # array elements
 

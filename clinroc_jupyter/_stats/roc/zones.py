@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.linearised import cross
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import measures
+from clinroc_jupyter._stats.linearised import cross
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc, chdtri, fdtrc, logit, stdtrit
 
-from clinroc_jupyter._stats.auc_intervals import newcombe_variance
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Comparison, Estimate, Floats, critical, tail
+from clinroc_jupyter._stats.roc.auc_intervals import newcombe_variance
 
 _ROUNDING = 1e-12
 

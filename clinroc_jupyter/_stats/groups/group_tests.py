@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from clinroc_jupyter._stats.clinical.significance import Significance, chi_square
-from clinroc_jupyter._stats.clinical.summaries import Summary
+from clinroc_jupyter._stats.groups.summaries import Summary
 from clinroc_jupyter._stats.results import Floats, tail
+from clinroc_jupyter._stats.significance import Significance, chi_square
 
 _MOST_FOR_SHAPIRO = 5000
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinroc_jupyter._stats.counts import totals
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.followup import Followup
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,18 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical import group_tests
-from clinroc_jupyter._stats.clinical.fisher import fisher
-from clinroc_jupyter._stats.clinical.significance import Significance
-from clinroc_jupyter._stats.clinical.summaries import (
-    Summary,
-    smd_of_counts,
-    smd_of_means,
-    summarise,
-)
 from clinroc_jupyter._stats.counts import ratio, totals
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.groups import group_tests
+from clinroc_jupyter._stats.groups.fisher import fisher
+from clinroc_jupyter._stats.groups.summaries import Summary, smd_of_counts, smd_of_means, summarise
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
 
 _NORMAL_FROM_P = 0.05
 _LEAST_EXPECTED = 5

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.counts import Counts, Tally
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._stats.roc.areas import auc
 
 
 def _deviations(counts: Counts) -> tuple[Floats, Floats]:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
-from clinroc_jupyter._stats import delong
-from clinroc_jupyter._stats.areas import auc
-from clinroc_jupyter._stats.clinical.linearised import contributions, row_weights
-from clinroc_jupyter._stats.contrasts import by_variance
 from clinroc_jupyter._stats.counts import Tally
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.linearised import contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, critical
+from clinroc_jupyter._stats.roc import delong
+from clinroc_jupyter._stats.roc.areas import auc
+from clinroc_jupyter._stats.roc.contrasts import by_variance
 
 METHOD = "obuchowski-rockette"
 

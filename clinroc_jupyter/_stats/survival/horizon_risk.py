@@ -10,7 +10,7 @@ import numpy as np
 from clinroc_jupyter._stats.bootstrap import Statistic
 from clinroc_jupyter._stats.counts import ratio
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.survival.followup import Followup
 
 OVERALL_MEASURES = ("brier", "brier_null", "ipa", "observed", "expected", "oe_ratio")
 

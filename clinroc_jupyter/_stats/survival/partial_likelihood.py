@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.lasso import RowDerivatives
+from clinroc_jupyter._stats.regression.lasso import RowDerivatives
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 
 

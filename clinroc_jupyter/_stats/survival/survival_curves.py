@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.life_table import LifeTable, just_before
 from clinroc_jupyter._stats.results import Estimate, Floats, critical
+from clinroc_jupyter._stats.survival.life_table import LifeTable, just_before
 
 _ROUNDING = 1e-12
 

@@ -4,7 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from clinroc_jupyter._stats.logistic import Maximum, fit_logistic, log_likelihood, ordinary
+from clinroc_jupyter._stats.regression.logistic import (
+    Maximum,
+    fit_logistic,
+    log_likelihood,
+    ordinary,
+)
 from clinroc_jupyter._stats.results import Bools, Floats
 
 _DAMPING = 1e-12

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.partial_likelihood import PartialLikelihood, RiskSets
-from clinroc_jupyter._stats.clinical.significance import Significance, score_test
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._stats.significance import Significance, score_test
+from clinroc_jupyter._stats.survival.partial_likelihood import PartialLikelihood, RiskSets
 
 _METHOD = "grambsch-therneau"
 

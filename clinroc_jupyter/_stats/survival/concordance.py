@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.linearised import bounded_wald, contributions, row_weights
-from clinroc_jupyter._stats.contrasts import by_variance
 from clinroc_jupyter._stats.counts import running
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, Ints
-from clinroc_jupyter._stats.survival import Followup
+from clinroc_jupyter._stats.roc.contrasts import by_variance
+from clinroc_jupyter._stats.survival.followup import Followup
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from clinroc_jupyter._stats.clinical.significance import Significance, chi_square
-from clinroc_jupyter._stats.clinical.summaries import quantiles
 from clinroc_jupyter._stats.fourfold import wilson
-from clinroc_jupyter._stats.logistic import fit_logistic, inverse
-from clinroc_jupyter._stats.lowess import lowess
+from clinroc_jupyter._stats.groups.summaries import quantiles
+from clinroc_jupyter._stats.regression.logistic import fit_logistic, inverse
+from clinroc_jupyter._stats.regression.lowess import lowess
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints, tail, wald
 from clinroc_jupyter._stats.sandwich import needs_sandwich, sandwich
+from clinroc_jupyter._stats.significance import Significance, chi_square
 
 _MOST_BINS = 10
 _LEAST_IN_BIN = 10

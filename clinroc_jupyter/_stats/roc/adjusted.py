@@ -6,11 +6,11 @@ among the controls. The adjusted curve is that of those residuals.
 
 import numpy as np
 
-from clinroc_jupyter._stats.areas import auc
 from clinroc_jupyter._stats.bootstrap import Statistic
-from clinroc_jupyter._stats.clinical.linearised import row_weights
 from clinroc_jupyter._stats.counts import Counts, Tally, count, ratio, running
+from clinroc_jupyter._stats.linearised import row_weights
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._stats.roc.areas import auc
 
 _TIED = 1e-9  # of the score's SD: rounding must not part residuals that are equal
 _WELL_POSED = 1e-6  # least over greatest eigenvalue, at which normal equations are exact enough

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.partial_likelihood import PartialLikelihood, RiskSets
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical
+from clinroc_jupyter._stats.survival.partial_likelihood import PartialLikelihood, RiskSets
 
 # No step moves two patients' log hazards further apart than the stride. That keeps Newton's method
 # from leaping to where the likelihood is flat, and all the steps together within what exp can hold.

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from clinroc_jupyter._stats.clinical.life_table import LifeTable, just_before
-from clinroc_jupyter._stats.clinical.significance import Significance, score_test
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._stats.significance import Significance, score_test
+from clinroc_jupyter._stats.survival.life_table import LifeTable, just_before
 
 SEARCHED = (0.1, 0.9)  # the least and the greatest share of patients below a candidate cut-off
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from clinroc_jupyter._stats.clinical.linearised import contributions, cross, row_weights
-from clinroc_jupyter._stats.clinical.significance import SMALLEST_P
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import FN, TP
+from clinroc_jupyter._stats.linearised import contributions, cross, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, tail
+from clinroc_jupyter._stats.significance import SMALLEST_P
 
 PREDICTIVE_VALUES = ("ppv", "npv")
 PAIRED_MEASURES = ("sensitivity", "specificity", "accuracy", *PREDICTIVE_VALUES)

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from clinroc_jupyter._stats.clinical.group_tests import occupied
-from clinroc_jupyter._stats.clinical.significance import Significance
+from clinroc_jupyter._stats.groups.group_tests import occupied
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
 
 DRAWS = 100_000
 _BATCHES = 50

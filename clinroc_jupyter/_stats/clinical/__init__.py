@@ -1,1 +1,0 @@
-"""The statistics that a clinical paper reports around its ROC curves."""

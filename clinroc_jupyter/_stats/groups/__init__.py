@@ -1,0 +1,1 @@
+"""Summaries of groups, and tests between groups or paired results."""

@@ -1,0 +1,1 @@
+"""Logistic regression, and how good predicted probabilities are."""

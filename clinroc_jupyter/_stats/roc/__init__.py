@@ -1,0 +1,1 @@
+"""The ROC curve: its areas, its cut-offs, and tests between curves."""

@@ -1,0 +1,1 @@
+"""Censored follow-up: life tables, Cox's model and the C-index."""

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.cohort import Cohort
-from clinroc_jupyter._models.cox import Cox
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.design.cohort import Cohort
+from clinroc_jupyter._models.design.predictors import PredictorTable
+from clinroc_jupyter._models.design.terms import plain_predictors
+from clinroc_jupyter._models.fitting.cox import Cox
+from clinroc_jupyter._models.fitting.likelihood import likelihood_of
 from clinroc_jupyter._models.folds import scheme
-from clinroc_jupyter._models.likelihood import likelihood_of
-from clinroc_jupyter._models.predictors import PredictorTable
-from clinroc_jupyter._models.terms import plain_predictors
 from clinroc_jupyter._models.trained import score_trained
 from clinroc_jupyter._models.validate import fit_and_validate
 from clinroc_jupyter._stats.design import Design

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import label_key
-from clinroc_jupyter._models import checks, estimators, refusals
-from clinroc_jupyter._models.cohort import Cohort
-from clinroc_jupyter._models.final_model import FinalModel
-from clinroc_jupyter._models.fitting import class_scores
-from clinroc_jupyter._models.isolation import controlled, failure, remarks
+from clinroc_jupyter._models.design.cohort import Cohort
+from clinroc_jupyter._models.design.predictors import PredictorTable
+from clinroc_jupyter._models.fitting import estimators
+from clinroc_jupyter._models.fitting.fitting import class_scores
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._models.predictions import ModelValidation, Predictions
-from clinroc_jupyter._models.predictors import PredictorTable
-from clinroc_jupyter._models.refits import Result, warned
+from clinroc_jupyter._models.results import checks
+from clinroc_jupyter._models.results.final_model import FinalModel
+from clinroc_jupyter._models.results.predictions import ModelValidation, Predictions
+from clinroc_jupyter._models.validation import refusals
+from clinroc_jupyter._models.validation.isolation import controlled, failure, remarks
+from clinroc_jupyter._models.validation.refits import Result, warned
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some

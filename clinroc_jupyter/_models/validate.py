@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 import sklearn
 
-from clinroc_jupyter._models import checks, estimators, optimism, refusals, weighting
-from clinroc_jupyter._models.cohort import Cohort
-from clinroc_jupyter._models.final_model import FinalModel
+from clinroc_jupyter._models.design.cohort import Cohort
+from clinroc_jupyter._models.design.predictors import PredictorTable
+from clinroc_jupyter._models.fitting import estimators, weighting
+from clinroc_jupyter._models.fitting.learner import Learner, Rows
+from clinroc_jupyter._models.fitting.machines import SETTINGS
+from clinroc_jupyter._models.fitting.tuning import TRIED
 from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme
-from clinroc_jupyter._models.learner import Learner, Rows
-from clinroc_jupyter._models.machines import SETTINGS
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._models.predictions import Fold, ModelValidation, Predictions
-from clinroc_jupyter._models.predictors import PredictorTable
-from clinroc_jupyter._models.refits import FINAL, FinalFit, Result, Task, run, warned
-from clinroc_jupyter._models.resamples import Resamples
-from clinroc_jupyter._models.tuning import TRIED
+from clinroc_jupyter._models.results import checks
+from clinroc_jupyter._models.results.final_model import FinalModel
+from clinroc_jupyter._models.results.predictions import Fold, ModelValidation, Predictions
+from clinroc_jupyter._models.validation import optimism, refusals
+from clinroc_jupyter._models.validation.refits import FINAL, FinalFit, Result, Task, run, warned
+from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter.errors import RocError

@@ -10,8 +10,8 @@ import pandas as pd
 
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.preparing import new_rows, prepare
-from clinroc_jupyter._models.new_rows import NewRows, read_new_rows
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.new_rows import NewRows, read_new_rows
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.sample import Sample

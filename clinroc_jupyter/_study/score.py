@@ -12,9 +12,9 @@ import numpy as np
 from clinroc_jupyter._columns.cells import plain_cell
 from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._models.equation import PRINTED_ERROR
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.equation import PRINTED_ERROR
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.request.choice import Cutoff

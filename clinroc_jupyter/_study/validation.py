@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from clinroc_jupyter._models.predictions import Fold
-from clinroc_jupyter._models.regression import Regression
-from clinroc_jupyter._models.resamples import Resamples
+from clinroc_jupyter._models.results.predictions import Fold
+from clinroc_jupyter._models.results.regression import Regression
+from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.regression.calibration import slope_and_intercept
 from clinroc_jupyter._stats.results import Estimate, Floats, Ints
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima

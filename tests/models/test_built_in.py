@@ -17,9 +17,10 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from clinroc_jupyter import Model, RocError
-from clinroc_jupyter._models import machines, stability
+from clinroc_jupyter._models.fitting import machines
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS
+from clinroc_jupyter._models.validation import stability
 from clinroc_jupyter._text.words import Words
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from clinroc_jupyter import Model, roc
-from clinroc_jupyter._models import optimism
 from clinroc_jupyter._models.folds import inner_folds
+from clinroc_jupyter._models.validation import optimism
 
 X, Y = patients(160)
 SHEET = X.astype({"ward": str}).assign(y=Y)

@@ -6,7 +6,7 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
 from clinroc_jupyter import Model, RocError, roc
-from clinroc_jupyter._models import cox as cox_family
+from clinroc_jupyter._models.fitting import cox as cox_family
 from clinroc_jupyter._stats.survival import cox as cox_statistics
 
 HORIZONS = [2, 5]

@@ -3,7 +3,7 @@
 from studies.prognosis import PREDICTORS, followed
 
 from clinroc_jupyter import Model, Panel
-from clinroc_jupyter._models.cox import Cox
+from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._stats import bootstrap
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.view import shown

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Mark, Texts
 from clinroc_jupyter._stats.results import Floats

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from clinroc_jupyter._models.effects import Effect
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.effects import Effect
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study

@@ -1,6 +1,6 @@
 """What differs in print between logistic and Cox regression: their words and their risks."""
 
-from clinroc_jupyter._models.families import RiskScale
+from clinroc_jupyter._models.fitting.families import RiskScale
 from clinroc_jupyter._report.titles import class_title, horizon_title, outcome_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from clinroc_jupyter._models.lasso_path import LassoPath
-from clinroc_jupyter._models.predictions import Predictions
-from clinroc_jupyter._models.tuning import Tuning
+from clinroc_jupyter._models.fitting.tuning import Tuning
+from clinroc_jupyter._models.results.lasso_path import LassoPath
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Axis, Chart, Line, Mark, Points
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

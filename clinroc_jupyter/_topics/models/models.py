@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._study.sample import Key

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.predictions import Predictions
-from clinroc_jupyter._models.regression import Regression
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.results.predictions import Predictions
+from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

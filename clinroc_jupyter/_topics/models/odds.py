@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import Columns, Draft, each, frame
 from clinroc_jupyter._report.writer import Writer

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.draft import Row
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.study import Study

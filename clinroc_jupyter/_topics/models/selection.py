@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from clinroc_jupyter._models.lasso_path import LassoPath
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.lasso_path import LassoPath
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, frame

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from clinroc_jupyter._models.coding import Coding
-from clinroc_jupyter._models.predictions import Predictions
-from clinroc_jupyter._models.regression import Regression
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.results.predictions import Predictions
+from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Format, Row, each

@@ -7,9 +7,9 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from clinroc_jupyter._models.equation import Equation
-from clinroc_jupyter._models.nomogram import Nomogram, PointsAxis
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.results.equation import Equation
+from clinroc_jupyter._models.results.nomogram import Nomogram, PointsAxis
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study

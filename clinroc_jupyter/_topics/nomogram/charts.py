@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from clinroc_jupyter._models.families import RiskScale
-from clinroc_jupyter._models.nomogram import Nomogram, PointsAxis
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.fitting.families import RiskScale
+from clinroc_jupyter._models.results.nomogram import Nomogram, PointsAxis
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Mark
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

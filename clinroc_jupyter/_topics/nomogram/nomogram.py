@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from clinroc_jupyter._models.families import RiskScale
-from clinroc_jupyter._models.nomogram import Nomogram
-from clinroc_jupyter._models.predictions import Predictions
+from clinroc_jupyter._models.fitting.families import RiskScale
+from clinroc_jupyter._models.results.nomogram import Nomogram
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, frame

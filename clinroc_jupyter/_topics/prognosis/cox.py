@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from clinroc_jupyter._models.cox import SIGNIFICANT
+from clinroc_jupyter._models.fitting.cox import SIGNIFICANT
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, models

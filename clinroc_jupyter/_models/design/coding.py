@@ -1,0 +1,106 @@
+"""How each predictor's cells became numbers: what Methods states, and new rows must follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from clinroc_jupyter._columns.labels import Labels, label_key
+from clinroc_jupyter._columns.source import quote
+from clinroc_jupyter._columns.values import Numbers
+from clinroc_jupyter._models.design.terms import Predictor
+from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter.errors import RocError
+
+
+@dataclass(frozen=True)
+class Coding:
+    """A predictor's *value* is a number of the sheet, or else the place of one of its ``levels``.
+
+    ``kind`` is ``number``; ``category``, whose first level is the reference; ``numbered_grade``
+    for grades such as 1, 2, 3, which keep their numbers; or ``ranked_grade`` for any others, which
+    count 0, 1, 2. ``limits`` has the value that each result beyond a detection limit takes.
+    """
+
+    predictor: Predictor
+    kind: Literal["number", "category", "numbered_grade", "ranked_grade"] = "number"
+    levels: tuple[Any, ...] = ()
+    limits: Mapping[str, float] = field(default_factory=dict)
+    unit: str = ""
+    percent_unit: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.predictor.name
+
+    @property
+    def categorical(self) -> bool:
+        return self.kind == "category"
+
+    @property
+    def first(self) -> float:
+        """The value of the first level."""
+        return float(self.levels[0]) if self.kind == "numbered_grade" else 0.0
+
+    def transformed(self, values: Floats) -> Floats:
+        return np.log(values) if self.predictor.log else values
+
+    def text(self, value: float) -> str:
+        """A value as the sheet would show it. A median may lie between two grades."""
+        place = float(value - self.first)
+        if self.levels and place.is_integer():
+            return str(self.levels[int(place)])
+        limits = {limit: text for text, limit in self.limits.items()}
+        return limits.get(value) or np.format_float_positional(value, 6, fractional=False, trim="-")
+
+
+def coded(
+    predictor: Predictor, read: Numbers | Labels, cells: pd.Series, kept: Bools
+) -> tuple[Coding, Any]:
+    """The coding of the kept rows of a column, and their values: floats, or a Categorical."""
+    values: Any
+    if isinstance(read, Labels):
+        values = pd.Categorical.from_codes(read.codes[kept], read.labels).remove_unused_categories()
+        coding = Coding(predictor, "category", tuple(values.categories))
+    elif read.graded:
+        coding = _graded(predictor, tuple(read.texts.values()))
+        values = read.values[kept] + coding.first
+    else:
+        values = read.values[kept]
+        limits = {text: limit for limit, text in read.texts.items() if limit in values}
+        coding = Coding(predictor, "number", (), limits, read.unit, read.percent_unit)
+    if not predictor.plain and coding.kind in ("category", "ranked_grade"):
+        raise RocError("term_needs_numbers", typed=predictor.name, column=str(predictor.column))
+    if predictor.log:
+        check_positive(predictor, cells[kept] if not kept.all() else cells, values)
+    return coding, values
+
+
+def _graded(predictor: Predictor, grades: tuple[str, ...]) -> Coding:
+    keys = [label_key(grade) for grade in grades]
+    numbers = [key for key in keys if isinstance(key, int) and not isinstance(key, bool)]
+    if len(numbers) == len(keys) and (np.diff(numbers) == 1).all():
+        return Coding(predictor, "numbered_grade", tuple(numbers))
+    return Coding(predictor, "ranked_grade", grades)
+
+
+def check_positive(predictor: Predictor, cells: pd.Series, values: Floats) -> None:
+    """Leaving out the zeros of a marker would leave out its healthiest patients."""
+    if (values <= 0).any():
+        where = quote(cells, np.flatnonzero(values <= 0))
+        about = {"typed": predictor.name, "column": str(predictor.column), "where": where}
+        raise RocError("log_not_positive", **about)
+
+
+def as_typed(coding: Coding, cells: pd.Series, *, trained: bool) -> bool:
+    """Whether a user's estimator expects a column's own cells, rather than their values.
+
+    It knows its own categories, and a trained one its own numbers; but not what ``order`` ranks.
+    """
+    if not coding.predictor.plain:
+        return False
+    if coding.kind in ("numbered_grade", "ranked_grade"):
+        return hasattr(cells, "cat") or (trained and cells.dtype.kind in "iuf")
+    return bool(cells.dtype != float)

@@ -1,0 +1,1 @@
+"""One fit of one model to some rows."""

@@ -1,0 +1,89 @@
+"""One fit: a learner and some rows give something that scores others."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import sklearn
+
+from clinroc_jupyter._models.fitting import estimators, weighting
+from clinroc_jupyter._models.fitting.built_in import BuiltIn, fit_built_in
+from clinroc_jupyter._models.fitting.inner import keep_patients_whole
+from clinroc_jupyter._models.fitting.learner import Learner, Rows
+from clinroc_jupyter._models.fitting.recalibration import Recalibration, recalibration
+from clinroc_jupyter._models.folds import inner_folds
+from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter.errors import RocError
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted scikit-learn ``estimator``, a ``built_in`` model, or the one within the other."""
+
+    estimator: Any
+    classes: int
+    built_in: BuiltIn | None = None
+    recalibration: Recalibration | None = None
+
+    @property
+    def probabilities(self) -> bool:
+        if self.estimator is None or self.recalibration is not None:
+            return True
+        return hasattr(self.estimator, "predict_proba")
+
+    def scores(self, x: Any) -> Floats:
+        """The disease's score, or a column for each of several classes."""
+        if self.built_in is not None and self.estimator is None:
+            scores = self.built_in.risks(x)
+        else:
+            x = x if self.built_in is None else self.built_in.columns(x)[:, 1:]
+            table = class_scores(self.estimator, x, self.classes)
+            table = table[:, np.argsort(getattr(self.estimator, "classes_", range(self.classes)))]
+            scores = table[:, 1] if self.classes == 2 else table
+        return scores if self.recalibration is None else self.recalibration(scores)
+
+
+def class_scores(estimator: Any, x: Any, classes: int) -> Floats:
+    """A column for each of ``classes_``: ``predict_proba``, or else ``decision_function``."""
+    probabilities = hasattr(estimator, "predict_proba")
+    method = estimator.predict_proba if probabilities else estimator.decision_function
+    table = np.asarray(method(x), dtype=np.float64).reshape(len(x), -1)
+    if table.shape[1] == 1 and classes == 2:
+        table = np.hstack([1 - table if probabilities else -table, table])
+    pairwise = not probabilities and any(
+        getattr(part, "decision_function_shape", None) == "ovo"
+        for part in estimators.parts(estimator)
+    )
+    if table.shape[1] != classes or (pairwise and classes > 2):
+        raise RocError("no_score_for_each_class", count=classes)
+    if not np.isfinite(table).all():
+        raise RocError("scores_not_finite")
+    return table
+
+
+def fit(learner: Learner, rows: Rows) -> Fit:
+    """Fit to these rows. Recalibration is learnt from their out-of-fold scores."""
+    whole = _fit_estimator(learner, rows)
+    if learner.recalibrate is None:
+        return whole
+    held_out = np.empty((len(rows.y), whole.classes)[: 1 if whole.classes == 2 else 2])
+    for train, test in inner_folds(rows.y, rows.patient, learner.seed):
+        held_out[test] = _fit_estimator(learner, rows[train]).scores(rows[test].x)
+    learnt = recalibration(
+        learner.recalibrate, held_out, rows.y, rows.weight, probabilities=whole.probabilities
+    )
+    return replace(whole, recalibration=learnt)
+
+
+def _fit_estimator(learner: Learner, rows: Rows) -> Fit:
+    if learner.built_in:
+        built_in = fit_built_in(learner, rows)
+        return Fit(built_in.machine, learner.classes, built_in)
+    estimator = sklearn.clone(learner.estimator, safe=False)
+    if rows.patient is not None:
+        keep_patients_whole(estimator, rows.y, rows.patient, learner.seed)
+    weight = learner.weights(rows)
+    keyword = "sample_weight" if learner.routed else weighting.keyword(estimator)
+    # A step with copy=False would otherwise change the rows that are scored next.
+    estimator.fit(rows.x.copy(), rows.y, **{} if weight is None else {keyword: weight})
+    return Fit(estimator, learner.classes)

@@ -1,0 +1,89 @@
+"""What one fit is given: some rows, and all that a worker must know of the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.fitting.cox import Cox
+from clinroc_jupyter._models.fitting.families import Family, FirthLogistic, Logistic
+from clinroc_jupyter._models.model import Selection
+from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.survival.followup import Followup
+from clinroc_jupyter._text.words import Phrase
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Predictors, in the form that the estimator takes, and what belongs to each row.
+
+    In a bootstrap sample, ``copy`` counts the earlier rows that are this very row. A Cox model
+    has each row's ``time``, and whether a ``competing`` event ended it.
+    """
+
+    x: Any
+    y: Ints
+    weight: Floats | None
+    patient: Ints | None
+    copy: Ints | None = None
+    time: Floats | None = None
+    competing: Bools | None = None
+
+    def __getitem__(self, chosen: Ints) -> "Rows":
+        optional = (self.weight, self.patient, self.copy, self.time, self.competing)
+        taken: list[Any] = [None if part is None else part[chosen] for part in optional]
+        return Rows(self.x.take(chosen, axis=0), self.y[chosen], *taken)
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """``estimator`` is a built-in's name, or an unfitted estimator of the user's.
+
+    ``clustered``: patients have several rows. ``routed``: weights reach the estimator by metadata
+    routing. ``advice`` says what to try if a fit fails, and ``config`` is scikit-learn's.
+    """
+
+    name: str
+    estimator: Any
+    codings: tuple[Coding, ...]
+    classes: int
+    balanced: bool
+    recalibrate: str | None
+    selection: Selection | None
+    penalty: str | float
+    clustered: bool
+    routed: bool
+    seed: int
+    advice: Phrase
+    config: dict[str, Any]
+    horizons: tuple[float, ...]
+
+    @property
+    def built_in(self) -> bool:
+        return isinstance(self.estimator, str)
+
+    def is_one_of(self, *names: str) -> bool:
+        return self.built_in and self.estimator in names
+
+    def family(self, rows: Rows) -> Family:
+        if rows.time is not None and rows.competing is not None:
+            return Cox(Followup(rows.time, rows.y == 1, rows.competing), self.horizons)
+        kind = FirthLogistic if self.is_one_of("firth") else Logistic
+        return kind(rows.y, self.classes, self.seed)
+
+    def weights(self, rows: Rows) -> Floats | None:
+        """The rows' weights; if balanced, scaled to give every class the same total."""
+        weight = rows.weight
+        if weight is not None and self.built_in:
+            weight = weight / weight.mean()  # a penalty must not depend on the weights' unit
+        if self.balanced:
+            totals = np.bincount(rows.y, weight)
+            weight = (1 if weight is None else weight) * totals.mean() / totals[rows.y]
+        return weight
+
+    def clusters(self, rows: Rows) -> Ints | None:
+        """For sandwich errors, in which a patient who was drawn twice is two patients."""
+        if not self.clustered or rows.patient is None:
+            return None
+        return rows.patient if rows.copy is None else rows.patient * len(rows.y) + rows.copy

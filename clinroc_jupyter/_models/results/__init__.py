@@ -1,0 +1,1 @@
+"""What is reported of a fitted model: its scores, equation and nomogram."""

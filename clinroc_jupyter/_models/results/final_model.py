@@ -1,0 +1,107 @@
+"""The model that a paper reports and new patients get. Costly parts are computed on first use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clinroc_jupyter._models.design.cohort import Cohort
+from clinroc_jupyter._models.design.encoder import Encoder
+from clinroc_jupyter._models.design.predictors import PredictorTable
+from clinroc_jupyter._models.design.units import named_units
+from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._models.results import checks
+from clinroc_jupyter._models.results.lasso_path import LassoPath, path_of
+from clinroc_jupyter._models.results.nomogram import Nomogram
+from clinroc_jupyter._models.results.regression import Regression
+from clinroc_jupyter._stats.results import Floats, Ints
+
+# These import scikit-learn, which an analysis of markers never needs.
+if TYPE_CHECKING:
+    from clinroc_jupyter._models.fitting.built_in import BuiltIn
+    from clinroc_jupyter._models.validation.refits import FinalFit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FinalModel:
+    """Its ``fit`` is to all the training rows. A model that the user trained has none.
+
+    ``score`` scores any rows, and ``table`` has the analysed ones.
+    """
+
+    model: Model
+    table: PredictorTable
+    cohort: Cohort
+    settings: str
+    score: Callable[[PredictorTable], Floats]
+    fit: "FinalFit | None" = None
+
+    @property
+    def recalibrate(self) -> str | None:
+        return None if self.fit is None else self.fit.learner.recalibrate
+
+    @property
+    def scores(self) -> Floats:
+        """For all the analysed rows."""
+        return self.score(self.table) if self.fit is None else self.fit.result.scores
+
+    @property
+    def training_scores(self) -> Floats:
+        return self.scores[self.cohort.training]
+
+    @property
+    def _built_in(self) -> "BuiltIn | None":
+        return self.fit.fitted.built_in if self.fit and self.model.built_in else None
+
+    @property
+    def positions(self) -> Ints:
+        """Of the predictors that it uses."""
+        if self.model.selects and self._built_in is not None:
+            return self._built_in.kept
+        return np.arange(len(self.table.codings))
+
+    @cached_property
+    def selected(self) -> tuple[str, ...]:
+        """The names of those."""
+        return tuple(self.table.codings[position].name for position in self.positions)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """As the fit has it, without the cost of fitting."""
+        return Encoder(self.table.codings, self.table.values[self.cohort.training])
+
+    @cached_property
+    def imputed(self) -> tuple[checks.Imputed, ...]:
+        """What a built-in model's single imputation filled in, for each predictor."""
+        return tuple(checks.imputed(self.encoder, self.table.values)) if self.model.built_in else ()
+
+    @property
+    def imputed_rows(self) -> int:
+        return int(np.isnan(self.table.values).any(axis=1).sum()) if self.model.built_in else 0
+
+    @cached_property
+    def regression(self) -> Regression | None:
+        """If it is the built-in logistic, firth, lasso or cox."""
+        if not self.model.regression or self.fit is None or self._built_in is None:
+            return None
+        training, per = self.fit.training, named_units(self.model, self.table.codings)
+        rows = self.table.values, training, self.cohort.y[training]
+        return Regression(self.model.estimator, self._built_in, *rows, self.cohort.labels, per)
+
+    @cached_property
+    def lasso(self) -> LassoPath | None:
+        """If it is a lasso, or its predictors were selected by one."""
+        if not self.model.uses_lasso or self._built_in is None or self._built_in.lasso is None:
+            return None
+        return path_of(self._built_in.encoder, self._built_in.lasso)
+
+    def written(self) -> str | None:
+        """The equation as printed, if one gives its probabilities."""
+        return None if self.recalibrate or self.regression is None else self.regression.written()
+
+    @property
+    def nomogram(self) -> Nomogram | None:
+        """If one gives its probabilities."""
+        return None if self.recalibrate or self.regression is None else self.regression.nomogram

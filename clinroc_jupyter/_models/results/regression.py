@@ -1,0 +1,216 @@
+"""A built-in regression as a paper reports it: its tables, equation, effects and nomogram."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from clinroc_jupyter._models.results.effects import Effect, effect_of
+from clinroc_jupyter._models.results.equation import Equation, equation_of
+from clinroc_jupyter._models.results.nomogram import Nomogram, nomogram_of
+from clinroc_jupyter._models.results.solution import Solution
+from clinroc_jupyter._stats.regression.calibration import hosmer_lemeshow
+from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
+
+if TYPE_CHECKING:
+    from clinroc_jupyter._models.fitting.built_in import BuiltIn
+
+INTERCEPT = "(Intercept)"
+
+
+@dataclass(frozen=True)
+class Goodness:
+    """Of the fit to the training rows. What needs a true likelihood is NaN under sandwich errors.
+
+    ``overall`` tests all the predictors together. The lasso's ``parameters`` are those that are
+    not 0 (Zou, Hastie and Tibshirani 2007).
+    """
+
+    n: int
+    events: int
+    parameters: int
+    log_likelihood: float
+    aic: float
+    r2_nagelkerke: float
+    hosmer_lemeshow: Significance
+    overall: Significance
+    ph_p: float
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """The final model, whose ``method`` is logistic, firth, lasso or cox.
+
+    The first of the ``classes`` is the reference. ``x`` has the values of all the analysed rows,
+    and ``y`` the codes of the ``training`` ones. ``per`` is under the positions of the predictors.
+    """
+
+    method: str
+    fitted: "BuiltIn"
+    x: Floats
+    training: Ints
+    y: Ints
+    classes: Sequence[str]
+    per: Mapping[int, float | str]
+
+    @cached_property
+    def solution(self) -> Solution:
+        shrunk = self.fitted.coefficients if self.method == "lasso" else None
+        return Solution(self.fitted.encoder, self.fitted.final, shrunk)
+
+    @property
+    def errors(self) -> str:
+        """The standard errors: ``plain``, ``robust`` or ``clustered``. The lasso has ``none``."""
+        return "none" if self.method == "lasso" else self.fitted.final.errors
+
+    @property
+    def ratio(self) -> str:
+        """The key of exp(coefficient) in the tables."""
+        return self.fitted.final.family.ratio
+
+    def _names(self, positions: Iterable[int]) -> list[str]:
+        return [self.fitted.encoder.codings[position].name for position in sorted(set(positions))]
+
+    @property
+    def redundant(self) -> list[str]:
+        """The predictors that are constant, or that those before them determine."""
+        encoder, kept = self.fitted.encoder, self.fitted.kept
+        left_out = {*np.delete(encoder.owner, self.fitted.final.source[1:])}
+        left_out |= {position for position, seen in encoder.levels.items() if len(seen) < 2}
+        return self._names(left_out.intersection(kept))
+
+    @property
+    def separating(self) -> list[str]:
+        """The predictors whose maximum likelihood estimate is infinite."""
+        return self._names(self.fitted.encoder.owner[self.solution.infinite[:, 1:].any(axis=0)])
+
+    @cached_property
+    def units(self) -> dict[int, float]:
+        """``per``, with each SD worked out from the training rows."""
+        encoder, units = self.fitted.encoder, {}
+        for position, unit in self.per.items():
+            if isinstance(unit, str):
+                known = encoder.codings[position].transformed(encoder.known(position))
+                unit = float(known.std(ddof=1)) if len(known) > 1 else math.nan
+            units[position] = unit
+        return units
+
+    def multivariable(self, level: float = 0.95) -> pd.DataFrame:
+        """For each class but the first: the intercept, and the kept predictors' rows."""
+        solution, rows = self.solution, []
+        for equation, label in enumerate(self._contrasts):
+            terms = list(solution.rows(equation, self.fitted.kept.tolist(), self.units, level))
+            if solution.likelihood.family.intercept:
+                terms.insert(0, {"term": INTERCEPT, **solution.estimates(equation, 0, None)})
+            rows += [{"class": label, **row} for row in terms]
+        return self._frame(rows)
+
+    def univariable(self, level: float = 0.95) -> pd.DataFrame:
+        """The rows of every candidate, each from a regression on it alone, without a lasso."""
+        return self._frame(
+            {"class": label, **row}
+            for equation, label in enumerate(self._contrasts)
+            for position, alone in enumerate(self._alone)
+            for row in alone.rows(equation, [position], self.units, level)
+        )
+
+    @cached_property
+    def _alone(self) -> list[Solution]:
+        encoder, candidates = self.fitted.encoder, self.fitted.candidates
+        positions = range(len(encoder.codings))
+        return [Solution(encoder, candidates.of([j]).full_rank()) for j in positions]
+
+    @property
+    def _contrasts(self) -> list[str]:
+        reference, *others = self.classes
+        return others if len(others) == 1 else [f"{label} vs {reference}" for label in others]
+
+    def _frame(self, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+        ratio = self.ratio
+        numbers = ["per", "coefficient", "se", "wald", ratio, f"{ratio}_low", f"{ratio}_high"]
+        numbers += ["p_value", "lr_p", "vif", "nonlinear_p"]
+        if self.method == "cox":
+            numbers.append("ph_p")
+        blank = {"class": "", "predictor": "", "term": "", "level": "", "reference": False}
+        blank |= dict.fromkeys(numbers, math.nan)
+        return pd.DataFrame([blank | row for row in rows], columns=list(blank))
+
+    @cached_property
+    def equations(self) -> tuple[Equation, ...]:
+        """One for each class but the first, with every digit. There are none under separation."""
+        if self.solution.infinite.any():
+            return ()
+        reference, *others = self.classes
+        sides = [f"ln(P({label}) / P({reference}))" for label in others]
+        if len(others) == 1:
+            sides = ["PI" if self.method == "cox" else "logit(P)"]
+        scales = self.fitted.risk_model.scales
+        return tuple(equation_of(self.solution, k, side, scales) for k, side in enumerate(sides))
+
+    def written(self) -> str | None:
+        """The equations as printed."""
+        x = self.fitted.encoder.filled(self.x)
+        return "\n".join(str(equation.rounded(x)) for equation in self.equations) or None
+
+    @cached_property
+    def goodness(self) -> Goodness:
+        """AIC (Akaike 1974), R² (Nagelkerke 1991) and the test of Hosmer and Lemeshow (1980)."""
+        model, coefficients = self.fitted.final, self.solution.standardised
+        family, n, true = model.family, len(self.y), model.errors == "plain"
+        null = model.of([])
+        empty = family.log_likelihood(null.coefficients @ null.x.T, model.weight)
+        value = float(family.log_likelihood(coefficients @ model.x.T, model.weight))
+        counted = coefficients if family.intercept else coefficients[:, 1:]
+        parameters = np.count_nonzero(counted) if self.method == "lasso" else counted.size
+        total = model.weight.sum()
+        calibrated, overall = Significance("hosmer-lemeshow"), Significance("none")
+        if true and len(self.classes) == 2 and self.method != "cox":
+            risks = self.fitted.risks(self.fitted.encoder.training)
+            calibrated = hosmer_lemeshow(risks, self.y == 1)
+        if self.method != "lasso" and len(model.predictors) and (true or not model.diverges):
+            overall = model.tests((model.owner >= 0)[None])[0]
+        return Goodness(
+            n=n,
+            events=int(np.bincount(self.y).min() if len(self.classes) > 2 else self.y.sum()),
+            parameters=int(parameters),
+            log_likelihood=value if true else math.nan,
+            aic=2 * (int(parameters) - value) if true else math.nan,
+            r2_nagelkerke=float(
+                np.expm1(2 * (empty - value) / total) / np.expm1(2 * empty / total)
+            ),
+            hosmer_lemeshow=calibrated,
+            overall=overall,
+            ph_p=self.solution.proportionality[1].p_value,
+        )
+
+    @property
+    def columns(self) -> Floats:
+        """What the model is a regression on, for all the analysed rows."""
+        return self.fitted.columns(self.x)[:, 1:]
+
+    def against(self, columns: Floats) -> Significance | None:
+        """The test of this model against a regression on fewer columns. None unless they nest."""
+        return self.fitted.final.against(columns[self.training])
+
+    @property
+    def _single(self) -> bool:
+        return len(self.equations) == 1
+
+    def effects(self, level: float = 0.95) -> list[Effect]:
+        """Of each kept number. There are none for several classes, or under separation."""
+        codings = self.fitted.encoder.codings
+        return [
+            effect_of(self.solution, int(position), level)
+            for position in self.fitted.final.predictors
+            if self._single and codings[position].kind in ("number", "numbered_grade")
+        ]
+
+    @cached_property
+    def nomogram(self) -> Nomogram | None:
+        """None for several classes, under separation, or without a predictor."""
+        return nomogram_of(self.equations[0], self.fitted.encoder) if self._single else None

@@ -1,0 +1,157 @@
+"""Many fits at once through joblib, with the same digits wherever they run."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sklearn
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib.parallel import get_active_backend
+
+from clinroc_jupyter._models.fitting.fitting import Fit, fit
+from clinroc_jupyter._models.fitting.learner import Learner, Rows
+from clinroc_jupyter._models.folds import Split
+from clinroc_jupyter._models.validation.isolation import controlled, failure, remarks
+from clinroc_jupyter._progress import progress
+from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Phrase
+
+# Threads share NumPy's and liblinear's random generators, and the record of warnings.
+_ONE_FIT_A_PROCESS = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A fit to the training part of a split. It scores the test part, or else every row."""
+
+    place: Phrase
+    split: Split
+    score_all: bool = False
+    keep: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A task's scores, and its warnings as (note code, text) pairs.
+
+    ``kept`` has the positions of the predictors that a built-in model kept.
+    """
+
+    scores: Floats
+    probabilities: bool
+    remarks: tuple[tuple[str, str], ...] = ()
+    fit: Fit | None = None
+    kept: Ints | None = None
+    separated: bool = False
+
+
+FINAL = Task(
+    Phrase("fit.final"), Split(0, 0, np.empty(0, dtype=np.int64)), score_all=True, keep=True
+)
+
+
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    """The model fitted to all the ``training`` rows; ``done`` if that has already happened."""
+
+    learner: Learner
+    rows: Rows
+    training: Ints
+    done: Result | None
+
+    @cached_property
+    def result(self) -> Result:
+        return self.done or run_one(self.learner, self.rows, self.training, FINAL)
+
+    @property
+    def fitted(self) -> Fit:
+        assert self.result.fit is not None
+        return self.result.fit
+
+    def scores(self, x: Any) -> Floats:
+        """For new rows."""
+        fitted, learner = self.fitted, self.learner
+        try:
+            with controlled(learner.seed), _configured(learner):
+                return fitted.scores(x)
+        except Exception as error:
+            raise failure(learner.name, Phrase("fit.scoring"), error, learner.advice) from error
+
+
+def run(
+    learner: Learner,
+    rows: Rows,
+    training: Ints,
+    tasks: Iterable[Task],
+    count: int,
+    n_jobs: int | None,
+) -> Iterator[Result]:
+    """The results of ``count`` tasks, in order. Their splits count places within ``training``."""
+    streams = get_active_backend()[0].supports_return_generator
+    parallel = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")
+    job = run_one if effective_n_jobs(n_jobs) == 1 else _run_in_worker
+    with progress(count, learner.name) as bar:
+        for result in parallel(delayed(job)(learner, rows, training, task) for task in tasks):
+            bar.update(1)
+            yield result
+
+
+def _run_in_worker(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
+    # Dask would scatter an estimator's own inner loops over the cluster, beyond our seed.
+    with _ONE_FIT_A_PROCESS, parallel_config(backend="sequential"):
+        return run_one(learner, rows, training, task)
+
+
+def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
+    """Fit and score once. A failure names the model and the fold."""
+    chosen = task.split.train(len(training))
+    train = rows[training[chosen]]
+    if task.split.chosen is not None and np.bincount(chosen).max() > 1:
+        # The copies in a bootstrap sample are one patient, whom inner folds must keep whole.
+        patient = chosen if train.patient is None else train.patient
+        train = replace(train, patient=patient, copy=_earlier_copies(chosen))
+    try:
+        with controlled(learner.seed) as caught, _configured(learner):
+            fitted = fit(learner, train)
+            scored = np.arange(len(rows.y)) if task.score_all else training[task.split.test]
+            scores = fitted.scores(rows[scored].x)
+    except Exception as error:
+        raise failure(learner.name, task.place, error, learner.advice) from error
+    said = remarks(caught, ours=learner.built_in)
+    result = Result(scores, fitted.probabilities, said, fitted if task.keep else None)
+    if fitted.built_in is None:
+        return result
+    if learner.is_one_of("logistic", "firth", "cox"):
+        final = fitted.built_in.final
+        if not final.maximum.converged[0]:
+            said += (("convergence", ""),)
+        result = replace(result, remarks=said, separated=final.diverges)
+    return replace(result, kept=fitted.built_in.kept)
+
+
+def warned(name: str, results: Sequence[Result]) -> Iterator[Finding]:
+    """One finding for each kind of warning, however many fits gave it."""
+    remarks = [remark for result in results for remark in result.remarks]
+    first = dict(reversed(remarks))
+    for code, times in Counter(code for code, _ in remarks).items():
+        values = {"name": name, "count": times, "fits": len(results), "warning": first[code]}
+        yield Finding(code, values)
+
+
+def _earlier_copies(chosen: Ints) -> Ints:
+    order, copy = np.argsort(chosen, kind="stable"), np.empty_like(chosen)
+    copy[order] = np.arange(len(chosen)) - np.searchsorted(chosen[order], chosen[order])
+    return copy
+
+
+def _configured(learner: Learner) -> AbstractContextManager[None]:
+    config = learner.config | {"enable_metadata_routing": learner.routed}
+    if learner.built_in:
+        config |= {"transform_output": "default", "skip_parameter_validation": True}
+    return sklearn.config_context(**config)

@@ -14,8 +14,8 @@ if _TYPE_CHECKING:
     from clinroc_jupyter._models.model import Model
     from clinroc_jupyter._panel.panel import Panel
     from clinroc_jupyter._planning import sample_size
-    from clinroc_jupyter._study.diagnosis.combination import Combination
-    from clinroc_jupyter._study.readers.columns import Readers
+    from clinroc_jupyter._study.request.composites import Combination
+    from clinroc_jupyter._study.request.reader_columns import Readers
 
 __all__ = [
     "Analysis",
@@ -35,11 +35,11 @@ __version__ = "0.1.0"
 # Imported on first use, so that loading the extension is quick.
 _HOMES = {
     "Analysis": "_analysis",
-    "Combination": "_study.diagnosis.combination",
+    "Combination": "_study.request.composites",
     "Data": "_data.data",
     "Model": "_models.model",
     "Panel": "_panel.panel",
-    "Readers": "_study.readers.columns",
+    "Readers": "_study.request.reader_columns",
     "read_table": "_files.reading",
     "roc": "_analysis",
     "sample_size": "_planning",

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from clinroc_jupyter import roc
-from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.accuracy import comparisons
 from simulations.parts import ALPHA, Part, binormal, excludes, level, resampling, tested
 
 RESAMPLES = 200  # with which a bootstrap p-value can fall just under 0.05

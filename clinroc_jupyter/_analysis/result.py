@@ -17,9 +17,11 @@ from clinroc_jupyter._stats.regression.calibration import Calibration
 from clinroc_jupyter._stats.regression.reclassification import Reclassification
 from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
-from clinroc_jupyter._study import forecasts, new_patients, precision, questions, selectors
-from clinroc_jupyter._study.adjusted.curves import adjusted_auc
+from clinroc_jupyter._study import lookups, selectors
+from clinroc_jupyter._study.accuracy import precision
+from clinroc_jupyter._study.accuracy.adjusted import adjusted_auc
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
+from clinroc_jupyter._study.prediction import forecasts, new_patients
 from clinroc_jupyter._study.prognosis import concordance
 from clinroc_jupyter._study.request.settings import (
     ALTERNATIVES,
@@ -93,7 +95,7 @@ class Analysis:
         if adjusted:
             key = selectors.key(self._study.sample, name, positive, group, horizon, average)
             return adjusted_auc(self._study, key, smooth=smooth)
-        return questions.auc(self._study, name, positive, group, horizon, average, smooth=smooth)
+        return lookups.auc(self._study, name, positive, group, horizon, average, smooth=smooth)
 
     @_worded
     def partial_auc(
@@ -113,7 +115,7 @@ class Analysis:
         >>> result.partial_auc(specificity=(0.5, 1)).value
         0.4375
         """
-        region = questions.region(self._study, specificity, sensitivity)
+        region = lookups.region(self._study, specificity, sensitivity)
         return self._roc_curve(name, positive, group, horizon).region(*region)[bool(standardized)]
 
     @_worded
@@ -185,7 +187,7 @@ class Analysis:
         >>> roc([0, 1, 1], [1, 2, 3]).curve()["sensitivity"].tolist()
         [0.0, 0.5, 1.0, 1.0]
         """
-        return questions.curve(self._study, name, positive, group, horizon, average)
+        return lookups.curve(self._study, name, positive, group, horizon, average)
 
     @_worded
     def at(
@@ -209,7 +211,7 @@ class Analysis:
         ('4', 0.75)
         """
         key = selectors.curve_key(self._study.sample, name, positive, group, horizon)
-        return questions.at(self._study, key, cutoff, cost, prevalence, interval)
+        return lookups.at(self._study, key, cutoff, cost, prevalence, interval)
 
     @_worded
     def compare(
@@ -242,7 +244,7 @@ class Analysis:
         first, second = (
             selectors.key(self._study.sample, n, positive, group, horizon, average) for n in (a, b)
         )
-        return questions.compare(self._study, first, second, measure, method, alternative)
+        return lookups.compare(self._study, first, second, measure, method, alternative)
 
     @_worded
     def concordance(
@@ -279,7 +281,7 @@ class Analysis:
         sample = self._study.sample
         first = selectors.curve_key(sample, a, positive, group, horizon)
         second = None if b is None else selectors.curve_key(sample, b, positive, group, horizon)
-        return questions.agreement(self._study, first, second)
+        return lookups.agreement(self._study, first, second)
 
     @_worded
     def compare_groups(
@@ -304,7 +306,7 @@ class Analysis:
             for group in (a, b)
         )
         alternative = one_of(alternative, "alternative", ALTERNATIVES)
-        return questions.between_groups(self._study, first, second, alternative)
+        return lookups.between_groups(self._study, first, second, alternative)
 
     @_worded
     def calibration(

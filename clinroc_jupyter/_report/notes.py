@@ -5,7 +5,7 @@ from typing import Any
 
 from clinroc_jupyter._report.titles import column_title, curve_title, label_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.advice import findings
+from clinroc_jupyter._study.advice.advice import findings
 from clinroc_jupyter._study.flow import Loss
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding

@@ -16,17 +16,17 @@ from clinroc_jupyter._models.folds import Scheme
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._study.adjusted.covariates import Adjustment
 from clinroc_jupyter._study.curves.averages import ClassMean, GroupMean, Micro
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
+from clinroc_jupyter._study.curves.readers import ReaderCurve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
-from clinroc_jupyter._study.diagnosis.edges import Zones
-from clinroc_jupyter._study.diagnosis.variables import Variable
 from clinroc_jupyter._study.flow import Flow
-from clinroc_jupyter._study.outcome import Outcome
-from clinroc_jupyter._study.readers.curve import ReaderCurve
+from clinroc_jupyter._study.request.covariates import Adjustment
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.settings import Settings
+from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.score import Score
+from clinroc_jupyter._study.zone_edges import Zones
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase
 

@@ -16,9 +16,9 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results.equation import PRINTED_ERROR
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools, Floats
-from clinroc_jupyter._study.diagnosis.combination import Combination
 from clinroc_jupyter._study.request.choice import Cutoff
 from clinroc_jupyter._study.request.class_columns import PROBABILITY
+from clinroc_jupyter._study.request.composites import Combination
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 

@@ -13,9 +13,9 @@ from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._stats.fourfold import Fourfold, measures
 from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, Rule
 from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
-from clinroc_jupyter._study.assembly import assemble
-from clinroc_jupyter._study.diagnosis.combined import recombined
-from clinroc_jupyter._study.readers.curve import ReaderCurve
+from clinroc_jupyter._study.assembly.assembly import assemble
+from clinroc_jupyter._study.combined import recombined
+from clinroc_jupyter._study.curves.readers import ReaderCurve
 from clinroc_jupyter._study.request.choice import Choice, Cutoff, unused_cost
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.sample import Key, Sample

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from clinroc_jupyter import Model, roc
 from clinroc_jupyter._stats.roc.contrasts import true_level
-from clinroc_jupyter._study.caveats import caveats
+from clinroc_jupyter._study.advice.caveats import caveats
 
 
 def study(cases, controls, scores="a", shift=1, **options):

@@ -11,8 +11,8 @@ from studies import BUILDERS
 
 from clinroc_jupyter import roc
 from clinroc_jupyter._stats import bootstrap
-from clinroc_jupyter._study import comparisons
-from clinroc_jupyter._study.caveats import caveats
+from clinroc_jupyter._study.accuracy import comparisons
+from clinroc_jupyter._study.advice.caveats import caveats
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.sample import Key
 

@@ -4,7 +4,7 @@ import pytest
 from cell_calls import arguments, call, frame
 
 from clinroc_jupyter._cell.recipe import describe
-from clinroc_jupyter._study.diagnosis.combination import Combination
+from clinroc_jupyter._study.request.composites import Combination
 
 NAMESPACE = {"df": frame("a", "b", "CD4+", "BMI, kg/m²", "p=1"), "listed": ["b", "a"]}
 

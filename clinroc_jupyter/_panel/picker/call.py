@@ -12,9 +12,9 @@ from clinroc_jupyter._data.scanner import OR
 from clinroc_jupyter._models.model import REGRESSIONS, Model
 from clinroc_jupyter._panel.picker.choices import Choices, horizons_of
 from clinroc_jupyter._panel.picker.columns import Columns
-from clinroc_jupyter._study.asking import OF_DATA
-from clinroc_jupyter._study.diagnosis.combination import Combination
-from clinroc_jupyter._study.readers.columns import Readers
+from clinroc_jupyter._study.assembly.asking import OF_DATA
+from clinroc_jupyter._study.request.composites import Combination
+from clinroc_jupyter._study.request.reader_columns import Readers
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 

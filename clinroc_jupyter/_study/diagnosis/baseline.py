@@ -16,7 +16,7 @@ from clinroc_jupyter._stats.groups.baseline import (
     describe_numbers,
 )
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._study.diagnosis.variables import Variable
+from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.study import Study
 

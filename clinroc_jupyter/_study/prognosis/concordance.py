@@ -9,10 +9,10 @@ from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats
 from clinroc_jupyter._stats.survival.concordance import Concordance, harrell, uno
 from clinroc_jupyter._study import selectors
+from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
 from clinroc_jupyter._study.request.settings import ALTERNATIVES, one_of
 from clinroc_jupyter._study.sample import Key, Sample
-from clinroc_jupyter._study.scoring import training_rows
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

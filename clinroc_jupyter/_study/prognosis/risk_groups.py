@@ -20,7 +20,7 @@ from clinroc_jupyter._stats.survival.survival_curves import (
     median_survival,
 )
 from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
-from clinroc_jupyter._study.diagnosis.combined import derived_parts
+from clinroc_jupyter._study.combined import derived_parts
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.concordance import check_censored
 from clinroc_jupyter._study.sample import Key

@@ -2,9 +2,9 @@
 
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._study.outcome import Outcome
 from clinroc_jupyter._study.request.class_columns import positive_choices
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import Settings
 from clinroc_jupyter._study.request.terms import Term

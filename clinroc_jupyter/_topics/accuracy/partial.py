@@ -9,7 +9,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Draft, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study import precision
+from clinroc_jupyter._study.accuracy import precision
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import pr_chart

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinroc_jupyter._report.chart import Chart, Mark
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._study import precision
+from clinroc_jupyter._study.accuracy import precision
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

@@ -7,9 +7,9 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.draft import Row
 from clinroc_jupyter._report.titles import curve_title, score_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prediction.validation import Validation
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import Validation
 from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, written
 
 

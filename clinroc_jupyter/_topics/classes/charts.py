@@ -8,7 +8,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Axis, Chart, Mark, Shades, Texts
 from clinroc_jupyter._report.titles import class_title, criterion_of, score_title, side_titles
 from clinroc_jupyter._stats.counts import ratio
-from clinroc_jupyter._study.coordinates import confusion_matrix
+from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._view.legend import Entry

@@ -10,7 +10,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import class_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.coordinates import confusion_matrix
+from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

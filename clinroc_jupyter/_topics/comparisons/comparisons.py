@@ -13,11 +13,11 @@ from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, iden
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Comparison, Estimate, PairedComparison
 from clinroc_jupyter._stats.roc.contrasts import Overall, holm
-from clinroc_jupyter._study import comparisons
-from clinroc_jupyter._study.advice import findings
+from clinroc_jupyter._study.accuracy import comparisons
+from clinroc_jupyter._study.advice.advice import findings
+from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.scoring import training_rows
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.comparisons import differences

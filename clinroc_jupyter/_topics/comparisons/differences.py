@@ -10,7 +10,7 @@ import numpy as np
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import PairedComparison
 from clinroc_jupyter._stats.roc.contrasts import holm
-from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.models.nested import nested_models

@@ -7,7 +7,7 @@ import pandas as pd
 
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.coordinates import coordinates
+from clinroc_jupyter._study.accuracy.coordinates import coordinates
 from clinroc_jupyter._study.curves.curve import Stability
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from clinroc_jupyter._stats.significance import Significance
+from clinroc_jupyter._study.prediction.validation import nested_test
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import nested_test
 from clinroc_jupyter._topics.models.names import predictions
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prognosis.time_course import time_course
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.time_course import time_course
 from clinroc_jupyter._topics.prognosis import time_chart
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.shared import captions

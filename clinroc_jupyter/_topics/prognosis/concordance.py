@@ -9,6 +9,7 @@ from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, fram
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._study.prediction.validation import nested_test
 from clinroc_jupyter._study.prognosis.concordance import (
     check_censored,
     compared,
@@ -18,7 +19,6 @@ from clinroc_jupyter._study.prognosis.concordance import (
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import nested_test
 from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, models
 from clinroc_jupyter._topics.topic import Place, TableKind, Topic

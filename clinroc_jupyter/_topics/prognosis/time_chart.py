@@ -8,9 +8,9 @@ import numpy as np
 from clinroc_jupyter._data.times import span
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points
 from clinroc_jupyter._report.titles import curve_title, score_title, time_heading
+from clinroc_jupyter._study.prognosis.time_course import time_course
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.time_course import time_course
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
 from clinroc_jupyter._topics.shared import drawing

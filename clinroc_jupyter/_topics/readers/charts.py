@@ -8,7 +8,7 @@ import numpy as np
 
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Texts
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._study.readers.measures import modalities, reader_curve
+from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import charts as accuracy_charts

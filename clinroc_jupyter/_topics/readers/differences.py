@@ -10,8 +10,8 @@ from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limi
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.readers import METHOD
-from clinroc_jupyter._study import comparisons as auc_comparisons
-from clinroc_jupyter._study.readers import measures
+from clinroc_jupyter._study.accuracy import comparisons as auc_comparisons
+from clinroc_jupyter._study.accuracy import readers
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.comparisons import differences
@@ -51,7 +51,7 @@ def compared(study: Study, pair: Pair, measure: str) -> Comparison:
     if measure == "auc":
         return pair.comparison
     alternative = study.sample.settings.alternative
-    return measures.compare(study, pair.first, pair.second, measure, "auto", alternative)
+    return readers.compare(study, pair.first, pair.second, measure, "auto", alternative)
 
 
 def comparisons(study: Study) -> Draft:

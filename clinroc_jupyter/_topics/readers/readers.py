@@ -10,11 +10,11 @@ from clinroc_jupyter._report.titles import criterion_of, origin
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.readers import METHOD
-from clinroc_jupyter._study.comparisons import on_shared_rows
-from clinroc_jupyter._study.readers import measures
-from clinroc_jupyter._study.readers.curve import aucs
-from clinroc_jupyter._study.readers.findings import FEWEST_READERS
-from clinroc_jupyter._study.readers.measures import modalities, reader_curve
+from clinroc_jupyter._study.accuracy import readers
+from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
+from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
+from clinroc_jupyter._study.advice.readers_findings import FEWEST_READERS
+from clinroc_jupyter._study.curves.readers import aucs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy import accuracy
@@ -237,7 +237,7 @@ def _at_cutoffs(say: Writer, *, brief: bool) -> Iterator[str]:
 def _agreement(say: Writer) -> str:
     texts = []
     for place, name in enumerate(modalities(say.study)):
-        agreement = measures.agreement(say.study, name)
+        agreement = readers.agreement(say.study, name)
         icc, kappa = say.estimate(agreement["icc"], first=not place), agreement["fleiss_kappa"]
         entry = "readers.results.icc" if math.isnan(kappa.value) else "readers.results.icc_kappa"
         texts.append(

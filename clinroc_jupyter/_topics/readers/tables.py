@@ -10,9 +10,9 @@ from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limits
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.fourfold import measures as fourfold_measures
+from clinroc_jupyter._study.accuracy import readers as measures
+from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.curves.curve import Curve
-from clinroc_jupyter._study.readers import measures
-from clinroc_jupyter._study.readers.measures import modalities, reader_curve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy.accuracy import summary_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from clinroc_jupyter._report.chart import Area, Chart, Line, Mark, Points
-from clinroc_jupyter._study import forecasts
+from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import probabilities

@@ -9,7 +9,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study import forecasts
+from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import curves, decision_chart, probabilities

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._study import forecasts
+from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import probabilities

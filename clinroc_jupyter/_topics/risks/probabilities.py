@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clinroc_jupyter._report.chart import Mark
-from clinroc_jupyter._study import forecasts
+from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.risks.curves import risk_keys
 from clinroc_jupyter._topics.shared import drawing, marker_axis

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study import forecasts
+from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

@@ -8,9 +8,9 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.curves.curve import Stability
+from clinroc_jupyter._study.prediction.validation import Corrected, Validation
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import Corrected, Validation
 
 RATES = ("sensitivity", "specificity")
 

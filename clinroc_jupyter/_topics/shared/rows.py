@@ -7,7 +7,7 @@ from dataclasses import replace
 from clinroc_jupyter._report.draft import Columns, Row, each, identity, limits
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -8,8 +8,8 @@ from functools import partial
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.adjusted import curves
-from clinroc_jupyter._study.adjusted.covariates import Covariate
+from clinroc_jupyter._study.accuracy import adjusted as curves
+from clinroc_jupyter._study.request.covariates import Covariate
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared import captions, footnotes, rows

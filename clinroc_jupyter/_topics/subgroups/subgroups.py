@@ -9,7 +9,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.titles import group_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions, footnotes, rows

@@ -9,9 +9,9 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Area, Chart, Line, Mark
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._stats.roc.areas import GRID, sensitivity_on_grid
+from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import Validation, no_folds
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import charts as accuracy_charts
 from clinroc_jupyter._topics.shared import drawing

@@ -10,9 +10,9 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prediction.validation import Corrected, Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import Corrected, Validation, no_folds
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, written

@@ -12,7 +12,8 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW, PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.diagnosis import combined, paired
+from clinroc_jupyter._study import combined
+from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared import footnotes

@@ -8,8 +8,8 @@ from functools import partial
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
+from clinroc_jupyter._study.combined import combinations_of
 from clinroc_jupyter._study.diagnosis import paired
-from clinroc_jupyter._study.diagnosis.combined import combinations_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study

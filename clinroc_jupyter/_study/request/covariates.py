@@ -13,11 +13,11 @@ from clinroc_jupyter._columns.values import Numbers, predictor
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._stats.roc.adjusted import adjusted_curve
-from clinroc_jupyter._study.diagnosis.variables import Variable
-from clinroc_jupyter._study.outcome import Outcome
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import Term
+from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._text.words import Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
 

@@ -13,12 +13,12 @@ from clinroc_jupyter._stats.regression.calibration import slope_and_intercept
 from clinroc_jupyter._stats.results import Estimate, Floats, Ints
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
 from clinroc_jupyter._stats.significance import Significance
+from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import mean_line
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.score import Score
-from clinroc_jupyter._study.scoring import training_rows
 from clinroc_jupyter.errors import RocError
 
 

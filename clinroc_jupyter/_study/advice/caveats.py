@@ -11,7 +11,7 @@ from itertools import combinations
 
 from clinroc_jupyter._stats.roc.auc_intervals import misranked
 from clinroc_jupyter._stats.roc.contrasts import true_level
-from clinroc_jupyter._study import comparisons
+from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -12,23 +12,22 @@ from clinroc_jupyter._columns.labels import Labels, coded_labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._study import scoring
-from clinroc_jupyter._study.adjusted.covariates import Adjusting
-from clinroc_jupyter._study.asking import questions_of
-from clinroc_jupyter._study.diagnosis import parts
-from clinroc_jupyter._study.diagnosis.variables import Describing, Variable
+from clinroc_jupyter._study.assembly import parts, scoring
+from clinroc_jupyter._study.assembly.asking import questions_of
+from clinroc_jupyter._study.assembly.ratings import checked_readers
+from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
-from clinroc_jupyter._study.outcome import Outcome, classified, declared, read_labels
-from clinroc_jupyter._study.readers.ratings import checked_readers
 from clinroc_jupyter._study.request import conflicts
+from clinroc_jupyter._study.request.covariates import Adjusting
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.outcome import Outcome, classified, declared, read_labels
 from clinroc_jupyter._study.request.pairs import labelled_pair, plain_pair
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.roles import Roles
 from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._study.request.terms import Term, TermReader
+from clinroc_jupyter._study.request.variables import Describing, Variable
 from clinroc_jupyter._study.screening import Candidates
-from clinroc_jupyter._study.who import repeated_patients, unnamed_controls
 from clinroc_jupyter.errors import RocError
 
 Column = Numbers | Labels

@@ -10,7 +10,7 @@ from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._stats.results import Bools
-from clinroc_jupyter._study.outcome import Outcome
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.pairs import plain_pair
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import Term

@@ -14,10 +14,10 @@ from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.design.predictors import PredictorTable
 from clinroc_jupyter._models.design.terms import typed_predictors
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._study.assembly.ratings import rated
 from clinroc_jupyter._study.flow import row_labels
-from clinroc_jupyter._study.outcome import Outcome
-from clinroc_jupyter._study.prognosis.horizon_risks import joined
-from clinroc_jupyter._study.readers.ratings import rated
+from clinroc_jupyter._study.horizon_risks import joined
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.sample import Sample

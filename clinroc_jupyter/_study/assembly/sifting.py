@@ -13,11 +13,11 @@ from clinroc_jupyter._data.times import unit_in_name
 from clinroc_jupyter._models.folds import split_rows
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._study.assembly.reading import Reading
 from clinroc_jupyter._study.flow import Flow, sift
-from clinroc_jupyter._study.outcome import Outcome
-from clinroc_jupyter._study.reading import Reading
 from clinroc_jupyter._study.request import conflicts
 from clinroc_jupyter._study.request.horizons import checked_horizons, followed_through, in_time_unit
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import is_number
 from clinroc_jupyter._study.sample import Sample

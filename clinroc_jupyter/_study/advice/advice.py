@@ -8,14 +8,14 @@ from itertools import combinations
 import numpy as np
 
 from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
-from clinroc_jupyter._study import comparisons
-from clinroc_jupyter._study.adjusted.findings import findings as adjustment_findings
-from clinroc_jupyter._study.caveats import caveats
+from clinroc_jupyter._study.accuracy import comparisons
+from clinroc_jupyter._study.advice.adjusted_findings import findings as adjustment_findings
+from clinroc_jupyter._study.advice.caveats import caveats
+from clinroc_jupyter._study.advice.cutoff_advice import about_given_cutoffs
+from clinroc_jupyter._study.advice.findings import findings as diagnosis_findings
+from clinroc_jupyter._study.advice.prognosis_findings import findings as prognosis_findings
+from clinroc_jupyter._study.advice.readers_findings import findings as reader_findings
 from clinroc_jupyter._study.curves.curve import HorizonCurve
-from clinroc_jupyter._study.cutoff_advice import about_given_cutoffs
-from clinroc_jupyter._study.diagnosis.findings import findings as diagnosis_findings
-from clinroc_jupyter._study.prognosis.findings import findings as prognosis_findings
-from clinroc_jupyter._study.readers.findings import findings as reader_findings
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.readers.measures import modalities, reader_curve
+from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding

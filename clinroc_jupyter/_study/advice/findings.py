@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from clinroc_jupyter._study.diagnosis import baseline, combined, zones
+from clinroc_jupyter._study import combined
+from clinroc_jupyter._study.diagnosis import baseline, zones
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding
 

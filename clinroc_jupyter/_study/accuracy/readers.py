@@ -6,9 +6,9 @@ from typing import Any
 from clinroc_jupyter._stats.groups.agreement import fleiss_kappa, icc
 from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.readers import Performance, combined, compare_readers
-from clinroc_jupyter._study.comparisons import on_shared_rows
+from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
 from clinroc_jupyter._study.curves.curve import Curve
-from clinroc_jupyter._study.readers.curve import ReaderCurve, rates
+from clinroc_jupyter._study.curves.readers import ReaderCurve, rates
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter.errors import RocError

@@ -12,8 +12,8 @@ from clinroc_jupyter._stats.regression import calibration as fit
 from clinroc_jupyter._stats.regression import risk
 from clinroc_jupyter._stats.regression.reclassification import Reclassification, reclassify
 from clinroc_jupyter._stats.results import Estimate, Floats
+from clinroc_jupyter._study import horizon_risks
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
-from clinroc_jupyter._study.prognosis import horizon_risks
 from clinroc_jupyter._study.request.settings import as_list, share
 from clinroc_jupyter._study.risks import not_a_risk
 from clinroc_jupyter._study.sample import Key, Sample

@@ -12,7 +12,7 @@ from clinroc_jupyter._columns.labels import identifiers
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools
-from clinroc_jupyter._study.outcome import Outcome
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._text.answers import Answer
 from clinroc_jupyter._text.words import Phrase, quoted, some

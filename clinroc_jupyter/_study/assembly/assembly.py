@@ -7,17 +7,17 @@ import numpy as np
 
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._stats.results import Bools
-from clinroc_jupyter._study import risks, scoring
-from clinroc_jupyter._study.asking import settled
-from clinroc_jupyter._study.diagnosis import parts
-from clinroc_jupyter._study.diagnosis.edges import Zones
+from clinroc_jupyter._study import risks
+from clinroc_jupyter._study.assembly import parts, scoring
+from clinroc_jupyter._study.assembly.asking import settled
+from clinroc_jupyter._study.assembly.reading import Reading, questions, read
+from clinroc_jupyter._study.assembly.sifting import sifted
 from clinroc_jupyter._study.flow import Flow, Loss
-from clinroc_jupyter._study.reading import Reading, questions, read
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.screening import Candidates, Screening
-from clinroc_jupyter._study.sifting import sifted
+from clinroc_jupyter._study.zone_edges import Zones
 
 
 def assemble(request: Request) -> Sample:

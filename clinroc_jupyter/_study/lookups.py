@@ -11,15 +11,15 @@ from clinroc_jupyter._stats.groups.paired import PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE
 from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
-from clinroc_jupyter._study import comparisons, selectors
-from clinroc_jupyter._study.coordinates import coordinates, rates
+from clinroc_jupyter._study import selectors
+from clinroc_jupyter._study.accuracy import comparisons, readers
+from clinroc_jupyter._study.accuracy.coordinates import coordinates, rates
 from clinroc_jupyter._study.diagnosis import paired
-from clinroc_jupyter._study.readers import measures as readers
+from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.request.choice import Choice, checked_cutoff, unused_cost
 from clinroc_jupyter._study.request.settings import ALTERNATIVES, one_of, share
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._study.validation import Validation, no_folds
 from clinroc_jupyter.errors import RocError
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clinroc_jupyter._study.adjusted import curves
-from clinroc_jupyter._study.adjusted.covariates import Covariate
+from clinroc_jupyter._study.accuracy import adjusted
 from clinroc_jupyter._study.curves.curve import Curve
+from clinroc_jupyter._study.request.covariates import Covariate
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding
 
@@ -21,9 +21,9 @@ def findings(study: Study) -> Iterator[Finding]:
         return
     if lacking := int(np.count_nonzero(~adjustment.present)):
         yield Finding("covariates_missing", {"rows": lacking})
-    keys = [key for key in study.score_keys() if curves.adjustable(study, key.name)]
-    crude = {key: curve for key in keys if (curve := curves.crude(sample, key)).defined}
-    if undefined := [key for key in crude if curves.counts(sample, key) is None]:
+    keys = [key for key in study.score_keys() if adjusted.adjustable(study, key.name)]
+    crude = {key: curve for key in keys if (curve := adjusted.crude(sample, key)).defined}
+    if undefined := [key for key in crude if adjusted.counts(sample, key) is None]:
         yield Finding("adjustment_undefined", {"keys": undefined})
     crude = {key: curve for key, curve in crude.items() if key not in undefined}
     few = [

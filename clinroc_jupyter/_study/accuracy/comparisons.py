@@ -19,8 +19,8 @@ from clinroc_jupyter._stats.roc.contrasts import Overall
 from clinroc_jupyter._stats.roc.readers import compare_readers
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
 from clinroc_jupyter._study.curves.averages import GroupMean
+from clinroc_jupyter._study.curves.readers import ReaderCurve, aucs
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
-from clinroc_jupyter._study.readers.curve import ReaderCurve, aucs
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter.errors import RocError
 

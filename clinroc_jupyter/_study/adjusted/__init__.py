@@ -1,1 +1,0 @@
-"""ROC curves adjusted for covariates."""

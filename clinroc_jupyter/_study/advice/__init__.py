@@ -1,0 +1,1 @@
+"""When a correct number would mislead."""

@@ -1,0 +1,1 @@
+"""What only models and risks have: validation, calibration and new patients."""

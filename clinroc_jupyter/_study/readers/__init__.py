@@ -1,1 +1,0 @@
-"""Several readers who rate the same patients."""

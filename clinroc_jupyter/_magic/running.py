@@ -15,7 +15,7 @@ from clinroc_jupyter._magic.cell import ParsedCell, option_key, sort_lines, spli
 from clinroc_jupyter._magic.locating import pointing
 from clinroc_jupyter._magic.table import read_keywords, source
 from clinroc_jupyter._panel import show
-from clinroc_jupyter._panel.picker.pasted import PastedCell
+from clinroc_jupyter._panel.form.pasted import PastedCell
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._text.languages import LANGUAGES, language_named
 from clinroc_jupyter.errors import RocError

@@ -1,1 +1,1 @@
-"""The live panel and the column picker."""
+"""The live panel, the form and the planner."""

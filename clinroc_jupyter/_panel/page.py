@@ -102,7 +102,7 @@ class PageView(anywidget.AnyWidget):
 
     # As text: given a path, anywidget keeps every instance, and with it the study, alive for good.
     _esm = _assets("patch.js", "notebook.js", "page.js")
-    _css = _assets("controls.css", "panel.css", "picker.css")
+    _css = _assets("controls.css", "panel.css", "form.css")
     page = traitlets.Instance(Page).tag(sync=True, **ipywidgets.widget_serialization)
     places = _synced_text()
 

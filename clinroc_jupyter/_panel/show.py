@@ -6,7 +6,7 @@ from IPython.display import display
 
 from clinroc_jupyter._analysis import Analysis
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._panel.picker.pasted import CellReader
+from clinroc_jupyter._panel.form.pasted import CellReader
 from clinroc_jupyter._panel.snapshot import is_live
 from clinroc_jupyter._planning import SampleSize
 from clinroc_jupyter._topics.contents import charts
@@ -52,6 +52,6 @@ def show_picker(
     """``source`` is the name of a data frame in the notebook, or the path of a file."""
     if not is_live():
         raise RocError("form_needs_notebook", source=source or "df")
-    from clinroc_jupyter._panel.picker.picker import Picker
+    from clinroc_jupyter._panel.form.form import Picker
 
     display(Picker(shell.user_ns, source, language or "en", read_cell))

@@ -23,7 +23,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from clinroc_jupyter import datasets
-from clinroc_jupyter._panel.picker.sources import UPLOAD_LIMIT
+from clinroc_jupyter._panel.form.sources import UPLOAD_LIMIT
 
 COUNT_WIDGETS = "import ipywidgets\nprint(len(ipywidgets.widgets.widget._instances))"
 MARKERS = "%%roc df\ndiagnosis ~ CA19-9, CRP (mg/L), CEA\npositive: malignant\nresamples: 40"

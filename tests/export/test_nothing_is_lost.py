@@ -12,7 +12,7 @@ from cell_calls import call
 
 from clinroc_jupyter import Data, Model, Panel, RocError, datasets, read_table, roc, sample_size
 from clinroc_jupyter._export.folder import RECORD, write_folder
-from clinroc_jupyter._panel.picker.sources import Upload, open_source
+from clinroc_jupyter._panel.form.sources import Upload, open_source
 from clinroc_jupyter._text.words import Words
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links")

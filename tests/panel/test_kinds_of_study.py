@@ -7,7 +7,7 @@ import pytest
 
 from clinroc_jupyter import datasets, roc
 from clinroc_jupyter._magic.running import read_pasted
-from clinroc_jupyter._panel.picker.picker import Picker
+from clinroc_jupyter._panel.form.form import Picker
 
 DF = datasets.simulated(n=120)
 DF["scan"] = (DF["imaging grade"] == "high").map({True: "positive", False: "negative"})

@@ -7,7 +7,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from ipywidgets.widgets.widget import _instances
 
 from clinroc_jupyter import datasets
-from clinroc_jupyter._panel.picker.picker import Picker
+from clinroc_jupyter._panel.form.form import Picker
 
 
 @pytest.fixture(autouse=True)

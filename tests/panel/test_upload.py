@@ -1,7 +1,7 @@
 import pytest
 
 from clinroc_jupyter import RocError
-from clinroc_jupyter._panel.picker.sources import UPLOAD_LIMIT, Upload, table_files
+from clinroc_jupyter._panel.form.sources import UPLOAD_LIMIT, Upload, table_files
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from clinroc_jupyter import Data, Model, RocError, roc
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._magic.running import run
 from clinroc_jupyter._panel import show
-from clinroc_jupyter._panel.picker.picker import Picker
+from clinroc_jupyter._panel.form.form import Picker
 
 FOLDER = "Ottoline Vane"
 

@@ -7,9 +7,9 @@ from typing import Any
 from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._panel.picker.choices import Choices, KeptChoices, Modality
-from clinroc_jupyter._panel.picker.columns import Columns
-from clinroc_jupyter._panel.picker.pasted import PastedCell
+from clinroc_jupyter._panel.form.choices import Choices, KeptChoices, Modality
+from clinroc_jupyter._panel.form.columns import Columns
+from clinroc_jupyter._panel.form.pasted import PastedCell
 from clinroc_jupyter._study.request.composites import Combination
 from clinroc_jupyter._study.request.reader_columns import Readers
 from clinroc_jupyter._study.request.settings import as_list

@@ -10,8 +10,8 @@ from clinroc_jupyter._data.data import Data, joined
 from clinroc_jupyter._data.preparing import prepare
 from clinroc_jupyter._data.scanner import OR
 from clinroc_jupyter._models.model import REGRESSIONS, Model
-from clinroc_jupyter._panel.picker.choices import Choices, horizons_of
-from clinroc_jupyter._panel.picker.columns import Columns
+from clinroc_jupyter._panel.form.choices import Choices, horizons_of
+from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._study.assembly.asking import OF_DATA
 from clinroc_jupyter._study.request.composites import Combination
 from clinroc_jupyter._study.request.reader_columns import Readers

@@ -7,16 +7,17 @@ from clinroc_jupyter._analysis import roc
 from clinroc_jupyter._cell.recipe import Recipe, describe
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
+from clinroc_jupyter._panel.form import call, patients, questions, resuming, sources
+from clinroc_jupyter._panel.form.choices import Choices, chosen
+from clinroc_jupyter._panel.form.columns import Columns
+from clinroc_jupyter._panel.form.parts import Form
+from clinroc_jupyter._panel.form.pasted import CellReader
+from clinroc_jupyter._panel.form.scores import score_steps
+from clinroc_jupyter._panel.form.sources import ChosenData
+from clinroc_jupyter._panel.form.steps import data_step, kind_step, result, resume, run_step
 from clinroc_jupyter._panel.markup import Content
 from clinroc_jupyter._panel.page import FormPage, part
 from clinroc_jupyter._panel.panel import Panel
-from clinroc_jupyter._panel.picker import call, form, patients, questions, resuming, sources
-from clinroc_jupyter._panel.picker.choices import Choices, chosen
-from clinroc_jupyter._panel.picker.columns import Columns
-from clinroc_jupyter._panel.picker.parts import Form
-from clinroc_jupyter._panel.picker.pasted import CellReader
-from clinroc_jupyter._panel.picker.scores import score_steps
-from clinroc_jupyter._panel.picker.sources import ChosenData
 from clinroc_jupyter._panel.surface import Surface
 from clinroc_jupyter._text.languages import language_named
 from clinroc_jupyter._text.words import Words
@@ -253,7 +254,7 @@ class Picker(Surface):
     def _redraw(self) -> None:
         words = self._words
         if self.panel:
-            self._page.show(header=form.result(words, self.panel.cell()), details=None)
+            self._page.show(header=result(words, self.panel.cell()), details=None)
             return
         filled, frames = self._form(), sources.data_frames(self._namespace)
         lacking = call.lacking(filled.choices, filled.columns) if filled else "data"
@@ -274,11 +275,11 @@ class Picker(Surface):
         self._page.show(
             header=(
                 messages.head(words, words("picker.title")),
-                form.resume(words) if self._read_cell else None,
-                form.kind_step(words, self._choices.kind),
-                form.data_step(words, self._source, frames, self._files),
+                resume(words) if self._read_cell else None,
+                kind_step(words, self._choices.kind),
+                data_step(words, self._source, frames, self._files),
             ),
-            details=(steps, form.run_step(words, lacking, self._choices.kept, cell)),
+            details=(steps, run_step(words, lacking, self._choices.kept, cell)),
         )
         if saved != self._cell:
             self._cell = saved

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from clinroc_jupyter._columns.grades import MOST_GRADES
 from clinroc_jupyter._columns.source import shown
 from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS, SELECTIONS
-from clinroc_jupyter._panel.markup import Content, Html, button, field, join, menu, tag, tick
-from clinroc_jupyter._panel.picker.call import measured, modality_name
-from clinroc_jupyter._panel.picker.parts import (
+from clinroc_jupyter._panel.form.call import measured, modality_name
+from clinroc_jupyter._panel.form.parts import (
     Form,
     chip,
     fault,
@@ -18,6 +17,7 @@ from clinroc_jupyter._panel.picker.parts import (
     row,
     step,
 )
+from clinroc_jupyter._panel.markup import Content, Html, button, field, join, menu, tag, tick
 
 
 def score_steps(form: Form) -> Iterator[Html]:

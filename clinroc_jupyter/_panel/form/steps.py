@@ -8,10 +8,10 @@ import pandas as pd
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.source import findings_of, shown
 from clinroc_jupyter._files.reading import SUFFIXES
+from clinroc_jupyter._panel.form.choices import KINDS, KeptChoices
+from clinroc_jupyter._panel.form.parts import MOST_COLUMNS, chip, fault, folded, hint, row, step
+from clinroc_jupyter._panel.form.sources import ENCODINGS, UPLOAD_LIMIT, ChosenData
 from clinroc_jupyter._panel.markup import Content, Html, button, field, menu, slow_button, tag
-from clinroc_jupyter._panel.picker.choices import KINDS, KeptChoices
-from clinroc_jupyter._panel.picker.parts import MOST_COLUMNS, chip, fault, folded, hint, row, step
-from clinroc_jupyter._panel.picker.sources import ENCODINGS, UPLOAD_LIMIT, ChosenData
 from clinroc_jupyter._text.words import Words
 
 _PREVIEW_ROWS = 5

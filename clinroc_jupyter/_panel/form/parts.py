@@ -6,10 +6,10 @@ from typing import Any
 
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import shown
+from clinroc_jupyter._panel.form.choices import Choices
+from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._panel.markup import Action, Content, Html, button, menu, search, tag, tick
 from clinroc_jupyter._panel.messages import worded
-from clinroc_jupyter._panel.picker.choices import Choices
-from clinroc_jupyter._panel.picker.columns import Columns
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 

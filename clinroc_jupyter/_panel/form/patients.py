@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from clinroc_jupyter._columns.source import shown
 from clinroc_jupyter._data.data import EVERY_COLUMN
-from clinroc_jupyter._panel.markup import Content, Html, box, button, field, menu, tag
-from clinroc_jupyter._panel.picker.choices import COMPARISONS, UNKNOWN
-from clinroc_jupyter._panel.picker.columns import MOST_LABELS
-from clinroc_jupyter._panel.picker.parts import (
+from clinroc_jupyter._panel.form.choices import COMPARISONS, UNKNOWN
+from clinroc_jupyter._panel.form.columns import MOST_LABELS
+from clinroc_jupyter._panel.form.parts import (
     Form,
     chip,
     fault,
@@ -18,6 +17,7 @@ from clinroc_jupyter._panel.picker.parts import (
     row,
     step,
 )
+from clinroc_jupyter._panel.markup import Content, Html, box, button, field, menu, tag
 
 _SPLITS = (0.3, 0.2)
 _MOST_VALUES_IN_MENU = 12

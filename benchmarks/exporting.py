@@ -10,7 +10,7 @@ from clinroc_jupyter import datasets, roc
 from clinroc_jupyter._export.paper import Paper
 from clinroc_jupyter._render.static import draw
 from clinroc_jupyter._render.style import Style
-from clinroc_jupyter._view.view import first_view
+from clinroc_jupyter._view.changes import first_view
 
 
 def _analysis(rows, language="en"):

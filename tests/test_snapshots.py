@@ -22,7 +22,7 @@ from clinroc_jupyter._report.document import (
     Paragraph,
     Picture,
 )
-from clinroc_jupyter._view.view import first_view
+from clinroc_jupyter._view.changes import first_view
 
 VERSION = re.compile(r"(?<=[A-Za-z] )\d+\.\d+\.\d+[a-z0-9]*")
 

@@ -32,7 +32,7 @@ from clinroc_jupyter._study.request.settings import (
 )
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics import contents, manuscript
-from clinroc_jupyter._view.view import first_view
+from clinroc_jupyter._view.changes import first_view
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

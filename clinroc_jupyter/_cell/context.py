@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.scope import Scope
-from clinroc_jupyter._cell.vocabulary import must_quote, quote
 from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._syntax.quoting import must_quote, quote
 from clinroc_jupyter._syntax.spans import Span
 
 # Each text that may be inserted, with its kind.

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from clinroc_jupyter._cell.vocabulary import QUOTES, quote, unescape
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._syntax.quoting import QUOTES, quote, unescape
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter.errors import RocError
 

@@ -13,13 +13,14 @@ import pandas as pd
 
 from clinroc_jupyter._cell import vocabulary
 from clinroc_jupyter._cell.options import OPTIONS, keys_for
-from clinroc_jupyter._cell.vocabulary import quote
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._study.request.composites import Combination
 from clinroc_jupyter._study.request.reader_columns import Readers
+from clinroc_jupyter._syntax import quoting
+from clinroc_jupyter._syntax.quoting import quote
 from clinroc_jupyter._text.languages import language_named
 from clinroc_jupyter._text.words import Words
 
@@ -82,7 +83,7 @@ class Recipe:
 
 
 def _without_folder(header: str) -> str:
-    mark = header[0] if len(header) > 1 and vocabulary.plain(header[0]) in vocabulary.QUOTES else ""
+    mark = header[0] if len(header) > 1 and quoting.plain(header[0]) in quoting.QUOTES else ""
     path = header[1:-1] if mark else header
     # Windows's paths may have either kind of slash, so they cover both systems.
     name = PureWindowsPath(path).name
@@ -199,7 +200,7 @@ class _Writer:
         path = os.fspath(data)
         if re.fullmatch(r"[\w./\\:-]+\.\w+", path):
             return path
-        mark = next((mark for mark in "\"'" if mark not in vocabulary.plain(path)), "`")
+        mark = next((mark for mark in "\"'" if mark not in quoting.plain(path)), "`")
         return mark + path + mark
 
     def formulas(

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._cell.reading import Names
-from clinroc_jupyter._cell.vocabulary import VARIABLE, quote
+from clinroc_jupyter._cell.vocabulary import VARIABLE
 from clinroc_jupyter._columns.arrangement import explain_absence
 from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._files.reading import tidy
+from clinroc_jupyter._syntax.quoting import quote
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError

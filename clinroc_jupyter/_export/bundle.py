@@ -17,7 +17,8 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.shared.leading import models
-from clinroc_jupyter._view.view import View, shown
+from clinroc_jupyter._view.changes import shown
+from clinroc_jupyter._view.view import View
 
 # Files are numbered in this order, and any other kind after these, so that names never change.
 _TABLES_FIRST = (

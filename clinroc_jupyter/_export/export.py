@@ -18,8 +18,9 @@ from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, table
+from clinroc_jupyter._view.changes import changed, shown
 from clinroc_jupyter._view.curves import selected
-from clinroc_jupyter._view.view import FIELDS, View, changed, shown
+from clinroc_jupyter._view.view import FIELDS, View
 from clinroc_jupyter.errors import RocError
 
 FIGURES = (".png", ".tif", ".tiff", ".pdf", ".svg", ".eps")

@@ -24,7 +24,8 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents, manuscript
-from clinroc_jupyter._view.view import View, shown
+from clinroc_jupyter._view.changes import shown
+from clinroc_jupyter._view.view import View
 
 SUPPLEMENTARY = "S"
 

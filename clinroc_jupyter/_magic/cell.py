@@ -10,10 +10,11 @@ import pandas as pd
 from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.scope import python_name
-from clinroc_jupyter._cell.vocabulary import QUOTES, VARIABLE, plain
+from clinroc_jupyter._cell.vocabulary import VARIABLE
 from clinroc_jupyter._columns.names import fold, nearest
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._files.reading import SUFFIXES
+from clinroc_jupyter._syntax.quoting import QUOTES, plain
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

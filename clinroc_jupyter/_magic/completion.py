@@ -28,6 +28,7 @@ from clinroc_jupyter._magic import formula, planning
 from clinroc_jupyter._magic.cell import KEY, MAGIC, ParsedCell, option_key, split
 from clinroc_jupyter._magic.table import read_keywords, source, table_of
 from clinroc_jupyter._models.model import BUILT_IN
+from clinroc_jupyter._syntax import quoting
 from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._topics.contents import PLOT_KINDS
 from clinroc_jupyter.errors import RocError
@@ -67,11 +68,11 @@ def complete(
 def _first_line(typed: str, cell: ParsedCell, namespace: Mapping[str, Any]) -> tuple[str, Choices]:
     header = cell.header.text
     word = typed.split(" ")[0]
-    if "~" not in vocabulary.plain(typed) and isinstance(namespace.get(word), pd.DataFrame | Data):
+    if "~" not in quoting.plain(typed) and isinstance(namespace.get(word), pd.DataFrame | Data):
         header, cell = word, ParsedCell(Span.of(1, word), ())
     if (len(typed) > len(header) and cell.lines) or typed.startswith(header + " "):
         rest = typed[len(header) :]
-        option = vocabulary.plain(rest).rfind(";") + 1
+        option = quoting.plain(rest).rfind(";") + 1
         return _line(rest[option:], cell, namespace)
     frames = dict.fromkeys(Scope(None, namespace).frames(), "data")
     folder = typed[: max(typed.rfind("/"), typed.rfind("\\")) + 1]
@@ -123,7 +124,7 @@ def _line(typed: str, cell: ParsedCell, namespace: Mapping[str, Any]) -> tuple[s
     if key and keyed:
         value = text[keyed.end() :].lstrip()
         return _fragment(value, OPTIONS[key].offer(Span.of(0, value), context))
-    tilde = vocabulary.plain(text).find("~")
+    tilde = quoting.plain(text).find("~")
     if tilde >= 0:
         calls = (*BUILT_IN, *vocabulary.RULES, *vocabulary.GATHERED, "fitted")
         choices = offered_columns(scope) | {f"{name}(": "model" for name in calls}
@@ -171,7 +172,7 @@ def _curves(line: Span, scope: Scope) -> Iterator[ScoreEntry]:
 def _fragment(typed: str, choices: Choices) -> tuple[str, Choices]:
     """The longest ending of the text that begins a choice: a name may hold commas and brackets."""
     near = max(0, len(typed) - _LONGEST_FRAGMENT)
-    starts = [boundary.end() for boundary in _BOUNDARY.finditer(vocabulary.plain(typed), near)]
+    starts = [boundary.end() for boundary in _BOUNDARY.finditer(quoting.plain(typed), near)]
     for start in [0, *starts] if near == 0 else starts:
         completions = _starting(typed[start:], choices)
         # After "logistic(", what is wanted is a predictor.
@@ -184,8 +185,8 @@ def _fragment(typed: str, choices: Choices) -> tuple[str, Choices]:
 
 def _starting(fragment: str, choices: Choices) -> Choices:
     text = fragment[:_LONGEST_FRAGMENT]
-    if text and vocabulary.plain(text[0]) in vocabulary.QUOTES:
-        names = {vocabulary.quote(t.strip("`")): k for t, k in choices.items() if k in _QUOTABLE}
+    if text and quoting.plain(text[0]) in quoting.QUOTES:
+        names = {quoting.quote(t.strip("`")): k for t, k in choices.items() if k in _QUOTABLE}
         return {t: kind for t, kind in names.items() if fold(t[1:]).startswith(fold(text[1:]))}
     key = fold(text)
     matching = {t: kind for t, kind in choices.items() if fold(t).startswith(key)}

@@ -12,13 +12,12 @@ from clinroc_jupyter._cell.vocabulary import (
     FUNCTION,
     GATHERED,
     PREDICTOR_FUNCTIONS,
-    QUOTES,
-    RESERVED,
     RULES,
     VARIABLE,
 )
 from clinroc_jupyter._magic.mistakes import explain
 from clinroc_jupyter._models.model import BUILT_IN
+from clinroc_jupyter._syntax.quoting import QUOTES, RESERVED
 from clinroc_jupyter._syntax.spans import Span
 
 _STOPS = re.compile(r"[,+)~]|\sas(?:\s|$)")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from clinroc_jupyter._cell.vocabulary import plain
+from clinroc_jupyter._syntax.quoting import plain
 from clinroc_jupyter._syntax.spans import Span, is_placed
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

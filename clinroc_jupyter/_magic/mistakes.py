@@ -9,15 +9,13 @@ from clinroc_jupyter._cell.vocabulary import (
     CURVE_FUNCTIONS,
     GATHERED,
     NUMBER,
-    QUOTES,
     RULES,
     VARIABLE,
-    quote,
-    spell,
     spell_column,
 )
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._models.model import BUILT_IN
+from clinroc_jupyter._syntax.quoting import QUOTES, quote, spell
 from clinroc_jupyter._syntax.spans import Span, is_placed, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

@@ -14,7 +14,7 @@ from clinroc_jupyter._cell.context import Context
 from clinroc_jupyter._cell.options import keys_for
 from clinroc_jupyter._cell.scope import Scope, python_name
 from clinroc_jupyter._cell.values import amounts, names
-from clinroc_jupyter._cell.vocabulary import QUOTES, VARIABLE
+from clinroc_jupyter._cell.vocabulary import VARIABLE
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.prepared import Prepared
@@ -23,6 +23,7 @@ from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import read_table
 from clinroc_jupyter._magic.cell import FILE, KEY, WORD, ParsedCell, option_key
 from clinroc_jupyter._magic.locating import Options, pointing
+from clinroc_jupyter._syntax.quoting import QUOTES
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError

@@ -13,7 +13,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics import contents, manuscript
 from clinroc_jupyter._topics.contents import follows_group, resamples, table, table_kinds
 from clinroc_jupyter._topics.nomogram.nomogram import calculator_page, has_calculator
-from clinroc_jupyter._view.view import selected
+from clinroc_jupyter._view.curves import selected
 
 TEXT, CALCULATOR = "text", "calculator"
 _TABLES_IN_VIEW = 4

@@ -7,7 +7,7 @@ from clinroc_jupyter._panel.markup import Html, button, field, join, menu, tabs,
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._topics.contents import controls, plot_kinds, smooths
-from clinroc_jupyter._view.view import selected
+from clinroc_jupyter._view.curves import selected
 
 
 def header(scene: Scene) -> Html:

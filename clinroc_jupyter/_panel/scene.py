@@ -6,8 +6,9 @@ from clinroc_jupyter._report.chart import Chart, Points
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, plot_kind
+from clinroc_jupyter._view.changes import shown
 from clinroc_jupyter._view.readout import Readout, readout
-from clinroc_jupyter._view.view import View, shown
+from clinroc_jupyter._view.view import View
 
 
 @dataclass(frozen=True, eq=False)

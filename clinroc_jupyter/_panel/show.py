@@ -11,7 +11,7 @@ from clinroc_jupyter._panel.snapshot import is_live
 from clinroc_jupyter._planning import SampleSize
 from clinroc_jupyter._topics.contents import charts
 from clinroc_jupyter._view import curves
-from clinroc_jupyter._view.view import changed, first_view
+from clinroc_jupyter._view.changes import changed, first_view
 from clinroc_jupyter.errors import RocError
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from clinroc_jupyter._cell.vocabulary import plain
 from clinroc_jupyter._syntax.place import masked
+from clinroc_jupyter._syntax.quoting import plain
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 

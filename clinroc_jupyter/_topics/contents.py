@@ -20,8 +20,9 @@ from clinroc_jupyter._topics.accuracy.accuracy import smooths as smooths
 from clinroc_jupyter._topics.facets import faceted
 from clinroc_jupyter._topics.order import TOPICS
 from clinroc_jupyter._topics.topic import Control, Place, PlotKind, Sentences, TableKind, Topic
+from clinroc_jupyter._view.changes import shown
 from clinroc_jupyter._view.legend import entries
-from clinroc_jupyter._view.view import View, shown
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 Kind = TypeVar("Kind", TableKind, PlotKind)

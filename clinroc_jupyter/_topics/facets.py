@@ -14,8 +14,10 @@ from clinroc_jupyter._report.titles import (
 )
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.changes import changed, shown
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries
-from clinroc_jupyter._view.view import View, changed, selected, shown
+from clinroc_jupyter._view.view import View
 
 _MOST_FACETS = 100
 

@@ -1,15 +1,13 @@
 """Which curves a view lists, which of them is selected, and which are hidden."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-
-if TYPE_CHECKING:
-    from clinroc_jupyter._view.view import View
+from clinroc_jupyter._view.view import View
 
 _MOST_OVERLAID = 6
 _MOST_GROUPS_OVERLAID = 12
@@ -17,7 +15,7 @@ _AVERAGES = {None: (), "macro": ("macro",), "micro": ("micro",), "both": ("macro
 _OF_SINGLE_CURVES = ("pr", "calibration", "decision", "distribution", "cutoffs", "dots")
 
 
-def selected(study: Study, view: "View") -> Key:
+def selected(study: Study, view: View) -> Key:
     """With several classes and none chosen, this names no single curve."""
     positive = selectors.class_code(study.sample, view.positive)
     return Key(view.name, positive, selectors.group_code(study.sample, view.group), view.horizon)
@@ -36,7 +34,7 @@ def selecting(study: Study, key: Key) -> dict[str, Any]:
     return fields
 
 
-def listed(study: Study, view: "View") -> list[Key]:
+def listed(study: Study, view: View) -> list[Key]:
     """The curves of the legend, hidden or not. ``study`` has the view's picks."""
     sample, chosen = study.sample, selected(study, view)
     if sample.outcome.multiclass:
@@ -58,7 +56,7 @@ def listed(study: Study, view: "View") -> list[Key]:
     ]
 
 
-def _of_classes(study: Study, view: "View", chosen: Key) -> list[Key]:
+def _of_classes(study: Study, view: View, chosen: Key) -> list[Key]:
     single = view.kind in _OF_SINGLE_CURVES
     every = view.per_class or (single and chosen.positive is None)
     codes = [code for code in study.sample.class_codes if every or code == chosen.positive]
@@ -100,14 +98,14 @@ def identities(study: Study) -> list[str]:
     return list(dict.fromkeys([*study.sample.scores, *(identity(study, key) for key in keys)]))
 
 
-def identified(study: Study, view: "View", name: str) -> Key | None:
+def identified(study: Study, view: View, name: str) -> Key | None:
     """The curve of this identity; or, for a score's name, its curve beside the selected one."""
     keys = (*listed(study, view), *study.curve_keys(groups=True))
     beside = replace(selected(study, view), name=name) if name in study.names else None
     return next((key for key in keys if identity(study, key) == name), beside)
 
 
-def is_hidden(study: Study, view: "View", key: Key) -> bool:
+def is_hidden(study: Study, view: View, key: Key) -> bool:
     """A key without a horizon is hidden if it is at every horizon."""
     if not view.hidden:
         return False
@@ -117,7 +115,7 @@ def is_hidden(study: Study, view: "View", key: Key) -> bool:
     )
 
 
-def switched(study: Study, view: "View", key: Key, *, on: bool) -> tuple[str, ...]:
+def switched(study: Study, view: View, key: Key, *, on: bool) -> tuple[str, ...]:
     """``View.hidden`` with one curve shown or hidden.
 
     A score whose last curve goes is hidden by name, and so in every plot and for every group.

@@ -13,8 +13,9 @@ from clinroc_jupyter._study.request.choice import Cutoff
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.scale import scale_of
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 
 STYLES = dict.fromkeys(MEASURES, "percent") | {
     **dict.fromkeys(("lr_positive", "lr_negative", "odds_ratio"), "multiple"),

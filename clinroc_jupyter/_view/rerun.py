@@ -3,8 +3,9 @@
 from typing import Any
 
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._view.changes import changed, first_view, shown
 from clinroc_jupyter._view.cutoffs import slots
-from clinroc_jupyter._view.view import View, changed, first_view, shown
+from clinroc_jupyter._view.view import View
 
 _ON_SHOW = (
     *("kind", "name", "positive", "group", "horizon", "hidden", "picked"),

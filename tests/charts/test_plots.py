@@ -8,7 +8,7 @@ from studies.basics import KINDS
 from clinroc_jupyter import roc
 from clinroc_jupyter._report.chart import Area, Line, Points, Shades
 from clinroc_jupyter._topics.contents import charts, plot_kinds
-from clinroc_jupyter._view.view import changed, first_view
+from clinroc_jupyter._view.changes import changed, first_view
 
 
 def marks(found, **view):

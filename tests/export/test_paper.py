@@ -15,7 +15,7 @@ from clinroc_jupyter._export.paper import Paper
 from clinroc_jupyter._export.typography import pieces
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.document import CITATION_MARK, Paragraph, Picture, Table
-from clinroc_jupyter._view.view import first_view
+from clinroc_jupyter._view.changes import first_view
 
 DF = datasets.simulated(n=200)
 COMBINED = {"CA19-9": "CA19-9", "CEA": "CEA", "Combined": Model(["CA19-9", "CEA"])}

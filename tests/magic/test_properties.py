@@ -12,12 +12,12 @@ from IPython.core.inputtransformer2 import TransformerManager
 from clinroc_jupyter import Analysis, Data, Model, RocError, roc
 from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._cell.recipe import describe
-from clinroc_jupyter._cell.vocabulary import quote
 from clinroc_jupyter._columns.cells import SPACES
 from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._magic.call import Call
 from clinroc_jupyter._magic.cell import MOST_CHARACTERS
 from clinroc_jupyter._magic.completion import complete
+from clinroc_jupyter._syntax.quoting import quote
 
 PIECES = [
     *"ab,+~()`\"'@*#:;=<>/\\%.- \n\t1，～（）“”＋\u3000", ", ", " + ", " as ", " ~ ", " = ", " < ",

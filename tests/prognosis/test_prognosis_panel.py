@@ -6,7 +6,7 @@ from clinroc_jupyter import Model, Panel
 from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._stats import bootstrap
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import shown
+from clinroc_jupyter._view.changes import shown
 
 
 def test_no_control_refits_or_resamples(monkeypatch):

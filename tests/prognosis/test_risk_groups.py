@@ -8,7 +8,7 @@ from studies.prognosis import TIME, cohort, followed
 
 from clinroc_jupyter import Combination, RocError, roc
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import changed, first_view
+from clinroc_jupyter._view.changes import changed, first_view
 
 FRAME = cohort()
 

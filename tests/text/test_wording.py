@@ -8,7 +8,7 @@ from studies import BUILDERS, analysis
 
 from clinroc_jupyter._text.words import catalogue
 from clinroc_jupyter._topics import contents as tables
-from clinroc_jupyter._view.view import changed, first_view, shown
+from clinroc_jupyter._view.changes import changed, first_view, shown
 
 
 def placeholders(text):

@@ -8,7 +8,7 @@ from reference import cases, check, controls, data
 from clinroc_jupyter import Combination, Data, Model, RocError, datasets, roc
 from clinroc_jupyter._stats import bootstrap
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import changed, first_view, shown
+from clinroc_jupyter._view.changes import changed, first_view, shown
 
 FRAME = datasets.simulated(n=160)
 CASE = (FRAME["diagnosis"] == "malignant").to_numpy()

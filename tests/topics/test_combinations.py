@@ -6,7 +6,7 @@ from studies.diagnosis import ALBUMIN, analyse, patients
 
 from clinroc_jupyter import Combination, Model, RocError, roc
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._view.view import changed, first_view, shown
+from clinroc_jupyter._view.changes import changed, first_view, shown
 
 FRAME = patients()
 ILL, ANTIGEN = FRAME["diagnosis"] == "malignant", FRAME["CA19-9"]

@@ -6,7 +6,7 @@ from studies.diagnosis import ALBUMIN, analyse, patients
 
 from clinroc_jupyter import roc
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import changed, first_view, shown
+from clinroc_jupyter._view.changes import changed, first_view, shown
 
 FRAME = patients()
 CASES = FRAME[FRAME["diagnosis"] == "malignant"]

@@ -12,7 +12,7 @@ from studies.models import OPTIONS, sheet
 from clinroc_jupyter import Model, RocError, datasets, roc
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
-from clinroc_jupyter._view.view import changed, first_view
+from clinroc_jupyter._view.changes import changed, first_view
 
 OPERATIONS = [
     "腹腔镜胰十二指肠切除术",

@@ -11,7 +11,7 @@ from scipy import stats
 
 from clinroc_jupyter import Combination, Model, Readers, RocError, datasets, roc
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import changed, first_view
+from clinroc_jupyter._view.changes import changed, first_view
 
 FRAME = datasets.simulated("readers", n=90)
 CASE = (FRAME["truth"] == "malignant").to_numpy()

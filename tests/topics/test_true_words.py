@@ -11,7 +11,7 @@ from clinroc_jupyter import Data, Model, Panel, datasets, roc
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import changed, first_view, shown
+from clinroc_jupyter._view.changes import changed, first_view, shown
 
 DF = datasets.simulated(n=200)
 

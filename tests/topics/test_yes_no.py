@@ -8,7 +8,7 @@ from studies.diagnosis import analyse, patients
 from clinroc_jupyter import RocError, datasets, roc
 from clinroc_jupyter._report.chart import Line, Points
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._view.view import first_view
+from clinroc_jupyter._view.changes import first_view
 
 FRAME = patients()
 TESTS = ["ultrasound", "cytology"]

@@ -9,7 +9,8 @@ import numpy as np
 
 from clinroc_jupyter._cell.context import Choices, Context, offered_words, spelled
 from clinroc_jupyter._cell.values import amounts, lists, names
-from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS, plain, quote, spell
+from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS
+from clinroc_jupyter._syntax.quoting import plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter.errors import RocError
 

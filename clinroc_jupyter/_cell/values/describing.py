@@ -6,7 +6,7 @@ from typing import Any
 from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words, spelled
 from clinroc_jupyter._cell.reading import Names, Token
 from clinroc_jupyter._cell.values import amounts, cutoffs, lists, names
-from clinroc_jupyter._cell.vocabulary import spell
+from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

@@ -9,10 +9,11 @@ from typing import Any
 from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.values import amounts, lists, names
-from clinroc_jupyter._cell.vocabulary import TRUTHS, spell
+from clinroc_jupyter._cell.vocabulary import TRUTHS
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._models.design.terms import plain_predictors
 from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter.errors import RocError
 

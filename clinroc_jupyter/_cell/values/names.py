@@ -18,17 +18,10 @@ from clinroc_jupyter._cell.context import (
 )
 from clinroc_jupyter._cell.reading import Names, Token
 from clinroc_jupyter._cell.values import amounts, lists
-from clinroc_jupyter._cell.vocabulary import (
-    NUMBER,
-    TRUTHS,
-    VARIABLE,
-    could_misread,
-    plain,
-    quote,
-    spell,
-)
+from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS, VARIABLE, could_misread
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._syntax.quoting import plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

@@ -16,8 +16,8 @@ from clinroc_jupyter._cell.context import (
 )
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.values import amounts, lists, names
-from clinroc_jupyter._cell.vocabulary import QUOTES, plain, quote, spell
 from clinroc_jupyter._files.reading import sheet_names
+from clinroc_jupyter._syntax.quoting import QUOTES, plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from clinroc_jupyter._study import combined
 from clinroc_jupyter._study.diagnosis import baseline, zones
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, combinations_of, derived_parts
 from clinroc_jupyter._text.findings import Finding
 
 
@@ -19,8 +18,8 @@ def findings(study: Study) -> Iterator[Finding]:
 
 def _about_combinations(study: Study) -> Iterator[Finding]:
     sample = study.sample
-    for name in combined.combinations_of(study):
-        derived = combined.derived_parts(study, name)
+    for name in combinations_of(study):
+        derived = derived_parts(study, name)
         if derived and (sample.train is None or any(map(study.explored, derived))):
             yield Finding("combination_exploratory", {"name": name, "keys": derived})
     # A part that is no curve of its own would otherwise be turned the wrong way unseen.

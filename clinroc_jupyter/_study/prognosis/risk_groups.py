@@ -20,11 +20,10 @@ from clinroc_jupyter._stats.survival.survival_curves import (
     median_survival,
 )
 from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
-from clinroc_jupyter._study.combined import derived_parts
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.concordance import check_censored
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, derived_parts
 
 # What these patients' own outcomes had to do with their groups: nothing; they chose the cut-off;
 # or they were what the model, or a combination's parts, was fitted to.

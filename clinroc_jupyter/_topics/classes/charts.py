@@ -11,8 +11,9 @@ from clinroc_jupyter._stats.counts import ratio
 from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 
 _MOST_WITH_COUNTS = 12
 

@@ -20,7 +20,8 @@ from clinroc_jupyter._topics.patients.patients import class_sizes
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
 from clinroc_jupyter._topics.shared.leading import best, extremes, in_full, settings_of, subject
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_IN_PRINT = 20

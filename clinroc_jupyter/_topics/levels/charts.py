@@ -16,9 +16,10 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import drawing, marker_axis
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries
 from clinroc_jupyter._view.scale import Scale, scale_of
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 
 MOST_DOTS = 500  # in a class
 MOST_PANELS = 12

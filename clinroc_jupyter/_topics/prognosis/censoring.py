@@ -15,7 +15,8 @@ from clinroc_jupyter._topics.prognosis import time_chart
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, Topic
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.view import View
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:

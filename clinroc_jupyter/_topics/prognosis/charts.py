@@ -14,8 +14,9 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import risk_groups as named
 from clinroc_jupyter._topics.prognosis.time_chart import time_axis
 from clinroc_jupyter._topics.shared import drawing
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 
 _GRAIN = 800  # steps across the plot; a finer detail is under a pixel
 

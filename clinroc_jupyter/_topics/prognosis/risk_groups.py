@@ -11,18 +11,9 @@ from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.shared.leading import best, leader, models
+from clinroc_jupyter._topics.shared.leading import best, last_horizon, leader, models
 
 _LEVELS = {1: ("all",), 2: ("low", "high"), 3: ("low", "intermediate", "high")}
-
-
-def last_horizon(study: Study, name: str) -> float:
-    """The last at which every cohort has a curve, or else the very last."""
-    sample = study.sample
-    lacking = {
-        k.horizon for k in study.score_keys() if k.name == name and not sample.curve(k).defined
-    }
-    return max(set(sample.horizons) - lacking or sample.horizons)
 
 
 def leading(study: Study) -> Key:

@@ -15,7 +15,8 @@ from clinroc_jupyter._topics.prognosis import charts, tables
 from clinroc_jupyter._topics.prognosis import risk_groups as named
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.curves import selected
+from clinroc_jupyter._view.view import View
 
 _KINDS = ("plot.survival", "table.survival")
 

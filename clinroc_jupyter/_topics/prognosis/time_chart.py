@@ -14,9 +14,9 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
 from clinroc_jupyter._topics.shared import drawing
-from clinroc_jupyter._view.curves import is_hidden
+from clinroc_jupyter._view.curves import is_hidden, selected
 from clinroc_jupyter._view.legend import Entry
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_INTERVALS = 6

@@ -5,8 +5,7 @@ from clinroc_jupyter._report.writer import MOST_NAMED
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.prognosis.risk_groups import last_horizon
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, last_horizon
 from clinroc_jupyter._topics.shared.rows import every_curve
 
 

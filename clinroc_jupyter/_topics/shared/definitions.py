@@ -2,8 +2,7 @@
 
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.combined import part_keys
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, part_keys
 
 
 def definition(study: Study, name: str) -> str:

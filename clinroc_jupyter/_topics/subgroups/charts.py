@@ -13,9 +13,9 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._topics.shared.rows import group_keys
 from clinroc_jupyter._view import legend
-from clinroc_jupyter._view.curves import is_hidden
+from clinroc_jupyter._view.curves import is_hidden, selected
 from clinroc_jupyter._view.legend import Entry
-from clinroc_jupyter._view.view import View, selected
+from clinroc_jupyter._view.view import View
 
 _MOST_ROWS = 24  # beyond this, only the selected score is drawn
 

@@ -12,10 +12,9 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW, PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study import combined
 from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, combinations_of, part_keys
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter._topics.shared.definitions import definition
 from clinroc_jupyter.errors import RocError
@@ -62,7 +61,7 @@ def is_weighted(study: Study) -> bool:
 def with_parts(study: Study, key: Key) -> list[Pair]:
     """A combination against each part. One-sided tests keep the order in which they were asked."""
     order, two_sided = list(study.sample.scores), study.sample.settings.alternative == "two-sided"
-    parts = (replace(key, name=part.name) for part in combined.part_keys(study, key.name))
+    parts = (replace(key, name=part.name) for part in part_keys(study, key.name))
     return [
         (key, part) if two_sided or order.index(key.name) < order.index(part.name) else (part, key)
         for part in parts
@@ -81,7 +80,7 @@ def single_pairs(study: Study, setting: Key) -> list[Pair]:
 
 
 def leading_pairs(study: Study, setting: Key) -> list[Pair]:
-    made = (replace(setting, name=name) for name in combined.combinations_of(study))
+    made = (replace(setting, name=name) for name in combinations_of(study))
     return [*single_pairs(study, setting), *(p for key in made for p in with_parts(study, key))]
 
 

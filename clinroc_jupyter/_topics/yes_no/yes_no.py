@@ -8,11 +8,10 @@ from functools import partial
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
-from clinroc_jupyter._study.combined import combinations_of
 from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, combinations_of
 from clinroc_jupyter._topics.patients.baseline import clauses
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, measured
 from clinroc_jupyter._topics.topic import Place, TableKind, Topic

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._export.export import FIGURES, TABLES
 from clinroc_jupyter._export.files import write
-from clinroc_jupyter._export.planning import WITH_FIGURE, content
+from clinroc_jupyter._export.planning import WITH_FIGURE, plan_content
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.roc.power import RatePrecision
@@ -105,7 +105,7 @@ class SampleSize:
             raise RocError("plan_format", path=str(path))
         if options and suffix not in WITH_FIGURE:
             raise RocError("plan_without_figure", suffix=suffix, options=list(options))
-        return write({target: content(self._plan, words, suffix, style)}, overwrite=overwrite)
+        return write({target: plan_content(self._plan, words, suffix, style)}, overwrite=overwrite)
 
     def _words(self, language: str | None) -> Words:
         return Words(checked_language(self._asked(language) or "en"))

@@ -11,7 +11,7 @@ from clinroc_jupyter._topics.sample_size.charts import power_chart
 WITH_FIGURE = (*FIGURES, ".docx", ".html")
 
 
-def content(plan: StudyPlan, words: Words, suffix: str, style: Style) -> bytes:
+def plan_content(plan: StudyPlan, words: Words, suffix: str, style: Style) -> bytes:
     """The figure, the text or the table; in Word and HTML, all three."""
     from clinroc_jupyter._export.figures import figure_bytes
 

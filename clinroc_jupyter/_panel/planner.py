@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 
 from clinroc_jupyter._export import plain
-from clinroc_jupyter._export.planning import content
+from clinroc_jupyter._export.planning import plan_content
 from clinroc_jupyter._panel import assumptions, exports, messages, snapshot
 from clinroc_jupyter._panel.assumptions import Assumptions
 from clinroc_jupyter._panel.markup import Html, join, tag
@@ -58,7 +58,7 @@ class Planner(Surface):
             case "download", suffix, _:
                 name = f"sample-size{suffix}"
                 with self._working("download", words("panel.export.making", name=name)):
-                    self._page.download(name, content(size._plan, words, suffix, Style()))
+                    self._page.download(name, plan_content(size._plan, words, suffix, Style()))
                 self._page.show(status=messages.notice(words("panel.export.made", name=name)))
             case ("copy",):
                 self._page.copy(protocol.cell(size._given))

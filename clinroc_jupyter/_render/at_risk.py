@@ -6,7 +6,7 @@ from clinroc_jupyter._render.lettering import Lettering, printable
 from clinroc_jupyter._render.pens import Pens
 from clinroc_jupyter._report.chart import AtRisk, Chart
 
-_LINE = 1.35  # ems
+_AT_RISK_LINE = 1.35  # ems
 _GAP = 0.7
 
 
@@ -18,7 +18,7 @@ def reach(at_risk: AtRisk, lettering: Lettering) -> float:
 
 
 def depth(at_risk: AtRisk, lettering: Lettering) -> float:
-    return (len(at_risk.rows) + 1.2) * _LINE * lettering.size
+    return (len(at_risk.rows) + 1.2) * _AT_RISK_LINE * lettering.size
 
 
 def draw_at_risk(ax: Axes, chart: Chart, bottom: float, lettering: Lettering, pens: Pens) -> None:
@@ -28,7 +28,7 @@ def draw_at_risk(ax: Axes, chart: Chart, bottom: float, lettering: Lettering, pe
     times, left = [time for time, _ in chart.x.ticks], -reach(at_risk, lettering)
 
     def write(text: str, time: float, across: float, line: int, side: str, colour: str) -> None:
-        down = bottom - (len(at_risk.rows) - line + 0.3) * _LINE * lettering.size
+        down = bottom - (len(at_risk.rows) - line + 0.3) * _AT_RISK_LINE * lettering.size
         ax.annotate(
             printable(text),
             (time, 0),

@@ -15,7 +15,7 @@ _DISTANCES_PX = (9, 18, 30, 44, 60)
 _SAMPLES = 300  # along a line, so about one every other pixel
 
 
-def beside(mark: Texts, chart: Chart) -> tuple[str, int, int]:
+def text_beside(mark: Texts, chart: Chart) -> tuple[str, int, int]:
     """The alignment, and the offsets right and down, that keep a label clear of lines and points.
 
     Of the free places the nearest wins, and up and to the left first: there a ROC curve is not.

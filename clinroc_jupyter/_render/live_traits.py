@@ -73,7 +73,9 @@ def points(mark: Any) -> dict[str, Any]:
 def _texts(mark: Texts, chart: Chart) -> dict[str, Any]:
     beside = mark.beside and len(mark.x)
     align, right, down = (
-        live_text.beside(mark, chart) if beside else ("start" if mark.start else "middle", 0, 0)
+        live_text.text_beside(mark, chart)
+        if beside
+        else ("start" if mark.start else "middle", 0, 0)
     )
     return {
         "x": mark.x,

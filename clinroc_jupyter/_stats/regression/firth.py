@@ -12,7 +12,7 @@ from clinroc_jupyter._stats.regression.logistic import (
 )
 from clinroc_jupyter._stats.results import Bools, Floats
 
-_DAMPING = 1e-12
+_FIRTH_DAMPING = 1e-12
 
 
 def fit_firth(
@@ -39,7 +39,7 @@ def penalised(
     value, both = log_likelihood(y, weight, linear)
     p = both[:, 0]
     variance = p * (1 - p)
-    information = (x * (weight * variance)[:, None]) @ x.mT + _DAMPING * np.eye(x.shape[-2])
+    information = (x * (weight * variance)[:, None]) @ x.mT + _FIRTH_DAMPING * np.eye(x.shape[-2])
     leverage = weight * variance * ((np.linalg.inv(information) @ x) * x).sum(axis=1)
     residual = weight * (y[0] - p) + leverage * (0.5 - p)
     curvature = information + (x * (leverage * variance)[:, None]) @ x.mT

@@ -15,7 +15,7 @@ _CONTROLS_A_LEVEL = 5  # with fewer, over 1 resample in 150 has none
 _MOST_BEYOND = 0.2  # of the cases
 
 
-def findings(study: Study) -> Iterator[Finding]:
+def adjustment_findings(study: Study) -> Iterator[Finding]:
     sample, adjustment = study.sample, study.sample.adjustment
     if adjustment is None:
         return

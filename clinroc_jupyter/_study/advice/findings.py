@@ -7,7 +7,7 @@ from clinroc_jupyter._study.study import Study, combinations_of, derived_parts
 from clinroc_jupyter._text.findings import Finding
 
 
-def findings(study: Study) -> Iterator[Finding]:
+def diagnosis_findings(study: Study) -> Iterator[Finding]:
     yield from _about_combinations(study)
     keys = [key for key in zones.zoned_keys(study) if study.sample.curve(key).defined]
     evidence = {key: [zone.evidence for zone in zones.zones_of(study, key)] for key in keys}

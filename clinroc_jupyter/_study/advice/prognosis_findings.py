@@ -7,7 +7,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.findings import Finding
 
 
-def findings(study: Study) -> Iterator[Finding]:
+def prognosis_findings(study: Study) -> Iterator[Finding]:
     sample = study.sample
     if sample.time is None:
         return

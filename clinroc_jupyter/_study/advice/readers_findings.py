@@ -11,7 +11,7 @@ from clinroc_jupyter._text.findings import Finding
 FEWEST_READERS = 3
 
 
-def findings(study: Study) -> Iterator[Finding]:
+def reader_findings(study: Study) -> Iterator[Finding]:
     if not (names := modalities(study)):
         return
     columns = [study.sample.scores[name].readers for name in names]

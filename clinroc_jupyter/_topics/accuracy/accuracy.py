@@ -267,7 +267,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "roc",
-            charts.chart,
+            charts.roc_chart,
             _caption,
             "main",
             ("band", "smooth", "facets", "per_class", "average", "cohorts"),

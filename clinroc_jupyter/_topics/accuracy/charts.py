@@ -28,7 +28,7 @@ def axes_chart(study: Study, marks: Sequence[Mark], legend_title: str = "") -> C
     )
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def roc_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     sample, entries = study.sample, drawing.drawn(study, entries)
     under: list[Mark] = [*_region(study)]
     lines: list[Mark] = []
@@ -43,7 +43,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
             label = drawing.band_label(study) if not lines else ""
             under.append(Area(f"band {entry.id}", *_band(study, key), entry.tone, label))
         smooth = view.smooth and key.average is None and np.isfinite(roc_curve.smooth_auc().value)
-        lines.append(drawing.curve_line(study, view, entry, _line(study, key, smooth=smooth)))
+        lines.append(drawing.curve_line(study, view, entry, _roc_line(study, key, smooth=smooth)))
         if (step := drawing.cutoff_step(study, key)) is not None:
             counts = sample.curve(key).counts
             places.append((entry, counts.false_positive_rate[step], counts.sensitivity[step]))
@@ -59,7 +59,7 @@ def _test_point(study: Study, view: View, entry: Entry) -> Points:
     return Points(f"curve {entry.id}", x, y, entry.tone, label=label)
 
 
-def _line(study: Study, key: Key, *, smooth: bool) -> tuple[Floats, Floats]:
+def _roc_line(study: Study, key: Key, *, smooth: bool) -> tuple[Floats, Floats]:
     sample = study.sample
     if smooth:
         return sample.remembered(("binormal", key), lambda: binormal.line(sample.curve(key).counts))

@@ -110,7 +110,7 @@ TOPIC = Topic(
     applies=lambda study: study.screening is None,
     tables=(TableKind("partial", _table, _place),),
     plots=(
-        PlotKind("pr", pr_chart.chart, _caption, _pr_place, ("facets", "per_class", "cohorts")),
+        PlotKind("pr", pr_chart.pr_chart, _caption, _pr_place, ("facets", "per_class", "cohorts")),
     ),
     methods=_methods,
     results=_results,

@@ -16,7 +16,7 @@ from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def pr_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words = Words(study.language)
     baselines: dict[float, Entry] = {}
     lines: list[Mark] = []
@@ -24,7 +24,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     for entry in drawing.drawn(study, entries):
         counts = study.sample.curve(entry.key).counts
         baselines.setdefault(precision.prevalence(study, entry.key), entry)
-        lines.append(drawing.curve_line(study, view, entry, _line(study, entry.key)))
+        lines.append(drawing.curve_line(study, view, entry, _pr_line(study, entry.key)))
         # With nobody positive, precision is undefined.
         if step := drawing.cutoff_step(study, entry.key):
             places.append((entry, counts.sensitivity[step], _precision(study, entry.key)[step]))
@@ -46,7 +46,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     )
 
 
-def _line(study: Study, key: Key) -> tuple[Floats, Floats]:
+def _pr_line(study: Study, key: Key) -> tuple[Floats, Floats]:
     def steps() -> tuple[Floats, Floats]:
         counts = study.sample.curve(key).counts
         rising = np.flatnonzero(np.diff(counts.tp) > 0) + 1

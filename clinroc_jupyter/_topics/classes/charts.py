@@ -18,7 +18,7 @@ from clinroc_jupyter._view.view import View
 _MOST_WITH_COUNTS = 12
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def confusion_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words, key = Words(study.language), selected(study, view)
     actual: Sequence[str]
     if study.sample.outcome.multiclass:

@@ -158,7 +158,7 @@ TOPIC = Topic(
         TableKind("classes", _classes, "main", brief=_brief_classes),
         TableKind("confusion", _confusion, of_group=_confusion),
     ),
-    plots=(PlotKind("confusion", charts.chart, _caption, "if room", ("cohorts",)),),
+    plots=(PlotKind("confusion", charts.confusion_chart, _caption, "if room", ("cohorts",)),),
     methods=_methods,
     results=_results,
     brief_methods=lambda say: [say("brief.averages")],

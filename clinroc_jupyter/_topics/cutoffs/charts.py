@@ -17,7 +17,7 @@ from clinroc_jupyter._view.view import View
 _PLACES = 600
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def cutoffs_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words, entry = Words(study.language), marker_axis.focus(entries)
     key = entry.key
     x, *rates = study.sample.remembered(("rates", key), lambda: _rates(study, key))
@@ -28,7 +28,9 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     ]
     marks += marker_axis.cutoff_line(study, entry, 1.0)
     return Chart(
-        marker_axis.axis(study, key), drawing.unit_axis(words("chart.proportion")), tuple(marks)
+        marker_axis.marker_axis(study, key),
+        drawing.unit_axis(words("chart.proportion")),
+        tuple(marks),
     )
 
 

@@ -267,8 +267,14 @@ TOPIC = Topic(
         TableKind("curve", tables.curve, None),  # it lists every observed score
     ),
     plots=(
-        PlotKind("distribution", distribution_chart.chart, _caption, _plot_place, ("facets",)),
-        PlotKind("cutoffs", charts.chart, _caption, _plot_place, ("facets",)),
+        PlotKind(
+            "distribution",
+            distribution_chart.distribution_chart,
+            _caption,
+            _plot_place,
+            ("facets",),
+        ),
+        PlotKind("cutoffs", charts.cutoffs_chart, _caption, _plot_place, ("facets",)),
     ),
     methods=_methods,
     results=_results,

@@ -16,7 +16,7 @@ from clinroc_jupyter._view.scale import scale_of
 from clinroc_jupyter._view.view import View
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def distribution_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     entry = marker_axis.focus(entries)
     key = entry.key
     x, floor, *shares = study.sample.remembered(("bars", key), lambda: _histograms(study, key))
@@ -26,7 +26,7 @@ def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         marks.append(Line(f"outline {side}", x, share, tone, label=title))
     top = 1.12 * (float(np.max(shares)) or 1)
     return Chart(
-        marker_axis.axis(study, key),
+        marker_axis.marker_axis(study, key),
         Axis(Words(study.language)("chart.share"), 0, top, proportion=True),
         (*marks, *marker_axis.cutoff_line(study, entry, top)),
     )

@@ -40,7 +40,7 @@ class Swarm:
     box: Floats
 
 
-def chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
+def dots_chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
     """The selected score."""
     entry = marker_axis.focus(listed)
     return _chart(study, view, entry.key, draggable=entry.selected)

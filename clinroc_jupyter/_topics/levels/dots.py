@@ -10,7 +10,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.levels.charts import (
     MOST_DOTS,
     MOST_PANELS,
-    chart,
+    dots_chart,
     markers,
     panel_keys,
     panels,
@@ -68,6 +68,6 @@ def _brief_results(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="baseline",
     applies=lambda study: not all(study.sample.scores[name].yes_no for name in study.names),
-    plots=(PlotKind("dots", chart, _caption, _place, ("boxes",), panels=panels),),
+    plots=(PlotKind("dots", dots_chart, _caption, _place, ("boxes",), panels=panels),),
     brief_results=_brief_results,
 )

@@ -36,7 +36,7 @@ def drawable(study: Study) -> list[tuple[Predictions, list[Ratio]]]:
     return names.having(study, ratios_of)
 
 
-def in_view(study: Study, view: View) -> tuple[Predictions, list[Ratio]]:
+def odds_in_view(study: Study, view: View) -> tuple[Predictions, list[Ratio]]:
     required(study)
     if not (models := drawable(study)):
         raise RocError("no_ratios")
@@ -68,9 +68,9 @@ def _rows(study: Study, listed: Sequence[Ratio]) -> Iterator[_Row]:
         yield _Row(level, value, ratio, _INDENT)
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def odds_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """A table of names, ratios and P values, with the intervals drawn in its middle."""
-    words, (predictions, listed) = Words(study.language), in_view(study, view)
+    words, (predictions, listed) = Words(study.language), odds_in_view(study, view)
     assert predictions.final.regression is not None
     rows, tone = list(_rows(study, listed[:MOST_ROWS])), study.names.index(predictions.name)
     tested = any(not math.isnan(ratio.p_value) for ratio in listed)

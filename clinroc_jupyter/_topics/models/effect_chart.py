@@ -19,7 +19,7 @@ from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_PANELS = 9
-_FARTHEST = 1e4
+_FARTHEST_EFFECT = 1e4
 
 
 def effects(study: Study, predictions: Predictions) -> list[Effect]:
@@ -36,7 +36,7 @@ def effects(study: Study, predictions: Predictions) -> list[Effect]:
     ]
 
 
-def in_view(study: Study, view: View) -> tuple[Predictions, list[Effect]]:
+def effect_in_view(study: Study, view: View) -> tuple[Predictions, list[Effect]]:
     required(study)
     if not (models := names.having(study, lambda predictions: effects(study, predictions))):
         raise RocError("no_effects")
@@ -44,12 +44,12 @@ def in_view(study: Study, view: View) -> tuple[Predictions, list[Effect]]:
     return names.in_view(curved or models, view.name)
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
-    return panels(study, view)[0]
+def effect_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    return effect_panels(study, view)[0]
 
 
-def panels(study: Study, view: View) -> tuple[Chart, ...]:
-    predictions, listed = in_view(study, view)
+def effect_panels(study: Study, view: View) -> tuple[Chart, ...]:
+    predictions, listed = effect_in_view(study, view)
     return tuple(_chart(study, predictions, effect) for effect in listed)
 
 
@@ -58,7 +58,7 @@ def _chart(study: Study, predictions: Predictions, effect: Effect) -> Chart:
     say, tone, coding = Writer(study), study.names.index(predictions.name), effect.coding
     x, knots = coding.transformed(effect.values), coding.transformed(effect.knots)
     drawn = np.array([effect.ratio, effect.low, effect.high])
-    y, low, high = logs = np.log(np.clip(drawn, 1 / _FARTHEST, _FARTHEST))
+    y, low, high = logs = np.log(np.clip(drawn, 1 / _FARTHEST_EFFECT, _FARTHEST_EFFECT))
     banded = not np.isnan(low).any()
     marks: list[Mark] = [Area("band", x, low, high, tone)] if banded else []
     marks += [drawing.segment("no effect", [x[0], x[-1]], [0, 0]), Line("effect", x, y, tone)]

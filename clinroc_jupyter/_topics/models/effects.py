@@ -25,7 +25,7 @@ def _curved(study: Study) -> list[tuple[Predictions, Effect]]:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    predictions, listed = effect_chart.in_view(say.study, view)
+    predictions, listed = effect_chart.effect_in_view(say.study, view)
     medians = (
         say(
             "term.median",
@@ -80,10 +80,10 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "effect",
-            effect_chart.chart,
+            effect_chart.effect_chart,
             _caption,
             _place,
-            panels=effect_chart.panels,
+            panels=effect_chart.effect_panels,
             subject=lambda study: names.leading(study, _curved(study)),
         ),
     ),

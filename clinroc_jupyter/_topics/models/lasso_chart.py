@@ -22,21 +22,21 @@ MOST_NAMED = 8
 _MOST_DRAWN = 150
 
 
-def in_view(study: Study, view: View) -> tuple[Predictions, LassoPath]:
+def lasso_in_view(study: Study, view: View) -> tuple[Predictions, LassoPath]:
     if not (models := names.having(study, lambda predictions: predictions.final.lasso)):
         raise RocError("needs_lasso")
     return names.in_view(models, view.name)
 
 
-def panels(study: Study, view: View) -> tuple[Chart, ...]:
-    path, first = in_view(study, view)[1], chart(study, view, ())
+def lasso_panels(study: Study, view: View) -> tuple[Chart, ...]:
+    path, first = lasso_in_view(study, view)[1], lasso_chart(study, view, ())
     if path.tuning is None:
         return (first,)
     return first, _deviance(study, path.tuning, first.x)
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
-    words, (predictions, path) = Words(study.language), in_view(study, view)
+def lasso_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    words, (predictions, path) = Words(study.language), lasso_in_view(study, view)
     x, coefficients = np.log(path.penalties), path.coefficients
     at_penalty = np.abs(coefficients[path.penalties == path.penalty][0])
     entered = np.flatnonzero(coefficients.any(axis=0))

@@ -13,7 +13,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names, tables
-from clinroc_jupyter._topics.models.charts import MOST_ROWS, chart, drawable, in_view
+from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_chart, odds_in_view
 from clinroc_jupyter._topics.models.families import family_words
 from clinroc_jupyter._topics.models.nested import nested_pairs
 from clinroc_jupyter._topics.models.ratios import ratios, terms
@@ -59,7 +59,7 @@ def _fit(study: Study) -> Draft:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    predictions, listed = in_view(say.study, view)
+    predictions, listed = odds_in_view(say.study, view)
     shrunk = predictions.model.estimator == "lasso"
     values = {"name": say.score(predictions.name), "outcome": say.outcome, "level": say.level}
     yield say(
@@ -201,7 +201,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "odds",
-            chart,
+            odds_chart,
             _caption,
             lambda s: "supplement" if drawable(s) else None,
             subject=lambda study: names.leading(study, drawable(study)),

@@ -62,7 +62,7 @@ def _table(study: Study) -> Draft:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    predictions, path = lasso_chart.in_view(say.study, view)
+    predictions, path = lasso_chart.lasso_in_view(say.study, view)
     entry = "caption.plot.lasso" if len(charts) == 1 else "caption.plot.lasso_tuned"
     yield say(
         entry, name=say.score(predictions.name), folds=path.tuning.folds if path.tuning else 0
@@ -159,10 +159,10 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "lasso",
-            lasso_chart.chart,
+            lasso_chart.lasso_chart,
             _caption,
             _lasso_place,
-            panels=lasso_chart.panels,
+            panels=lasso_chart.lasso_panels,
             subject=lambda study: names.leading(study, _lassos(study)),
         ),
     ),

@@ -60,7 +60,7 @@ def in_view(study: Study, view: View) -> tuple[Predictions, Nomogram]:
     return names.in_view(drawable or models, view.name)
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def nomogram_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     predictions, nomogram = in_view(study, view)
     if len(nomogram.axes) > MOST_AXES:
         raise RocError(

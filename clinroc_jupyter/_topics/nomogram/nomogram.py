@@ -17,7 +17,7 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
 from clinroc_jupyter._topics.models.families import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
-from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, chart, in_view
+from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -157,7 +157,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "nomogram",
-            chart,
+            nomogram_chart,
             _caption,
             _place,
             subject=lambda study: names.leading(study, _offered(study)),

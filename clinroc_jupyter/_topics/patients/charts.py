@@ -64,7 +64,7 @@ def _arrow(key: str, above: _Box, below: _Box) -> Line:
     )
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def flow_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     say, flow, middle = Writer(study), study.sample.flow, DIAGRAM_EMS / 2
     everyone = np.ones(len(study.sample.outcome.codes), bool)
     marks: list[Mark] = []

@@ -24,7 +24,7 @@ from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.patients.charts import chart as flow_chart
+from clinroc_jupyter._topics.patients.charts import flow_chart
 from clinroc_jupyter._topics.shared.leading import example, leader, measured, models
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View

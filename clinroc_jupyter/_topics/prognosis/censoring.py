@@ -58,7 +58,7 @@ def _place(study: Study) -> Place:
 TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.sample.time is not None,
-    plots=(PlotKind("time", time_chart.chart, _caption, _place, ("band", "cohorts")),),
+    plots=(PlotKind("time", time_chart.time_chart, _caption, _place, ("band", "cohorts")),),
     answers={"censoring": _censoring},
     prepare=_prepare,
 )

@@ -21,7 +21,7 @@ from clinroc_jupyter._view.view import View
 _GRAIN = 800  # steps across the plot; a finer detail is under a pixel
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def survival_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     say, key = Writer(study), selected(study, view)
     groups = risk_groups(study, key)
     assert study.sample.time is not None

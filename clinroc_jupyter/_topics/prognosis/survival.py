@@ -151,7 +151,9 @@ TOPIC = Topic(
     applies=lambda study: study.sample.time is not None,
     tables=(TableKind("survival", tables.table, of_group=tables.table),),
     plots=(
-        PlotKind("survival", charts.chart, _caption, _place, ("cohorts",), subject=named.leading),
+        PlotKind(
+            "survival", charts.survival_chart, _caption, _place, ("cohorts",), subject=named.leading
+        ),
     ),
     methods=_methods,
     results=lambda say: _sentences(say, _told(say.study), medians=True),

@@ -24,7 +24,7 @@ _MOST_INTERVALS = 6
 _CALENDAR_STEPS = {"day": (365, 730, 1825), "month": (3, 6, 12, 24, 36, 60)}
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def time_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     sample, chosen = study.sample, selected(study, view)
     if sample.time is None:
         raise RocError("plot_needs_time", kind="time")

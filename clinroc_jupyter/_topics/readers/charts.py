@@ -25,7 +25,7 @@ _MOST_NUMBERED = 15
 def curves(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """The usual ROC plot of the means, over a fine line for each reader."""
     chart, rated = (
-        accuracy_charts.chart(study, replace(view, smooth=False), entries),
+        accuracy_charts.roc_chart(study, replace(view, smooth=False), entries),
         modalities(study),
     )
     drawn = [entry for entry in drawing.drawn(study, entries) if entry.key.name in rated]
@@ -52,7 +52,7 @@ def _each_reader(study: Study, entry: Entry) -> Iterator[Mark]:
             yield Line(key, *drawing.thinned(*curve.line), entry.tone, "solid", "thin")
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def readers_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """A column for each score. A stand-alone one has only its AUC and interval."""
     if not (rated := modalities(study)):
         raise RocError("needs_readers")

@@ -305,7 +305,7 @@ TOPIC = Topic(
     ),
     plots=(
         PlotKind("roc", charts.curves, _roc_caption, "main", ("band",)),
-        PlotKind("readers", charts.chart, _caption, "main"),
+        PlotKind("readers", charts.readers_chart, _caption, "main"),
     ),
     methods=_methods,
     results=_results,

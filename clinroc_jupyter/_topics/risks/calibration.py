@@ -142,7 +142,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "calibration",
-            charts.chart,
+            charts.calibration_chart,
             _caption,
             plot_place,
             ("facets", "per_class", "cohorts"),

@@ -17,7 +17,7 @@ _BARS = 50
 _TALLEST_BAR = 0.1
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def calibration_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words, entries = Words(study.language), probabilities.of_probabilities(study, entries)
     marks: list[Mark] = []
     for entry in entries:

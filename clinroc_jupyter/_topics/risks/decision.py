@@ -107,7 +107,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "decision",
-            decision_chart.chart,
+            decision_chart.decision_chart,
             _caption,
             _plot_place,
             ("band", "facets", "per_class", "cohorts"),

@@ -16,7 +16,7 @@ from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def decision_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words, entries = Words(study.language), probabilities.of_probabilities(study, entries)
     tables = [forecasts.decision_curve(study, entry.key) for entry in entries]
     top = 1.05 * max((t[["high", "treat_all"]].max(axis=None) for t in tables), default=1)

@@ -20,7 +20,7 @@ def focus(entries: Sequence[Entry]) -> Entry:
     return next((entry for entry in entries if entry.selected), entries[0])
 
 
-def axis(study: Study, key: Key) -> Axis:
+def marker_axis(study: Study, key: Key) -> Axis:
     scale, label = scale_of(study, key), curve_title(study, key)
     if marker_unit := unit(study, key.name):
         label = Words(study.language)("title.counted", label=label, count=marker_unit)

@@ -172,7 +172,11 @@ TOPIC = Topic(
     section="adjusted",
     applies=lambda study: study.sample.adjustment is not None,
     tables=(TableKind("adjusted", _table, "main"),),
-    plots=(PlotKind("adjusted", adjusted_chart.chart, _caption, "if room", ("facets", "cohorts")),),
+    plots=(
+        PlotKind(
+            "adjusted", adjusted_chart.adjusted_chart, _caption, "if room", ("facets", "cohorts")
+        ),
+    ),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

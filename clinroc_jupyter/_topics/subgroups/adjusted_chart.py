@@ -23,7 +23,7 @@ def drawn(study: Study, entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in adjustable if adjusted.counts(study.sample, entry.key) is not None]
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def adjusted_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     sample, words, lines = study.sample, Words(study.language), []
     for entry in drawn(study, entries):
         counts, crude = adjusted.counts(sample, entry.key), adjusted.crude(sample, entry.key)

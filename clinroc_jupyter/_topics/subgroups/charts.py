@@ -20,7 +20,7 @@ from clinroc_jupyter._view.view import View
 _MOST_ROWS = 24  # beyond this, only the selected score is drawn
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def forest_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     words, keys = Words(study.language), row_keys(study, view)
     named = study.sample.groups is None or len({key.name for key in keys}) > 1
     marks: list[Mark] = [drawing.segment("chance", [0.5, 0.5], [-0.5, len(keys) - 0.5])]

@@ -46,7 +46,7 @@ def _validation(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="patients",
     applies=lambda study: study.sample.train is not None,
-    plots=(PlotKind("forest", charts.chart, forest_caption, "extra"),),
+    plots=(PlotKind("forest", charts.forest_chart, forest_caption, "extra"),),
     methods=_methods,
     results=_results,
     brief_methods=_methods,

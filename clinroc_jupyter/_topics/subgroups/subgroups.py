@@ -14,7 +14,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, extremes, settings_of
-from clinroc_jupyter._topics.subgroups.charts import chart, row_keys
+from clinroc_jupyter._topics.subgroups.charts import forest_chart, row_keys
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -119,7 +119,7 @@ TOPIC = Topic(
     section="subgroups",
     applies=lambda study: study.sample.groups is not None and study.sample.train is None,
     tables=(TableKind("groups", _groups),),
-    plots=(PlotKind("forest", chart, forest_caption, "if room"),),
+    plots=(PlotKind("forest", forest_chart, forest_caption, "if room"),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -31,7 +31,7 @@ def model_key(study: Study, view: View) -> Key:
     raise no_folds()
 
 
-def chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+def folds_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     key = model_key(study, view)
     return study.sample.remembered(("folds", key, study.language), lambda: _chart(study, key))
 

@@ -18,7 +18,7 @@ from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, written
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, fitted_here
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
-from clinroc_jupyter._topics.validation.charts import chart, model_key
+from clinroc_jupyter._topics.validation.charts import folds_chart, model_key
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
@@ -236,7 +236,7 @@ TOPIC = Topic(
             "optimism", _optimism, lambda s: "supplement" if any(corrected_keys(s)) else None
         ),
     ),
-    plots=(PlotKind("folds", chart, _caption, _place),),
+    plots=(PlotKind("folds", folds_chart, _caption, _place),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

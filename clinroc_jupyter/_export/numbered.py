@@ -13,10 +13,9 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.shared.captions import has
-from clinroc_jupyter._topics.shared.versions import versions
-from clinroc_jupyter._view.changes import changed, shown
+from clinroc_jupyter._topics.shared.software import versions
+from clinroc_jupyter._view.changes import cell_options, changed, shown
 from clinroc_jupyter._view.curves import selecting
-from clinroc_jupyter._view.rerun import cell_options
 from clinroc_jupyter._view.view import View
 
 if TYPE_CHECKING:

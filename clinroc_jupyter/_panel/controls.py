@@ -8,7 +8,7 @@ from clinroc_jupyter._panel import typed
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED
 from clinroc_jupyter._view import curves
-from clinroc_jupyter._view.fields import MOST_PICKED
+from clinroc_jupyter._view.changes import MOST_PICKED
 from clinroc_jupyter._view.readout import cutoff_at, cutoff_near
 from clinroc_jupyter.errors import RocError
 

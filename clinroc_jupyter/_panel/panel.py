@@ -23,8 +23,7 @@ from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import prepare
-from clinroc_jupyter._view.changes import changed, first_view, shown
-from clinroc_jupyter._view.rerun import cell_options
+from clinroc_jupyter._view.changes import cell_options, changed, first_view, shown
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 

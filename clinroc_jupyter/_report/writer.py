@@ -3,14 +3,15 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import CITATION_MARK
-from clinroc_jupyter._report.references import works
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.words import Words, catalogue
+from clinroc_jupyter._text.words import Words, catalogue, pages
 
 MOST_NAMED = 6
 
@@ -192,3 +193,24 @@ def _spaced(pieces: Iterable[str]) -> str:
     for piece in pieces:
         text += f" {piece}" if _SEAM.fullmatch(text[-1:] + piece[:1]) else piece
     return text
+
+
+@dataclass(frozen=True)
+class Work:
+    """An article; or, without a ``volume``, a book whose ``source`` is its publisher."""
+
+    authors: str
+    title: str
+    source: str
+    year: int
+    volume: str = ""
+    pages: str = ""
+
+    def written(self, words: Words, number: int) -> str:
+        return words("prose.article" if self.volume else "prose.book", number=number, **vars(self))
+
+
+@cache
+def works() -> dict[str, Work]:
+    """Those of ``_text/works``, by the name that an entry cites: ``{ref[delong]}``."""
+    return {name: Work(**facts) for page in pages("works") for name, facts in page.items()}

@@ -1,20 +1,34 @@
-"""A study's first view, a view changed, and the study as a view has it."""
+"""A first view, its changes, the study as it then is, and the options that bring it back."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._study.request.choice import checked_exploratory
+import numpy as np
+
+from clinroc_jupyter._columns.names import find, fold
+from clinroc_jupyter._study import selectors
+from clinroc_jupyter._study.request.choice import (
+    checked_cost,
+    checked_exploratory,
+    checked_prevalence,
+)
+from clinroc_jupyter._study.request.settings import as_list, checked_language, one_of, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._view import curves
 from clinroc_jupyter._view.curves import selected
-from clinroc_jupyter._view.cutoffs import Cutoffs, with_cutoff
-from clinroc_jupyter._view.fields import MOST_PICKED, checked
-from clinroc_jupyter._view.view import FIELDS, View
+from clinroc_jupyter._view.view import FIELDS, Cutoffs, View, slots, with_cutoff
+from clinroc_jupyter.errors import RocError
 
 _AVERAGES_ALONE_FROM = 5  # classes
 _SELECTORS = ("name", "positive", "group", "horizon")
+
+MOST_PICKED = 12
+
+_ON_SHOW = (
+    *("kind", "name", "positive", "group", "horizon", "hidden", "picked"),
+    *("average", "per_class", "facets", "band", "smooth", "boxes"),
+)
 
 
 def first_view(study: Study) -> View:
@@ -118,3 +132,97 @@ def _off_hidden(study: Study, view: View, changes: Collection[str]) -> View:
     # An average stands for its score, whose selected class may be hidden too.
     lost = curves.is_hidden(study, view, selected(study, view))
     return replace(view, positive=None) if lost else view
+
+
+def checked(study: Study, field: str, value: Any) -> Any:
+    sample = study.sample
+    match field:
+        case "kind":  # the topics know the kinds, and refuse a wrong one when it is drawn
+            return fold(value) if isinstance(value, str) else value
+        case "name":
+            return selectors.name(sample, value)
+        case "positive":
+            code = selectors.class_code(sample, value)
+            return None if code is None else sample.outcome.labels.labels[code]
+        case "group":
+            code = selectors.group_code(sample, value)
+            code = sample.train if code is None else code
+            return None if code is None or sample.groups is None else sample.groups.labels[code]
+        case "horizon":
+            return selectors.horizon(sample, value)
+        case "cost":
+            return checked_cost(value)
+        case "prevalence":
+            return checked_prevalence(value)
+        case "language":
+            return checked_language(value)
+        case "hidden":
+            return tuple(map(str, as_list(value)))
+        case "lower":
+            return _lower(study, value)
+        case "picked":
+            names = tuple(dict.fromkeys(selectors.name(sample, typed) for typed in as_list(value)))
+            if study.screening is None or not 0 < len(names) <= MOST_PICKED:
+                raise RocError("drawn_markers", count=MOST_PICKED)
+            return names
+        case "average" | "per_class" if value and not sample.outcome.multiclass:
+            raise RocError("needs_several_classes", option=field)
+        case "average":
+            asked = {one_of(v, field, ("macro", "micro", "both")) for v in as_list(value or ())}
+            return "both" if len(asked) > 1 else next(iter(asked), None)
+    return truth(value.item() if isinstance(value, np.bool_) else value, field)
+
+
+def _lower(study: Study, value: Any) -> tuple[str, ...]:
+    listed = study.sample.scores if value is True else as_list(value or ())
+    names = {selectors.name(study.sample, typed) for typed in listed}
+    for name in names.symmetric_difference(study.lower):
+        if not study.reversible(name):
+            raise RocError("direction_is_fixed", name=name)
+    return tuple(sorted(names))
+
+
+def cell_options(study: Study, view: View) -> dict[str, Any]:
+    """For ``Recipe.cell``. ``study`` is the analysis's own."""
+    restated = shown(study, view)
+    options = {
+        "cutoff": _cutoff(restated),
+        "cost": restated.choice.cost,
+        "prevalence": view.prevalence,
+        "exploratory": _exploratory(restated),
+        "language": view.language,
+        "show": _on_show(study, view),
+    }
+    if set(view.lower) != set(study.lower):
+        options["lower"] = list(view.lower)
+    return options
+
+
+def _cutoff(study: Study) -> Any:
+    each = {slot: study.cutoff_of(key) for slot, key in slots(study).items()}
+    first, *others = set(each.values())
+    if not others and (study.screening is None or study.choice.rule(first)):
+        return first
+    # The Youden index goes without saying, except for a subgroup that departs from the rest.
+    subgroups = set(map(study.own_slot, study.subgroup_keys()))
+    return {
+        slot: cutoff for slot, cutoff in each.items() if cutoff != "youden" or slot in subgroups
+    }
+
+
+def _exploratory(study: Study) -> bool | list[str]:
+    keys = slots(study)
+    given = [slot for slot, key in keys.items() if not study.choice.rule(study.cutoff_of(key))]
+    explored = [slot for slot in given if study.explored(keys[slot])]
+    return explored if 0 < len(explored) < len(given) else bool(explored)
+
+
+def _on_show(study: Study, view: View) -> dict[str, Any]:
+    def differing(other: View) -> dict[str, Any]:
+        fields = (field for field in _ON_SHOW if getattr(view, field) != getattr(other, field))
+        return {field: getattr(view, field) for field in fields}
+
+    first = first_view(study)
+    fields = differing(first)
+    # One field may bring another with it, as per_class does a class.
+    return fields | differing(changed(study, first, **fields))

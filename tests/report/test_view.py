@@ -10,8 +10,7 @@ from clinroc_jupyter._report.notes import notes
 from clinroc_jupyter._stats import bootstrap
 from clinroc_jupyter._topics.contents import charts, numbers, plot_kinds, prepare
 from clinroc_jupyter._view import legend, readout
-from clinroc_jupyter._view.changes import changed, first_view, shown
-from clinroc_jupyter._view.rerun import cell_options
+from clinroc_jupyter._view.changes import cell_options, changed, first_view, shown
 
 
 def after(study, *steps):

@@ -1,4 +1,4 @@
-"""ROC curves."""
+"""ROC curves, and precision against recall."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from clinroc_jupyter._report.chart import Area, Chart, Mark, Points
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._stats.roc import binormal
 from clinroc_jupyter._stats.roc.areas import GRID
+from clinroc_jupyter._study.accuracy import precision
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -80,3 +81,48 @@ def _region(study: Study) -> list[Area]:
     minimum, across = study.partial.minimum, study.partial.kind == "sensitivity"
     x, low = np.array([0, 1 if across else 1 - minimum], float), np.full(2, minimum * across)
     return [Area("region", x, low, np.ones(2), "muted", Words(study.language)("chart.region"))]
+
+
+def pr_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    words = Words(study.language)
+    baselines: dict[float, Entry] = {}
+    lines: list[Mark] = []
+    places = []
+    for entry in drawing.drawn(study, entries):
+        counts = study.sample.curve(entry.key).counts
+        baselines.setdefault(precision.prevalence(study, entry.key), entry)
+        lines.append(drawing.curve_line(study, view, entry, _pr_line(study, entry.key)))
+        # With nobody positive, precision is undefined.
+        if step := drawing.cutoff_step(study, entry.key):
+            places.append((entry, counts.sensitivity[step], _precision(study, entry.key)[step]))
+    chance = [
+        drawing.segment(
+            f"chance {entry.id}",
+            [0, 1],
+            [prevalence, prevalence],
+            entry.tone if len(baselines) > 1 else "muted",
+            label="" if place else words("chart.prevalence"),
+        )
+        for place, (prevalence, entry) in enumerate(baselines.items())
+    ]
+    return Chart(
+        drawing.unit_axis(words("chart.recall")),
+        drawing.unit_axis(words("chart.precision")),
+        (*lines, *chance, *drawing.cutoff_marks(study, places)),
+        legend_title=legend.measure(study, view),
+    )
+
+
+def _pr_line(study: Study, key: Key) -> tuple[Floats, Floats]:
+    def steps() -> tuple[Floats, Floats]:
+        counts = study.sample.curve(key).counts
+        rising = np.flatnonzero(np.diff(counts.tp) > 0) + 1
+        recall = np.repeat(np.append(0, counts.sensitivity[rising]), 2)[1:-1]
+        return drawing.thinned(recall, np.repeat(_precision(study, key)[rising], 2))
+
+    return study.sample.remembered(("pr", key, study.choice.prevalence), steps)
+
+
+def _precision(study: Study, key: Key) -> Floats:
+    asked = ("precision", key, study.choice.prevalence)
+    return study.sample.remembered(asked, lambda: precision.precision(study, key))

@@ -12,7 +12,7 @@ from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.accuracy import precision
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.accuracy import pr_chart
+from clinroc_jupyter._topics.accuracy import charts
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes
 from clinroc_jupyter._topics.shared.leading import in_full, measured
 from clinroc_jupyter._topics.shared.rows import every_curve, of_measured
@@ -110,7 +110,7 @@ TOPIC = Topic(
     applies=lambda study: study.screening is None,
     tables=(TableKind("partial", _table, _place),),
     plots=(
-        PlotKind("pr", pr_chart.pr_chart, _caption, _pr_place, ("facets", "per_class", "cohorts")),
+        PlotKind("pr", charts.pr_chart, _caption, _pr_place, ("facets", "per_class", "cohorts")),
     ),
     methods=_methods,
     results=_results,

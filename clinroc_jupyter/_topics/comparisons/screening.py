@@ -11,7 +11,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
-from clinroc_jupyter._topics.subgroups import charts as subgroups_charts
+from clinroc_jupyter._topics.subgroups.charts import forest_chart
 from clinroc_jupyter._topics.subgroups.subgroups import forest_caption
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 
@@ -84,7 +84,7 @@ TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.screening is not None,
     tables=(TableKind("summary", _summary, "main"),),
-    plots=(PlotKind("forest", subgroups_charts.forest_chart, forest_caption),),
+    plots=(PlotKind("forest", forest_chart, forest_caption),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

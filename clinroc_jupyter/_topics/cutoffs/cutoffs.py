@@ -12,8 +12,8 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.cutoffs import charts, distribution_chart, tables
-from clinroc_jupyter._topics.shared import captions, marker_axis
+from clinroc_jupyter._topics.cutoffs import charts, tables
+from clinroc_jupyter._topics.shared import captions, drawing
 from clinroc_jupyter._topics.shared.corrected import with_refitting
 from clinroc_jupyter._topics.shared.leading import (
     MOST_IN_FULL,
@@ -31,7 +31,7 @@ _OTHER_PREVALENCE = 0.05
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, faceted = say.study, len(charts) > 1
-    focus = marker_axis.focus(captions.listed(study, view, faceted=faceted))
+    focus = drawing.focus(captions.listed(study, view, faceted=faceted))
     keys, details = captions.keys_of(study, [focus], faceted=faceted), []
     if "cutoff line" in mark_keys(charts) and captions.rules(say, keys):
         entry = "caption.detail.lines" if faceted else "caption.detail.line"
@@ -269,7 +269,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "distribution",
-            distribution_chart.distribution_chart,
+            charts.distribution_chart,
             _caption,
             _plot_place,
             ("facets",),

@@ -15,7 +15,7 @@ from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.shared import drawing, marker_axis
+from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries
 from clinroc_jupyter._view.scale import Scale, scale_of
@@ -42,7 +42,7 @@ class Swarm:
 
 def dots_chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
     """The selected score."""
-    entry = marker_axis.focus(listed)
+    entry = drawing.focus(listed)
     return _chart(study, view, entry.key, draggable=entry.selected)
 
 
@@ -56,7 +56,7 @@ def panel_keys(study: Study, view: View) -> list[Key]:
     """Every marker that is not hidden; without any, the selected score."""
     names = [name for name in markers(study) if name not in view.hidden]
     keys = [replace(selected(study, view), name=name) for name in names]
-    return keys or [marker_axis.focus(entries(study, view)).key]
+    return keys or [drawing.focus(entries(study, view)).key]
 
 
 def panels(study: Study, view: View) -> tuple[Chart, ...]:

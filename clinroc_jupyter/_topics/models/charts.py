@@ -1,4 +1,4 @@
-"""A regression's ratios with their intervals, one a row, on a logarithmic axis."""
+"""A regression's plots: its forest of ratios, each predictor's effect, and the lasso's path."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clinroc_jupyter._models.fitting.tuning import Tuning
+from clinroc_jupyter._models.results.effects import Effect
+from clinroc_jupyter._models.results.lasso_path import LassoPath
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report import formats
-from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Mark, Texts
+from clinroc_jupyter._report.chart import DIAGRAM_EMS, Area, Axis, Chart, Line, Mark, Points, Texts
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
-from clinroc_jupyter._topics.models.ratios import Ratio, ratios
 from clinroc_jupyter._topics.models.rulers import Ruler, flush_left, lines_of, width_of
-from clinroc_jupyter._topics.models.tables import required
+from clinroc_jupyter._topics.models.tables import Ratio, ratios, required
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
@@ -27,6 +30,12 @@ _MOST_TICKS = 5
 # In ems, but for the last, which is in lines.
 _WIDEST_NAME, _INDENT, _GUTTER, _P_WIDTH = 20.0, 1.2, 1.5, 4.0
 _BETWEEN_ROWS = 0.25
+
+_MOST_PANELS = 9
+_FARTHEST_EFFECT = 1e4
+
+MOST_NAMED = 8
+_MOST_DRAWN = 150
 
 
 def drawable(study: Study) -> list[tuple[Predictions, list[Ratio]]]:
@@ -148,3 +157,122 @@ def logarithmic_axis(label: str, low: float, high: float) -> Axis:
     inside = [[tick for tick in choice if low <= math.log(tick) <= high] for choice in choices]
     values = next((ticks for ticks in inside if len(ticks) <= _MOST_TICKS), inside[-1])
     return Axis(label, low, high, ticks=tuple((math.log(v), f"{v:.8g}") for v in values))
+
+
+def effects(study: Study, predictions: Predictions) -> list[Effect]:
+    """The splines first, then the logarithms. Straight lines only if there is neither."""
+    regression, level = predictions.final.regression, study.sample.settings.level
+    if regression is None:
+        return []
+    every = study.sample.remembered(
+        ("effects", predictions.name), lambda: regression.effects(level)
+    )
+    curved = [effect for effect in every if not effect.coding.predictor.plain]
+    return sorted(curved or every, key=lambda effect: not effect.coding.predictor.knots)[
+        :_MOST_PANELS
+    ]
+
+
+def effect_in_view(study: Study, view: View) -> tuple[Predictions, list[Effect]]:
+    required(study)
+    if not (models := names.having(study, lambda predictions: effects(study, predictions))):
+        raise RocError("no_effects")
+    curved = [pair for pair in models if not pair[1][0].coding.predictor.plain]
+    return names.in_view(curved or models, view.name)
+
+
+def effect_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    return effect_panels(study, view)[0]
+
+
+def effect_panels(study: Study, view: View) -> tuple[Chart, ...]:
+    predictions, listed = effect_in_view(study, view)
+    return tuple(_chart(study, predictions, effect) for effect in listed)
+
+
+def _chart(study: Study, predictions: Predictions, effect: Effect) -> Chart:
+    assert predictions.final.regression is not None
+    say, tone, coding = Writer(study), study.names.index(predictions.name), effect.coding
+    x, knots = coding.transformed(effect.values), coding.transformed(effect.knots)
+    drawn = np.array([effect.ratio, effect.low, effect.high])
+    y, low, high = logs = np.log(np.clip(drawn, 1 / _FARTHEST_EFFECT, _FARTHEST_EFFECT))
+    banded = not np.isnan(low).any()
+    marks: list[Mark] = [Area("band", x, low, high, tone)] if banded else []
+    marks += [drawing.segment("no effect", [x[0], x[-1]], [0, 0]), Line("effect", x, y, tone)]
+    if len(knots):
+        marks.append(Points("knots", knots, np.interp(knots, x, y), tone))
+    across = Axis(names.heading(study, coding), x[0], x[-1])
+    if coding.predictor.log:
+        across = logarithmic_axis(say("chart.logarithmic", name=across.label), x[0], x[-1])
+    label = ratio_label(study, predictions.final.regression.ratio, intervals=banded)
+    plot = Chart(across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks))
+    if effect.nonlinear is None:
+        return plot
+    return replace(plot, title=say("chart.nonlinear", p=say.p_value(effect.nonlinear.p_value)))
+
+
+def lasso_in_view(study: Study, view: View) -> tuple[Predictions, LassoPath]:
+    if not (models := names.having(study, lambda predictions: predictions.final.lasso)):
+        raise RocError("needs_lasso")
+    return names.in_view(models, view.name)
+
+
+def lasso_panels(study: Study, view: View) -> tuple[Chart, ...]:
+    path, first = lasso_in_view(study, view)[1], lasso_chart(study, view, ())
+    if path.tuning is None:
+        return (first,)
+    return first, _deviance(study, path.tuning, first.x)
+
+
+def lasso_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
+    words, (predictions, path) = Words(study.language), lasso_in_view(study, view)
+    x, coefficients = np.log(path.penalties), path.coefficients
+    at_penalty = np.abs(coefficients[path.penalties == path.penalty][0])
+    entered = np.flatnonzero(coefficients.any(axis=0))
+    largest = np.lexsort([-np.abs(coefficients[-1, entered]), -at_penalty[entered]])
+    marks: list[Mark] = []
+    for rank, term in enumerate(entered[largest][:_MOST_DRAWN].tolist()):
+        line = Line(f"term {term}", x, coefficients[:, term], "muted", weight="thin")
+        if rank < MOST_NAMED and at_penalty[term]:
+            label = _title(study, predictions, path, term)
+            marks.append(replace(line, tone=rank, weight="normal", label=label))
+        else:
+            marks.insert(0, line)
+    low, high = min(coefficients.min(), 0), max(coefficients.max(), 0)
+    label = words("chart.penalty_used", value=names.short(path.penalty, 3))
+    marks.append(_upright("penalty", path.penalty, low, high, label))
+    return Chart(
+        Axis(words("chart.log_penalty"), x.min(), x.max()),
+        Axis(words("chart.coefficient_per_sd"), low, high),
+        tuple(marks),
+        square=False,
+    )
+
+
+def _title(study: Study, predictions: Predictions, path: LassoPath, term: int) -> str:
+    coding, level = predictions.codings[path.predictors[term]], path.levels[term]
+    name = names.plain_title(study, coding)
+    if coding.categorical:
+        level = names.level_title(study, coding, level)
+        return Words(study.language)("format.labelled", name=name, value=level)
+    return (f"ln({name})" if coding.predictor.log else name) + level
+
+
+def _upright(key: str, penalty: float, low: float, high: float, label: str) -> Line:
+    return drawing.segment(key, [math.log(penalty)] * 2, [low, high], "ink", label=label)
+
+
+def _deviance(study: Study, tuning: Tuning, axis: Axis) -> Chart:
+    words, x = Words(study.language), np.log(tuning.penalties)
+    lows, highs = tuning.deviance - tuning.se, tuning.deviance + tuning.se
+    marks: list[Mark] = [
+        drawing.segment(f"error {place}", [at, at], [low, high], "muted", "solid")
+        for place, (at, low, high) in enumerate(zip(x, lows, highs, strict=True))
+    ]
+    for key, penalty in (("lowest", tuning.lowest), ("one_se", tuning.one_se)):
+        label = words(f"chart.penalty_{key}", value=names.short(penalty, 3))
+        line = _upright(key, penalty, lows.min(), highs.max(), label)
+        marks.append(line if key == "lowest" else replace(line, dash="dotted"))
+    marks.append(Points("deviance", x, tuning.deviance, 0))
+    y = Axis(words("chart.deviance"), lows.min(), highs.max())
+    return Chart(axis, y, tuple(marks), square=False)

@@ -7,8 +7,14 @@ from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.models import effect_chart, names
-from clinroc_jupyter._topics.models.families import family_words
+from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models.charts import (
+    effect_chart,
+    effect_in_view,
+    effect_panels,
+    effects,
+)
+from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.models.odds import chi_square
 from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
 from clinroc_jupyter._view.view import View
@@ -19,13 +25,13 @@ def _curved(study: Study) -> list[tuple[Predictions, Effect]]:
         (predictions, shape)
         for predictions in names.predictions(study)
         if not all(coding.predictor.plain for coding in predictions.codings)
-        for shape in effect_chart.effects(study, predictions)
+        for shape in effects(study, predictions)
         if not shape.coding.predictor.plain
     ]
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    predictions, listed = effect_chart.effect_in_view(say.study, view)
+    predictions, listed = effect_in_view(say.study, view)
     medians = (
         say(
             "term.median",
@@ -80,10 +86,10 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "effect",
-            effect_chart.effect_chart,
+            effect_chart,
             _caption,
             _place,
-            panels=effect_chart.effect_panels,
+            panels=effect_panels,
             subject=lambda study: names.leading(study, _curved(study)),
         ),
     ),

@@ -1,4 +1,4 @@
-"""Which models have what, and what their predictors are called in print."""
+"""Which models have what, and what their predictors, ratios and risks are called in print."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -6,9 +6,12 @@ from typing import TypeVar
 import numpy as np
 
 from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.fitting.families import RiskScale
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._report import titles
+from clinroc_jupyter._report.titles import class_title, horizon_title, outcome_title
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -93,3 +96,18 @@ def value_title(study: Study, coding: Coding, value: float) -> str:
 
 def short(value: float, digits: int = 4) -> str:
     return np.format_float_positional(float(value), digits, fractional=False, trim="-")
+
+
+def family_words(study: Study) -> dict[str, str]:
+    """``ratio`` and ``family`` for a sentence. A study's regressions are all of one family."""
+    say, sample = Writer(study), study.sample
+    family = "logistic" if sample.time is None else "cox"
+    ratio = "competing" if sample.time is not None and sample.outcome.competing else family
+    return {"ratio": say(f"family.ratio.{ratio}"), "family": say(f"family.name.{family}")}
+
+
+def scale_title(study: Study, scale: RiskScale) -> str:
+    say = Writer(study)
+    if scale.horizon is None:
+        return say("nomogram.risk", outcome=outcome_title(study), label=class_title(study, 1))
+    return say("nomogram.risk_by", horizon=horizon_title(study, scale.horizon))

@@ -14,9 +14,9 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names, tables
 from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_chart, odds_in_view
-from clinroc_jupyter._topics.models.families import family_words
+from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.models.nested import nested_pairs
-from clinroc_jupyter._topics.models.ratios import ratios, terms
+from clinroc_jupyter._topics.models.tables import ratios, terms
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View

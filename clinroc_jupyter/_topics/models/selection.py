@@ -13,7 +13,13 @@ from clinroc_jupyter._report.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.models import lasso_chart, names
+from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models.charts import (
+    MOST_NAMED,
+    lasso_chart,
+    lasso_in_view,
+    lasso_panels,
+)
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -62,12 +68,12 @@ def _table(study: Study) -> Draft:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    predictions, path = lasso_chart.lasso_in_view(say.study, view)
+    predictions, path = lasso_in_view(say.study, view)
     entry = "caption.plot.lasso" if len(charts) == 1 else "caption.plot.lasso_tuned"
     yield say(
         entry, name=say.score(predictions.name), folds=path.tuning.folds if path.tuning else 0
     )
-    yield say("caption.detail.lasso_lines", most=lasso_chart.MOST_NAMED)
+    yield say("caption.detail.lasso_lines", most=MOST_NAMED)
 
 
 def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
@@ -159,10 +165,10 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "lasso",
-            lasso_chart.lasso_chart,
+            lasso_chart,
             _caption,
             _lasso_place,
-            panels=lasso_chart.lasso_panels,
+            panels=lasso_panels,
             subject=lambda study: names.leading(study, _lassos(study)),
         ),
     ),

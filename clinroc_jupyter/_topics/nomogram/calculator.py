@@ -14,7 +14,7 @@ from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.models import names
-from clinroc_jupyter._topics.models.families import scale_title
+from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.models.tables import on_equation
 
 # The page may load nothing and send nothing.

@@ -14,7 +14,7 @@ from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Mark
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
-from clinroc_jupyter._topics.models.families import scale_title
+from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.models.rulers import (
     Ruler,
     flush_left,

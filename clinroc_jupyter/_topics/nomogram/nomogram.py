@@ -15,7 +15,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
-from clinroc_jupyter._topics.models.families import scale_title
+from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
 from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
 from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic

@@ -11,7 +11,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prognosis.time_course import time_course
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.prognosis import time_chart
+from clinroc_jupyter._topics.prognosis import charts
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, Topic
@@ -58,7 +58,7 @@ def _place(study: Study) -> Place:
 TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.sample.time is not None,
-    plots=(PlotKind("time", time_chart.time_chart, _caption, _place, ("band", "cohorts")),),
+    plots=(PlotKind("time", charts.time_chart, _caption, _place, ("band", "cohorts")),),
     answers={"censoring": _censoring},
     prepare=_prepare,
 )

@@ -11,7 +11,7 @@ from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.accuracy import charts as accuracy_charts
+from clinroc_jupyter._topics.accuracy.charts import roc_chart
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
@@ -25,7 +25,7 @@ _MOST_NUMBERED = 15
 def curves(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     """The usual ROC plot of the means, over a fine line for each reader."""
     chart, rated = (
-        accuracy_charts.roc_chart(study, replace(view, smooth=False), entries),
+        roc_chart(study, replace(view, smooth=False), entries),
         modalities(study),
     )
     drawn = [entry for entry in drawing.drawn(study, entries) if entry.key.name in rated]

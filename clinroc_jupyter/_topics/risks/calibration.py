@@ -14,7 +14,8 @@ from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.risks import charts, curves, probabilities
+from clinroc_jupyter._topics.risks import charts, curves
+from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import beside, on_calibration
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
@@ -72,7 +73,7 @@ def focus_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
-    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted=faceted))
+    drawn = of_probabilities(study, captions.listed(study, view, faceted=faceted))
     keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:

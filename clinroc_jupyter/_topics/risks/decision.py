@@ -12,8 +12,9 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.risks import curves, decision_chart, probabilities
+from clinroc_jupyter._topics.risks import charts, curves
 from clinroc_jupyter._topics.risks.calibration import focus_title, on_censoring, place, plot_place
+from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions, footnotes
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -40,7 +41,7 @@ def _table(study: Study) -> Draft:
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     study, marks, faceted = say.study, mark_keys(charts), len(charts) > 1
-    drawn = probabilities.of_probabilities(study, captions.listed(study, view, faceted=faceted))
+    drawn = of_probabilities(study, captions.listed(study, view, faceted=faceted))
     keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
@@ -107,7 +108,7 @@ TOPIC = Topic(
     plots=(
         PlotKind(
             "decision",
-            decision_chart.decision_chart,
+            charts.decision_chart,
             _caption,
             _plot_place,
             ("band", "facets", "per_class", "cohorts"),

@@ -7,13 +7,14 @@ import numpy as np
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Axis, Dash, Line, Mark, Points, Texts, Tone
-from clinroc_jupyter._report.titles import criterion_of
+from clinroc_jupyter._report.titles import criterion_of, curve_title, unit
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.legend import Entry
+from clinroc_jupyter._view.scale import scale_of
 from clinroc_jupyter._view.view import View
 
 _MOST_VERTICES = 4000
@@ -86,3 +87,33 @@ def cutoff_marks(study: Study, places: Sequence[tuple[Entry, float, float]]) -> 
                 Texts(f"text{suffix}", np.array([x]), np.array([y]), text, entry.tone, True)
             )
     return marks
+
+
+def focus(entries: Sequence[Entry]) -> Entry:
+    """The one curve that such a plot is about."""
+    return next((entry for entry in entries if entry.selected), entries[0])
+
+
+def marker_axis(study: Study, key: Key) -> Axis:
+    scale, label = scale_of(study, key), curve_title(study, key)
+    if marker_unit := unit(study, key.name):
+        label = Words(study.language)("title.counted", label=label, count=marker_unit)
+    if scale.logarithmic:
+        label = Words(study.language)("chart.logarithmic", name=label)
+    return Axis(label, scale.low, scale.high, ticks=scale.ticks)
+
+
+def cutoff_line(study: Study, entry: Entry, top: float) -> list[Mark]:
+    """Between grades, the line stands on the side of the grade that is negative."""
+    key, (threshold, _) = entry.key, study.thresholds(entry.key)
+    if math.isnan(threshold):
+        return []
+    scale, score = scale_of(study, key), study.sample.scores[key.name]
+    x = float(scale.place(score.turned(np.array([threshold])))[0])
+    if scale.levels is not None and x in scale.levels:
+        x += (scale.levels[0] - scale.low) * (1 if score.lower else -1)
+    return [
+        segment("cutoff line", [x, x], [0, top], "ink"),
+        point("cutoff", x, top, "ink", draggable=entry.selected),
+        Texts("text", np.array([x]), np.array([top]), (criterion_of(study, key),), "ink", True),
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from clinroc_jupyter._report import formats
+from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.titles import (
     class_title,
     column_title,
@@ -17,9 +17,8 @@ from clinroc_jupyter._report.titles import (
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.study import Study, part_keys
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.shared.definitions import definition
 
 
 def on_outcome(study: Study) -> str:
@@ -88,3 +87,19 @@ def on_prevalence(study: Study, what: str) -> str:
         return words("footnote.at_own_prevalence", what=words(f"depends.{what}"))
     prevalence = formats.level(stated)
     return words("footnote.at_prevalence", what=words(f"depends.{what}"), prevalence=prevalence)
+
+
+def definition(study: Study, name: str) -> str:
+    """``Either was positive if CA19-9 ≥ 37 U/mL or ultrasound was positive``."""
+    say, combination, parts = Writer(study), study.sample.scores[name].combination, []
+    assert combination is not None
+    for key in part_keys(study, name):
+        score, title = study.sample.scores[key.name], say.score(key.name)
+        criterion = titles.criterion_of(study, key)
+        if score.combination is not None:
+            parts.append(say("combination.earlier", name=title))
+        elif score.yes_no and score.graded:
+            parts.append(say("combination.test", name=title, result=criterion))
+        else:
+            parts.append(say("combination.part", name=title, criterion=criterion))
+    return say(f"combination.{combination.rule}", name=say.score(name), parts=parts)

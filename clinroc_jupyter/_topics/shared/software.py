@@ -1,13 +1,16 @@
 """What holds for the whole analysis: resampling, the sides of tests, and the software."""
 
+import platform
+import sys
 from collections.abc import Iterator
+from importlib.metadata import version
 
 import numpy as np
 
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Sample
+from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared.leading import measured
-from clinroc_jupyter._topics.shared.versions import versions
 from clinroc_jupyter._topics.topic import Topic
 
 
@@ -76,3 +79,24 @@ TOPIC = Topic(
     brief_methods=_brief_methods,
     answers={"validation": _transport},
 )
+
+
+def versions(study: Study) -> dict[str, str]:
+    """This package first, then Python and the libraries that this study used."""
+    sample = study.sample
+    models = [model for name in study.names if (model := sample.scores[name].model)]
+    libraries = ["NumPy", "SciPy", "pandas"]
+    if models or sample.split:
+        libraries.append("scikit-learn")
+    by_package = {
+        "clinroc_jupyter": version("clinroc_jupyter"),
+        "Python": platform.python_version(),
+    }
+    by_package |= {library: version(library) for library in libraries}
+    for model in models:
+        for step in (model.estimator, *(s for _, s in getattr(model.estimator, "steps", ()))):
+            package = type(step).__module__.partition(".")[0]
+            release = getattr(sys.modules.get(package), "__version__", None)
+            if release and package not in ("sklearn", "__main__"):
+                by_package[package] = str(release)
+    return by_package

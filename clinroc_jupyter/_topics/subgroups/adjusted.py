@@ -14,7 +14,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, leader, settings_of
-from clinroc_jupyter._topics.subgroups import adjusted_chart
+from clinroc_jupyter._topics.subgroups import charts
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -78,7 +78,7 @@ def _table(study: Study) -> Draft:
 
 def _caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[str]:
     study, faceted = say.study, len(drawn) > 1
-    entries = adjusted_chart.drawn(study, captions.listed(study, view, faceted=faceted))
+    entries = charts.drawn(study, captions.listed(study, view, faceted=faceted))
     details = [say("adjusted.lines", covariates=_named(say))]
     details.append(say("caption.detail.legend", level=say.level))
     return captions.caption(
@@ -173,9 +173,7 @@ TOPIC = Topic(
     applies=lambda study: study.sample.adjustment is not None,
     tables=(TableKind("adjusted", _table, "main"),),
     plots=(
-        PlotKind(
-            "adjusted", adjusted_chart.adjusted_chart, _caption, "if room", ("facets", "cohorts")
-        ),
+        PlotKind("adjusted", charts.adjusted_chart, _caption, "if room", ("facets", "cohorts")),
     ),
     methods=_methods,
     results=_results,

@@ -13,7 +13,7 @@ from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.accuracy import charts as accuracy_charts
+from clinroc_jupyter._topics.accuracy.charts import axes_chart
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
@@ -52,4 +52,4 @@ def _chart(study: Study, key: Key) -> Chart:
     marks: list[Mark] = [Area("spread", GRID, low, high, 0, words("chart.one_sd")), *folds]
     marks.append(Line("mean", *drawing.thinned(*validation.line), 0, weight="bold", label=label))
     title = words("format.labelled", name=curve_title(study, key), value=words("column.auc"))
-    return accuracy_charts.axes_chart(study, marks, title)
+    return axes_chart(study, marks, title)

@@ -7,7 +7,7 @@ from functools import partial
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import combinations_of, derived_parts, part_keys
-from clinroc_jupyter._topics.shared.definitions import definition
+from clinroc_jupyter._topics.shared.footnotes import definition
 from clinroc_jupyter._topics.topic import Topic
 from clinroc_jupyter._topics.yes_no.tables import with_parts
 from clinroc_jupyter._topics.yes_no.yes_no import differences, told_settings

@@ -16,7 +16,7 @@ from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, combinations_of, part_keys
 from clinroc_jupyter._topics.shared import footnotes
-from clinroc_jupyter._topics.shared.definitions import definition
+from clinroc_jupyter._topics.shared.footnotes import definition
 from clinroc_jupyter.errors import RocError
 
 Pair = tuple[Key, Key]

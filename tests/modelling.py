@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.design.coding import Coding, PredictorTable
 from clinroc_jupyter._models.design.cohort import Cohort
-from clinroc_jupyter._models.design.predictors import PredictorTable
 from clinroc_jupyter._models.design.terms import plain_predictors
 from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._models.fitting.likelihood import likelihood_of

@@ -14,9 +14,9 @@ from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._report.notes import Note, notes
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.regression.calibration import Calibration
-from clinroc_jupyter._stats.regression.reclassification import Reclassification
+from clinroc_jupyter._stats.regression.risk import Reclassification
 from clinroc_jupyter._stats.results import Comparison, Estimate
-from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
+from clinroc_jupyter._stats.roc.cutoffs import OperatingPoint
 from clinroc_jupyter._study import lookups, selectors
 from clinroc_jupyter._study.accuracy import precision
 from clinroc_jupyter._study.accuracy.adjusted import adjusted_auc

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import label_key
+from clinroc_jupyter._models.design.coding import PredictorTable
 from clinroc_jupyter._models.design.cohort import Cohort
-from clinroc_jupyter._models.design.predictors import PredictorTable
 from clinroc_jupyter._models.fitting import estimators
 from clinroc_jupyter._models.fitting.fitting import class_scores
 from clinroc_jupyter._models.model import Model
@@ -16,8 +16,7 @@ from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._models.results.predictions import ModelValidation, Predictions
 from clinroc_jupyter._models.validation import refusals
-from clinroc_jupyter._models.validation.isolation import controlled, failure, remarks
-from clinroc_jupyter._models.validation.refits import Result, warned
+from clinroc_jupyter._models.validation.refits import Result, controlled, failure, remarks, warned
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._text.findings import Finding
 from clinroc_jupyter._text.words import Phrase, some

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import sklearn
 
+from clinroc_jupyter._models.design.coding import PredictorTable
 from clinroc_jupyter._models.design.cohort import Cohort
-from clinroc_jupyter._models.design.predictors import PredictorTable
 from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.machines import SETTINGS

@@ -1,11 +1,11 @@
-"""Variances by Taylor linearisation over independent patients (Binder, 1983)."""
+"""Variances over independent patients: Taylor linearisation (Binder, 1983) and the sandwich."""
 
 import numpy as np
 
 from clinroc_jupyter._stats.counts import totals
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import Fourfold
-from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical
+from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints, critical
 
 
 def row_weights(weight: Floats | None, rows: int) -> Floats:
@@ -35,3 +35,21 @@ def bounded_wald(value: float, se: float, lowest: float, level: float, method: s
         return Estimate(value, se=se, level=level)
     margin = critical(level) * se
     return Estimate(value, max(value - margin, lowest), min(value + margin, 1), se, level, method)
+
+
+def needs_sandwich(weight: Floats | None, patient: Ints | None, *, frequency: bool) -> bool:
+    """Whether the rows are anything but independent patients, or counts of them."""
+    return patient is not None or (weight is not None and not frequency)
+
+
+def sandwich(influence: Floats, patient: Ints | None) -> Floats:
+    """The covariance of estimates, from each row's weighted influence on them (rows x estimates).
+
+    Influences are summed within a patient (Liang and Zeger 1986), and the result is multiplied by
+    G / (G - 1) for G patients, as by Stata and by R's ``sandwich::vcovCL``.
+    """
+    if patient is not None:
+        codes = np.unique(patient, return_inverse=True)[1]
+        influence = np.column_stack([np.bincount(codes, column) for column in influence.T])
+    patients = len(influence)
+    return influence.T @ influence * (patients / (patients - 1) if patients > 1 else np.nan)

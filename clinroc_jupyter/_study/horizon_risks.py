@@ -8,7 +8,7 @@ import numpy as np
 
 from clinroc_jupyter._stats.regression.calibration import Calibration
 from clinroc_jupyter._stats.results import Estimate
-from clinroc_jupyter._stats.survival.horizon_risk import OVERALL_MEASURES, overall_accuracy
+from clinroc_jupyter._stats.survival.followup import OVERALL_MEASURES, overall_accuracy
 from clinroc_jupyter._study.curves.curve import HorizonCurve
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter.errors import RocError

@@ -9,8 +9,7 @@ import pandas as pd
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._stats.groups.paired import PAIRED_MEASURES
 from clinroc_jupyter._stats.results import Comparison, Estimate
-from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE
-from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
+from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, OperatingPoint
 from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.accuracy import comparisons, readers
 from clinroc_jupyter._study.accuracy.coordinates import coordinates, rates

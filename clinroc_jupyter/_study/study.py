@@ -11,8 +11,7 @@ import numpy as np
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._stats.fourfold import Fourfold, measures
-from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, Rule
-from clinroc_jupyter._stats.roc.operating_point import OperatingPoint
+from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, OperatingPoint, Rule
 from clinroc_jupyter._study.assembly.assembly import assemble
 from clinroc_jupyter._study.curves.readers import ReaderCurve
 from clinroc_jupyter._study.request.choice import Choice, Cutoff, unused_cost

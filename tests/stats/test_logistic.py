@@ -9,9 +9,8 @@ from scipy.special import expit
 from scipy.stats import chi2
 
 from clinroc_jupyter._stats.regression.calibration import hosmer_lemeshow
-from clinroc_jupyter._stats.regression.firth import fit_firth
 from clinroc_jupyter._stats.regression.lasso import binomial, lasso_path
-from clinroc_jupyter._stats.regression.logistic import fit_logistic, linear_predictor
+from clinroc_jupyter._stats.regression.logistic import fit_firth, fit_logistic, linear_predictor
 from clinroc_jupyter._stats.regression.spline import curved_terms, place_knots
 
 

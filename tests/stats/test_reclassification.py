@@ -5,7 +5,7 @@ import pytest
 import reference
 import statsmodels.api as sm
 
-from clinroc_jupyter._stats.regression.reclassification import reclassify
+from clinroc_jupyter._stats.regression.risk import reclassify
 
 MEASURES = ("nri", "nri_events", "nri_nonevents", "idi")
 

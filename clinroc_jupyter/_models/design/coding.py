@@ -1,16 +1,19 @@
 """How each predictor's cells became numbers: what Methods states, and new rows must follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels, label_key
+from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._models.design.terms import Predictor
+from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter.errors import RocError
 
@@ -104,3 +107,52 @@ def as_typed(coding: Coding, cells: pd.Series, *, trained: bool) -> bool:
     if coding.kind in ("numbered_grade", "ranked_grade"):
         return hasattr(cells, "cat") or (trained and cells.dtype.kind in "iuf")
     return bool(cells.dtype != float)
+
+
+@dataclass(frozen=True, eq=False)
+class PredictorTable:
+    """``features`` has the predictors' values, and ``codings`` how the cells became those.
+
+    ``original`` holds any of them as they were before cleaning, for the user's estimator.
+    """
+
+    features: pd.DataFrame
+    codings: tuple[Coding, ...]
+    original: pd.DataFrame
+
+    @cached_property
+    def values(self) -> Floats:
+        return as_numbers(self.features)
+
+
+def is_categorical(features: pd.DataFrame) -> tuple[bool, ...]:
+    """For each predictor, whether it holds labels."""
+    return tuple(isinstance(dtype, pd.CategoricalDtype) for dtype in features.dtypes)
+
+
+def as_numbers(features: pd.DataFrame) -> Floats:
+    """The predictors as one matrix: a category is its code, and what is missing is NaN."""
+    categorical = np.array(is_categorical(features))
+    if not categorical.any():
+        return np.array(features.to_numpy(dtype=np.float64), order="C")
+    matrix = np.empty(features.shape)
+    matrix[:, ~categorical] = features.loc[:, ~categorical].to_numpy(dtype=np.float64)
+    for position in np.flatnonzero(categorical):
+        codes = features.iloc[:, position].cat.codes.to_numpy()
+        matrix[:, position] = np.where(codes < 0, np.nan, codes)
+    return matrix
+
+
+def named_units(model: Model, codings: Sequence[Coding]) -> dict[int, float | str]:
+    """A model's ``per``, under the positions of the predictors."""
+    positions = {coding.name: position for position, coding in enumerate(codings)}
+    units = {}
+    for typed, unit in (model.per or {}).items():
+        made = [c for c in codings if fold(c.predictor.column) == fold(typed)]
+        if made and not any(coding.predictor.plain for coding in made):
+            raise RocError("per_of_a_term", typed=str(typed), term=made[0].name, option="per")
+        position = positions[find(typed, positions, "predictor")]
+        if codings[position].categorical or codings[position].predictor.knots:
+            raise RocError("per_needs_one_ratio", typed=str(typed), option="per")
+        units[position] = unit
+    return units

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import chdtrc
 
 from clinroc_jupyter._models.design.encoder import Encoder
-from clinroc_jupyter._models.fitting import selection
 from clinroc_jupyter._models.fitting.families import RiskModel
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.likelihood import Likelihood, likelihood_of
@@ -15,8 +15,15 @@ from clinroc_jupyter._models.fitting.machines import machine
 from clinroc_jupyter._models.fitting.tuning import Shrunk, shrunk, tuned
 from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.model import REGRESSIONS
-from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter.errors import RocError
+
+# Wald's statistic needs no refit, and where it errs it is too small rather than too large: even
+# for one case in 10,000 it is under three times the likelihood ratio's. So a predictor whose Wald
+# statistic, divided by this, is not the best cannot be the next to go.
+_WALD_OVER_LIKELIHOOD_RATIO = 4
+_SAME_AIC = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +82,9 @@ def _selected(learner: Learner, rows: Rows, candidates: Likelihood) -> tuple[Int
     if learner.selection is None:
         return np.arange(len(learner.codings)), None
     if learner.selection.method == "backward":
-        return selection.backward(candidates), None
+        return backward(candidates), None
     if learner.selection.method == "univariable":
-        return selection.univariable(candidates, learner.selection.threshold), None
+        return univariable(candidates, learner.selection.threshold), None
     lasso = _lasso(learner, rows, candidates)
     return lasso.predictors, lasso
 
@@ -87,3 +94,69 @@ def _lasso(learner: Learner, rows: Rows, likelihood: Likelihood) -> Shrunk:
         return shrunk(likelihood, learner.penalty, None)
     tuning = tuned(likelihood, inner_folds(rows.y, rows.patient, learner.seed))
     return shrunk(likelihood, tuning.lowest if learner.penalty == "min" else tuning.one_se, tuning)
+
+
+def backward(candidates: Likelihood) -> Ints:
+    """Drop one predictor at a time while Akaike's (1974) criterion falls, as R's ``step`` does.
+
+    With sandwich errors, Wald's statistic stands in for the likelihood ratio.
+    """
+    model = candidates.full_rank()
+    while len(predictors := model.predictors):
+        columns = model.owner == predictors[:, None]
+        df = columns.sum(axis=1) * len(model.coefficients)
+        walds = _walds(model, columns, df)
+        rise = walds - 2 * df
+        if model.errors == "plain":
+            first = rise.argmin()
+            rise = np.full(len(walds), np.inf)
+            rise[first] = _rise_in_aic(model.tests(columns[[first]])[0])
+            least = walds / _WALD_OVER_LIKELIHOOD_RATIO - 2 * df
+            rivals = np.isinf(rise) & (least < min(rise[first], 0) - _SAME_AIC)
+            if rivals.any():
+                rise[rivals] = [_rise_in_aic(test) for test in model.tests(columns[rivals])]
+        if rise.min() >= 0:
+            break
+        model = model.only(~columns[rise.argmin()])
+    return model.predictors
+
+
+def _walds(model: Likelihood, columns: Bools, df: Ints) -> Floats:
+    """Wald's statistic for each row of ``columns``; those of a single coefficient all at once."""
+    each = model.coefficients.ravel() ** 2 / np.fmax(np.diag(model.covariance), 1e-100)
+    statistics = each[columns.argmax(axis=1)]
+    statistics[df > 1] = [model.wald(tested).statistic for tested in columns[df > 1]]
+    return statistics
+
+
+def _rise_in_aic(test: Significance) -> float:
+    return test.statistic - 2 * test.df
+
+
+def univariable(candidates: Likelihood, threshold: float) -> Ints:
+    """The predictors whose ``judged_alone`` has a P value below the threshold."""
+    predictors = candidates.predictors
+    p_values = np.full(len(predictors), np.nan)
+    single = np.bincount(candidates.owner[1:])[predictors] == 1
+    if candidates.errors == "plain" and single.any():
+        # Each is the same small problem, so that one batch fits them all.
+        columns = candidates.x.T[np.isin(candidates.owner, predictors[single])]
+        x = np.stack([np.ones_like(columns), columns], axis=-1)
+        fits = candidates.family.fit(x, candidates.weight)
+        if fits.coefficients.shape[1] == 1:
+            wald = fits.coefficients[:, 0, 1] ** 2 / np.linalg.pinv(fits.information)[:, 1, 1]
+            p_values[single] = np.where(fits.diverges, np.nan, chdtrc(1, np.abs(wald)))
+    for place in np.flatnonzero(np.isnan(p_values)):
+        p_values[place] = judged_alone(candidates.of(predictors[[place]]).full_rank()).p_value
+    return predictors[p_values < threshold]
+
+
+def judged_alone(model: Likelihood) -> Significance:
+    """Of a model's only predictor: Wald's test, which is printed beside its ratio.
+
+    Several coefficients, or an infinite one, get the likelihood-ratio test instead.
+    """
+    columns = model.owner >= 0
+    if model.diverges:
+        return replace(model, errors="plain").tests(columns[None])[0]
+    return model.wald(columns) if model.coefficients.size == 2 else model.tests(columns[None])[0]

@@ -11,15 +11,17 @@ from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.regression.lasso import lasso_path
 from clinroc_jupyter._stats.regression.logistic import DRIFT, Maximum
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival.cause_specific import cumulative_incidence
 from clinroc_jupyter._stats.survival.concordance import harrell
-from clinroc_jupyter._stats.survival.cox import Hazard, fit_cox, maximise
-from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._stats.survival.partial_likelihood import RiskSets, breslow
-from clinroc_jupyter._stats.survival.proportional_hazards import (
+from clinroc_jupyter._stats.survival.cox import (
+    Hazard,
     Proportionality,
+    cumulative_incidence,
+    fit_cox,
+    maximise,
     proportional_hazards,
 )
+from clinroc_jupyter._stats.survival.followup import Followup
+from clinroc_jupyter._stats.survival.partial_likelihood import RiskSets, breslow
 from clinroc_jupyter.errors import RocError
 
 SIGNIFICANT = 0.05  # for the test of proportional hazards

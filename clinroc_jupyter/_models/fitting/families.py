@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from clinroc_jupyter._models.fitting.machines import multinomial_lasso
 from clinroc_jupyter._stats.counts import count
-from clinroc_jupyter._stats.regression import firth, logistic
+from clinroc_jupyter._stats.regression import logistic
 from clinroc_jupyter._stats.regression.lasso import binomial, lasso_path
 from clinroc_jupyter._stats.regression.logistic import Maximum
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
@@ -144,7 +144,7 @@ class FirthLogistic(Logistic):
     def fit(
         self, x: Floats, weight: Floats, free: Bools | None = None, start: Floats | None = None
     ) -> Maximum:
-        return firth.fit_firth(x, self.y == 1, weight, free, start)
+        return logistic.fit_firth(x, self.y == 1, weight, free, start)
 
     def influence(self, x: Floats, linear: Floats, weight: Floats) -> Floats:
-        return x * firth.penalised(x.T, self._outcomes, weight[None], linear[None])[1][0].T
+        return x * logistic.penalised(x.T, self._outcomes, weight[None], linear[None])[1][0].T

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.fitting.families import Family
+from clinroc_jupyter._stats.linearised import sandwich
 from clinroc_jupyter._stats.regression.logistic import Maximum, inverse
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.sandwich import sandwich
 from clinroc_jupyter._stats.significance import Significance, chi_square
 
 _REDUNDANT = 1e-10  # the share of a column's variance that others leave

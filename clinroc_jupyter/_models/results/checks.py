@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.design.coding import Coding, is_categorical
 from clinroc_jupyter._models.design.encoder import Encoder
-from clinroc_jupyter._models.design.predictors import is_categorical
 from clinroc_jupyter._models.fitting.cox import SIGNIFICANT
 from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._models.validation.resamples import Resamples

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from clinroc_jupyter._models.design.coding import PredictorTable, named_units
 from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.design.encoder import Encoder
-from clinroc_jupyter._models.design.predictors import PredictorTable
-from clinroc_jupyter._models.design.units import named_units
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.lasso_path import LassoPath, path_of

@@ -11,8 +11,7 @@ from clinroc_jupyter._columns.labels import label_key, labels
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.source import quote
 from clinroc_jupyter._columns.values import numbers
-from clinroc_jupyter._models.design.coding import Coding, as_typed, check_positive
-from clinroc_jupyter._models.design.predictors import PredictorTable
+from clinroc_jupyter._models.design.coding import Coding, PredictorTable, as_typed, check_positive
 from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._text.words import some

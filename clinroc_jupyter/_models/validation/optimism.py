@@ -7,8 +7,7 @@ import numpy as np
 
 from clinroc_jupyter._models.fitting.learner import Rows
 from clinroc_jupyter._models.folds import Scheme, Split
-from clinroc_jupyter._models.validation.isolation import controlled
-from clinroc_jupyter._models.validation.refits import FinalFit, Result, Task, run
+from clinroc_jupyter._models.validation.refits import FinalFit, Result, Task, controlled, run
 from clinroc_jupyter._progress import progress
 from clinroc_jupyter._stats.results import Floats, Ints
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.design.coding import Coding, named_units
 from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.design.encoder import Encoder
-from clinroc_jupyter._models.design.units import named_units
 from clinroc_jupyter._models.fitting import estimators
 from clinroc_jupyter._models.fitting.cox import check_followup
 from clinroc_jupyter._models.folds import Scheme

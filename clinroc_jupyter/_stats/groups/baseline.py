@@ -12,7 +12,7 @@ import numpy as np
 from clinroc_jupyter._stats.counts import ratio, totals
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.groups import group_tests
-from clinroc_jupyter._stats.groups.fisher import fisher
+from clinroc_jupyter._stats.groups.group_tests import fisher
 from clinroc_jupyter._stats.groups.summaries import Summary, smd_of_counts, smd_of_means, summarise
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._stats.significance import Significance

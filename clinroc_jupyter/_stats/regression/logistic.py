@@ -1,11 +1,7 @@
-"""Weighted logistic regression by Newton's method, for one sample or a batch of resamples.
-
-The same fit serves two classes and several (Agresti 2013, chapters 5 and 8). The first class is
-the reference, and each of the others has an *equation*: a coefficient for each column of ``x``.
-"""
+"""Weighted logistic regression by Newton's method, plain or with Firth's (1993) penalty."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +21,8 @@ _BATCH = 2**18  # numbers in the largest temporary array, so that it stays in th
 # In log odds. At a true maximum one more step moves nothing; under separation it moves the
 # separated rows by about 1, for ever.
 DRIFT = 0.01
+
+_FIRTH_DAMPING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,3 +172,35 @@ def inverse(information: Floats) -> Floats:
     """The inverse. A direction with no information gets a vast variance, where pinv gives 0."""
     values, vectors = np.linalg.eigh(information)
     return (vectors / np.maximum(values, max(1e-15 * values.max(), 1e-100))) @ vectors.T
+
+
+# Firth's (1993) penalised logistic regression, whose estimates are finite under separation.
+def fit_firth(
+    x: Floats, case: Bools, weight: Floats, free: Bools | None = None, start: Floats | None = None
+) -> Maximum:
+    """As ``fit_logistic``. The log-likelihood is the penalised one, and the information is not.
+
+    A column that is not ``free`` still counts in the penalty, as the likelihood-ratio test needs.
+    """
+    fit = fit_logistic(x, case, weight, free=free, start=start, derivatives=penalised)
+    weights = np.broadcast_to(weight, (len(fit.coefficients), len(case)))
+    information = ordinary(x.mT, case[None].astype(np.float64), weights, fit.coefficients @ x.mT)[2]
+    return replace(fit, information=information)
+
+
+def penalised(
+    x: Floats, y: Floats, weight: Floats, linear: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The ``Derivatives`` of a likelihood of two classes under Jeffreys's prior.
+
+    The residuals are the modified ones of Heinze and Schemper (2002). The curvature is that of
+    their augmented data, in which each row gains its leverage in weight.
+    """
+    value, both = log_likelihood(y, weight, linear)
+    p = both[:, 0]
+    variance = p * (1 - p)
+    information = (x * (weight * variance)[:, None]) @ x.mT + _FIRTH_DAMPING * np.eye(x.shape[-2])
+    leverage = weight * variance * ((np.linalg.inv(information) @ x) * x).sum(axis=1)
+    residual = weight * (y[0] - p) + leverage * (0.5 - p)
+    curvature = information + (x * (leverage * variance)[:, None]) @ x.mT
+    return value + np.linalg.slogdet(information)[1] / 2, residual[:, None], curvature

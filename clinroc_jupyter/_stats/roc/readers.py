@@ -14,7 +14,7 @@ from clinroc_jupyter._stats.counts import Tally
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.linearised import contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, critical
-from clinroc_jupyter._stats.roc import delong
+from clinroc_jupyter._stats.roc import auc_intervals
 from clinroc_jupyter._stats.roc.areas import auc
 from clinroc_jupyter._stats.roc.contrasts import by_variance
 
@@ -54,7 +54,9 @@ def reader_aucs(ratings: Floats, case: Bools, design: Design) -> Performance:
     for rating in ratings.T:
         tally = Tally.of(rating, case)
         counts = tally(weight)
-        influence = delong.influence(counts, tally, None) if enough else np.full(len(case), np.nan)
+        influence = (
+            auc_intervals.influence(counts, tally, None) if enough else np.full(len(case), np.nan)
+        )
         values.append(auc(counts))
         errors.append(contributions(influence, scaled))
     return Performance(np.array(values), np.array(errors), design.size(np.ones_like(case)))

@@ -1,4 +1,4 @@
-"""Cox's (1972) proportional hazards model, with Efron's (1977) rule for ties."""
+"""Cox's (1972) model with Efron's (1977) ties: its fit, its risks, and proportional hazards."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical
+from clinroc_jupyter._stats.significance import Significance, score_test
 from clinroc_jupyter._stats.survival.partial_likelihood import PartialLikelihood, RiskSets
 
 # No step moves two patients' log hazards further apart than the stride. That keeps Newton's method
@@ -17,6 +18,10 @@ _CONVERGED = 1e-8  # twice the gain in log-likelihood that the next step promise
 _STILL_MOVING = 1e-4  # in log hazard ratios per SD
 _REDUNDANT = 1e-10  # the share of a column's variance that earlier columns leave
 _LARGEST_EXPONENT = 700
+
+_BATCH = 49_152  # array elements
+
+_METHOD = "grambsch-therneau"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,3 +146,63 @@ def maximise(sets: RiskSets, x: Floats, start: Floats) -> Summit:
     return Summit(
         coefficients, current.log_likelihood, information, inverse, step, ~kept, converged
     )
+
+
+def cumulative_incidence(
+    event: Hazard, competing: Hazard, x: Floats, horizons: Sequence[float] | Floats
+) -> Floats:
+    """Rows by horizons, from two fits of the same columns (Benichou and Gail, 1990).
+
+    At each event time, those still free of both events leave with probability 1 - exp(-hazard),
+    shared between the causes as their hazards are. So the causes' risks never sum to more than 1,
+    and without competing events this is ``event.risk``.
+    """
+    times = event.times[event.times <= max(horizons)]
+    upto = np.array([event.baseline(times), competing.baseline(times)])
+    before = np.array([fit.baseline(np.nextafter(times, -np.inf)) for fit in (event, competing)])
+    rise, counted = upto - before, np.less_equal.outer(times, horizons).astype(float)
+    relative = np.column_stack([event.relative_hazard(x), competing.relative_hazard(x)])
+    risks, batch = np.empty((len(x), len(horizons))), _BATCH // (len(times) + 1) + 1
+    for start in range(0, len(x), batch):
+        hazards = relative[start : start + batch]
+        with np.errstate(over="ignore"):
+            either = np.clip(hazards @ rise, 1e-300, 1e300)
+            share = np.minimum(hazards[:, :1] * rise[0] / either, 1)
+            leaving = np.exp(-hazards @ before) * -np.expm1(-either)
+        risks[start : start + batch] = (leaving * share) @ counted
+    return np.minimum(risks, 1)
+
+
+@dataclass(frozen=True)
+class Proportionality:
+    predictors: tuple[Significance, ...]
+    overall: Significance
+
+
+def proportional_hazards(
+    x: Floats, time: Floats, event: Bools, coefficients: Floats, predictors: Sequence[Sequence[int]]
+) -> Proportionality:
+    """The score test of adding x · g(t) to the model (Grambsch and Therneau, 1994).
+
+    g is 1 - Kaplan-Meier just before t, and the information is exact, as in R's ``cox.zph``.
+    ``predictors`` lists the columns of each, and every coefficient has a finite estimate.
+    """
+    sets = RiskSets.of(time, event, np.ones(len(time)))
+    likelihood = PartialLikelihood(sets, sets.columns(x), coefficients)
+    g = _transformed_time(sets)
+    mixed = likelihood.information(g)
+    explained = mixed @ np.linalg.solve(likelihood.information(np.ones_like(g)), mixed)
+    score, covariance = likelihood.score(g), likelihood.information(g**2) - explained
+    each = (
+        score_test(_METHOD, score[list(columns)], covariance[np.ix_(columns, columns)])
+        for columns in predictors
+    )
+    return Proportionality(tuple(each), score_test(_METHOD, score, covariance))
+
+
+def _transformed_time(sets: RiskSets) -> Floats:
+    """g at each event time, centred on the events."""
+    events, at_risk = np.bincount(sets.step_time), sets.copies.cumsum()[sets.last]
+    survival = np.cumprod((1 - events / at_risk)[::-1])
+    g = 1 - np.append(1, survival[:-1])[::-1]
+    return g - np.average(g, weights=events)

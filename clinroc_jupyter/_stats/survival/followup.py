@@ -1,16 +1,15 @@
-"""Censored follow-up as a weighted binary outcome at a horizon.
-
-Cases had the event by the horizon (T <= t). Controls were followed beyond it, or had a competing
-event by then. Both stand in for the patients censored earlier, through the inverse of the
-Kaplan-Meier probability of being uncensored (Blanche, Dartigues and Jacqmin-Gadda, Stat Med 2013).
-"""
+"""Censored follow-up at a horizon: as a weighted binary outcome, and against predicted risks."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from clinroc_jupyter._stats.bootstrap import Statistic
+from clinroc_jupyter._stats.counts import ratio
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+
+OVERALL_MEASURES = ("brier", "brier_null", "ipa", "observed", "expected", "oe_ratio")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,3 +122,29 @@ def _share_below(rank: Ints, weights: Floats) -> Floats:
     tied = np.bincount(rank, weights)
     upto = np.cumsum(tied)
     return ((upto - tied / 2) / upto[-1])[rank]
+
+
+# Predicted risks against what had happened by a horizon.
+#
+# The statistic is a function of how often each row was drawn, one resample a line, and estimates
+# the censoring weights of the time-dependent ROC curve afresh in each. A competing event is a
+# non-event.
+def overall_accuracy(risk: Floats, followup: Followup, horizon: float) -> Statistic:
+    """The ``OVERALL_MEASURES``: Brier's score under censoring (Graf et al., 1999), and its kin.
+
+    The weighted share of cases is exactly 1 - Kaplan-Meier, or Aalen-Johansen's incidence. The null
+    model predicts it for everyone, and ``ipa`` is the gain on that (Kattan and Gerds, 2018).
+    """
+    case = followup.case(horizon).astype(float)
+
+    def statistic(drawn: Floats) -> Floats:
+        n = drawn.sum(axis=1)
+        weights = followup.weights(horizon, drawn)
+        observed, spared = weights @ case / n, weights @ (1 - case) / n
+        brier, expected = weights @ (case - risk) ** 2 / n, drawn @ risk / n
+        null = observed * (1 - observed) ** 2 + spared * observed**2
+        ipa = 1 - ratio(brier, np.where(null > 1e-12, null, np.nan))
+        oe_ratio = ratio(observed, np.where(expected > 0, expected, np.nan))
+        return np.stack([brier, null, ipa, observed, expected, oe_ratio], axis=-1)
+
+    return statistic

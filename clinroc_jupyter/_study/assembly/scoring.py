@@ -9,9 +9,8 @@ import pandas as pd
 from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
-from clinroc_jupyter._models.design.coding import as_typed, coded
+from clinroc_jupyter._models.design.coding import PredictorTable, as_typed, coded
 from clinroc_jupyter._models.design.cohort import Cohort
-from clinroc_jupyter._models.design.predictors import PredictorTable
 from clinroc_jupyter._models.design.terms import typed_predictors
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.assembly.ratings import rated

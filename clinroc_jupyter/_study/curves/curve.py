@@ -12,7 +12,7 @@ from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import Fourfold
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.roc import delong
+from clinroc_jupyter._stats.roc import auc_intervals
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima, rechosen
 from clinroc_jupyter._stats.survival.followup import Followup, standard_error
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
@@ -98,13 +98,13 @@ class Curve(RocCurve):
     def se(self) -> float | None:
         if not self.design.simple:
             return None
-        return math.sqrt(delong.variance(self.counts)) if self.enough else math.nan
+        return math.sqrt(auc_intervals.variance(self.counts)) if self.enough else math.nan
 
     @cached_property
     def influence(self) -> Floats | None:
         if not self.design.simple:
             return None
-        return delong.influence(self.counts, self.tally, self.design.weight)
+        return auc_intervals.influence(self.counts, self.tally, self.design.weight)
 
     def observed(self, statistic: CurveStatistic) -> Floats:
         return statistic(self.counts)

@@ -10,7 +10,7 @@ import pandas as pd
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.regression import calibration as fit
 from clinroc_jupyter._stats.regression import risk
-from clinroc_jupyter._stats.regression.reclassification import Reclassification, reclassify
+from clinroc_jupyter._stats.regression.risk import Reclassification, reclassify
 from clinroc_jupyter._stats.results import Estimate, Floats
 from clinroc_jupyter._study import horizon_risks
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve

@@ -12,14 +12,16 @@ from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._stats.survival.cox import fit_cox
 from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._stats.survival.life_table import LifeTable
-from clinroc_jupyter._stats.survival.survival_curves import (
+from clinroc_jupyter._stats.survival.life_table import (
+    LifeTable,
     StepCurve,
     aalen_johansen,
+    corrected_for_search,
+    gray,
     kaplan_meier,
+    log_rank,
     median_survival,
 )
-from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.concordance import check_censored
 from clinroc_jupyter._study.sample import Key

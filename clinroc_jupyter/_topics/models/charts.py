@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clinroc_jupyter._models.fitting.tuning import Tuning
-from clinroc_jupyter._models.results.effects import Effect
 from clinroc_jupyter._models.results.lasso_path import LassoPath
 from clinroc_jupyter._models.results.predictions import Predictions
+from clinroc_jupyter._models.results.regression import Effect
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import DIAGRAM_EMS, Area, Axis, Chart, Line, Mark, Points, Texts
 from clinroc_jupyter._report.writer import Writer

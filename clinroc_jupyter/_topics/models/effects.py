@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from clinroc_jupyter._models.results.effects import Effect
 from clinroc_jupyter._models.results.predictions import Predictions
+from clinroc_jupyter._models.results.regression import Effect
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study

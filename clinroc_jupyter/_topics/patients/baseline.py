@@ -7,7 +7,7 @@ from functools import partial
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.baseline import DescribedNumbers
-from clinroc_jupyter._stats.groups.fisher import DRAWS
+from clinroc_jupyter._stats.groups.group_tests import DRAWS
 from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import Description, Division
 from clinroc_jupyter._study.study import Study

@@ -10,8 +10,7 @@ from clinroc_jupyter._report.chart import Area, AtRisk, Axis, Chart, Line, Mark,
 from clinroc_jupyter._report.titles import curve_title, score_title, time_heading
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._stats.survival.life_table import LifeTable
-from clinroc_jupyter._stats.survival.survival_curves import StepCurve
+from clinroc_jupyter._stats.survival.life_table import LifeTable, StepCurve
 from clinroc_jupyter._study.prognosis.risk_groups import risk_groups
 from clinroc_jupyter._study.prognosis.time_course import time_course
 from clinroc_jupyter._study.sample import Key

@@ -9,7 +9,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Estimate
-from clinroc_jupyter._stats.survival.survival_curves import aalen_johansen
+from clinroc_jupyter._stats.survival.life_table import aalen_johansen
 from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, has_competing, risk_groups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -12,22 +12,21 @@ from clinroc_jupyter import Model, datasets, roc
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.groups.agreement import cohen_kappa, icc
 from clinroc_jupyter._stats.groups.baseline import describe_levels, describe_numbers
-from clinroc_jupyter._stats.groups.fisher import fisher
-from clinroc_jupyter._stats.groups.group_tests import shapiro_wilk
+from clinroc_jupyter._stats.groups.group_tests import fisher, shapiro_wilk
 from clinroc_jupyter._stats.groups.paired import compare_tests
 from clinroc_jupyter._stats.significance import chi_square
-from clinroc_jupyter._stats.survival.cause_specific import cumulative_incidence
 from clinroc_jupyter._stats.survival.concordance import harrell, uno
-from clinroc_jupyter._stats.survival.cox import fit_cox
+from clinroc_jupyter._stats.survival.cox import cumulative_incidence, fit_cox, proportional_hazards
 from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._stats.survival.life_table import LifeTable
-from clinroc_jupyter._stats.survival.proportional_hazards import proportional_hazards
-from clinroc_jupyter._stats.survival.survival_curves import (
+from clinroc_jupyter._stats.survival.life_table import (
+    LifeTable,
     aalen_johansen,
+    corrected_for_search,
+    gray,
     kaplan_meier,
+    log_rank,
     median_survival,
 )
-from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 
 R = json.loads(Path(__file__).with_name("values.json").read_text(encoding="utf-8"))
 MASSES, LIVER = (datasets.simulated(kind, n=200) for kind in ("diagnosis", "survival"))

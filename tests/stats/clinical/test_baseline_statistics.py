@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.groups import fisher, group_tests
+from clinroc_jupyter._stats.groups import group_tests
 from clinroc_jupyter._stats.groups.baseline import describe_levels, describe_numbers
 from clinroc_jupyter._stats.groups.summaries import smd_of_counts, summarise
 
@@ -120,19 +120,19 @@ def listed_p(table):
     ],
 )
 def test_fishers_test_sums_the_rarer_tables(table):
-    found = fisher.fisher(np.array(table))
+    found = group_tests.fisher(np.array(table))
     assert (found.method, found.p_value) == ("fisher", same(listed_p(np.array(table))))
 
 
 def test_a_large_table_is_simulated(monkeypatch):
-    assert fisher.fisher(np.arange(20).reshape(4, 5) + 10).method == "fisher-monte-carlo"
+    assert group_tests.fisher(np.arange(20).reshape(4, 5) + 10).method == "fisher-monte-carlo"
     table = np.array([[6, 1, 2], [2, 5, 3], [1, 2, 4]])
-    exact = fisher.fisher(table).p_value
-    monkeypatch.setattr(fisher, "_MOST_HALF_TABLES", 0)
-    found = fisher.fisher(table).p_value
+    exact = group_tests.fisher(table).p_value
+    monkeypatch.setattr(group_tests, "_MOST_HALF_TABLES", 0)
+    found = group_tests.fisher(table).p_value
     assert found != exact
-    assert found == pytest.approx(exact, abs=4 * math.sqrt(exact / fisher.DRAWS))
-    assert fisher.fisher(table[::-1]).p_value == found
+    assert found == pytest.approx(exact, abs=4 * math.sqrt(exact / group_tests.DRAWS))
+    assert group_tests.fisher(table[::-1]).p_value == found
 
 
 @pytest.mark.parametrize("shown_as", [None, "mean", "median"])

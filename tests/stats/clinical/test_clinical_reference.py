@@ -9,7 +9,7 @@ from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.groups import group_tests
 from clinroc_jupyter._stats.groups.agreement import cohen_kappa, fleiss_kappa, icc
 from clinroc_jupyter._stats.groups.baseline import describe_levels, describe_numbers
-from clinroc_jupyter._stats.groups.fisher import fisher
+from clinroc_jupyter._stats.groups.group_tests import fisher
 from clinroc_jupyter._stats.groups.paired import compare_tests
 from clinroc_jupyter._stats.results import tail
 from clinroc_jupyter._stats.roc.adjusted import adjusted_curve
@@ -18,17 +18,17 @@ from clinroc_jupyter._stats.roc.readers import compare_readers, reader_aucs, rea
 from clinroc_jupyter._stats.roc.zones import interval_likelihood_ratios, zone_of
 from clinroc_jupyter._stats.significance import chi_square
 from clinroc_jupyter._stats.survival.concordance import harrell, uno
-from clinroc_jupyter._stats.survival.cox import fit_cox
-from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._stats.survival.horizon_risk import OVERALL_MEASURES, overall_accuracy
-from clinroc_jupyter._stats.survival.life_table import LifeTable
-from clinroc_jupyter._stats.survival.proportional_hazards import proportional_hazards
-from clinroc_jupyter._stats.survival.survival_curves import (
+from clinroc_jupyter._stats.survival.cox import fit_cox, proportional_hazards
+from clinroc_jupyter._stats.survival.followup import OVERALL_MEASURES, Followup, overall_accuracy
+from clinroc_jupyter._stats.survival.life_table import (
+    LifeTable,
     aalen_johansen,
+    corrected_for_search,
+    gray,
     kaplan_meier,
+    log_rank,
     median_survival,
 )
-from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 
 PLAIN = Design()
 LIMITS = {"": "value", "_lower": "low", "_upper": "high"}

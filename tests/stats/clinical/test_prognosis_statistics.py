@@ -12,18 +12,18 @@ from modelling import cox_likelihood, hazard
 from clinroc_jupyter._stats.bootstrap import Resampling, resample_rows
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.significance import chi_square
-from clinroc_jupyter._stats.survival.cause_specific import cumulative_incidence
 from clinroc_jupyter._stats.survival.concordance import harrell, uno
-from clinroc_jupyter._stats.survival.cox import fit_cox
-from clinroc_jupyter._stats.survival.followup import Followup
-from clinroc_jupyter._stats.survival.horizon_risk import overall_accuracy
-from clinroc_jupyter._stats.survival.life_table import LifeTable
-from clinroc_jupyter._stats.survival.survival_curves import (
+from clinroc_jupyter._stats.survival.cox import cumulative_incidence, fit_cox
+from clinroc_jupyter._stats.survival.followup import Followup, overall_accuracy
+from clinroc_jupyter._stats.survival.life_table import (
+    LifeTable,
     aalen_johansen,
+    corrected_for_search,
+    gray,
     kaplan_meier,
+    log_rank,
     median_survival,
 )
-from clinroc_jupyter._stats.survival.survival_tests import corrected_for_search, gray, log_rank
 
 RNG = np.random.default_rng(3)
 X, COPIES, ENDING = RNG.normal(size=(80, 3)), RNG.integers(0, 4, 80), RNG.choice([0, 1, 1, 2], 80)

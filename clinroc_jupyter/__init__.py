@@ -14,8 +14,7 @@ if _TYPE_CHECKING:
     from clinroc_jupyter._models.model import Model
     from clinroc_jupyter._panel.panel import Panel
     from clinroc_jupyter._planning import sample_size
-    from clinroc_jupyter._study.request.composites import Combination
-    from clinroc_jupyter._study.request.reader_columns import Readers
+    from clinroc_jupyter._study.request.composites import Combination, Readers
 
 __all__ = [
     "Analysis",
@@ -39,7 +38,7 @@ _HOMES = {
     "Data": "_data.data",
     "Model": "_models.model",
     "Panel": "_panel.panel",
-    "Readers": "_study.request.reader_columns",
+    "Readers": "_study.request.composites",
     "read_table": "_files.reading",
     "roc": "_analysis",
     "sample_size": "_planning",

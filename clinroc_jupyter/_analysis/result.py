@@ -18,7 +18,7 @@ from clinroc_jupyter._stats.regression.risk import Reclassification
 from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.cutoffs import OperatingPoint
 from clinroc_jupyter._study import lookups, selectors
-from clinroc_jupyter._study.accuracy import precision
+from clinroc_jupyter._study.accuracy import coordinates
 from clinroc_jupyter._study.accuracy.adjusted import adjusted_auc
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.prediction import forecasts, new_patients
@@ -170,7 +170,7 @@ class Analysis:
         0.95
         """
         key = selectors.key(self._study.sample, name, positive, group, horizon)
-        return precision.average_precision(self._study, key)
+        return coordinates.average_precision(self._study, key)
 
     @_worded
     def curve(

@@ -17,8 +17,7 @@ from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._study.request.composites import Combination
-from clinroc_jupyter._study.request.reader_columns import Readers
+from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._syntax import quoting
 from clinroc_jupyter._syntax.quoting import quote
 from clinroc_jupyter._text.languages import language_named

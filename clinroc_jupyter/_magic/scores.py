@@ -10,8 +10,7 @@ from clinroc_jupyter._cell.scope import Scope, is_rows, is_table
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._magic.formula import FormulaTerm, display_name
 from clinroc_jupyter._models.model import Model
-from clinroc_jupyter._study.request.composites import Combination
-from clinroc_jupyter._study.request.reader_columns import Readers
+from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import curve_title
-from clinroc_jupyter._study.accuracy.precision import legend_area
+from clinroc_jupyter._study.accuracy.coordinates import legend_area
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

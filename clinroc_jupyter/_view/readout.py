@@ -8,7 +8,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import criterion_of, curve_title, side_titles
 from clinroc_jupyter._stats.roc.cutoffs import MEASURES, OperatingPoint
-from clinroc_jupyter._study.accuracy.precision import precision
+from clinroc_jupyter._study.accuracy.coordinates import precision
 from clinroc_jupyter._study.request.choice import Cutoff
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -13,8 +13,7 @@ from clinroc_jupyter._models.model import REGRESSIONS, Model
 from clinroc_jupyter._panel.form.choices import Choices, horizons_of
 from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._study.assembly.asking import OF_DATA
-from clinroc_jupyter._study.request.composites import Combination
-from clinroc_jupyter._study.request.reader_columns import Readers
+from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 

@@ -10,7 +10,7 @@ from clinroc_jupyter._columns.grades import MOST_GRADES
 from clinroc_jupyter._columns.labels import Labels, labels
 from clinroc_jupyter._columns.values import numbers, predictor
 from clinroc_jupyter._data.withholding import Withholding
-from clinroc_jupyter._study.request.pairs import is_plain_pair
+from clinroc_jupyter._study.request.outcome import is_plain_pair
 from clinroc_jupyter.errors import RocError
 
 MOST_LABELS = 30

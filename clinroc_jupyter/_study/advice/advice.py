@@ -9,12 +9,14 @@ import numpy as np
 
 from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.accuracy import comparisons
-from clinroc_jupyter._study.advice.adjusted_findings import adjustment_findings
 from clinroc_jupyter._study.advice.caveats import caveats
-from clinroc_jupyter._study.advice.cutoff_advice import about_given_cutoffs
-from clinroc_jupyter._study.advice.findings import diagnosis_findings
-from clinroc_jupyter._study.advice.prognosis_findings import prognosis_findings
-from clinroc_jupyter._study.advice.readers_findings import reader_findings
+from clinroc_jupyter._study.advice.findings import (
+    about_given_cutoffs,
+    adjustment_findings,
+    diagnosis_findings,
+    prognosis_findings,
+    reader_findings,
+)
 from clinroc_jupyter._study.curves.curve import HorizonCurve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score

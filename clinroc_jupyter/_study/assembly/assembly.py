@@ -8,7 +8,7 @@ import numpy as np
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
-from clinroc_jupyter._study.assembly import parts, scoring
+from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import settled
 from clinroc_jupyter._study.assembly.reading import Reading, questions, read
 from clinroc_jupyter._study.assembly.sifting import sifted
@@ -68,7 +68,7 @@ def _scored(reading: Reading, sample: Sample, kept: Bools) -> Sample:
             in_sample=risks.in_sample(score, sample, column, reading.outcome.codes),
             percent_unit=column.percent_unit,
         )
-    scores = parts.with_combinations(terms, scores)
+    scores = scoring.with_combinations(terms, scores)
     scores |= {name: risks.as_risk(scores[name]) for name in scores if name in listed}
     lacking = {name: int(np.count_nonzero(~score.present)) for name, score in scores.items()}
     return replace(sample, scores=scores, flow=_with_partial(sample.flow, lacking))

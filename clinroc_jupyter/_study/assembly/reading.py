@@ -12,16 +12,22 @@ from clinroc_jupyter._columns.labels import Labels, coded_labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._study.assembly import parts, scoring
+from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import questions_of
-from clinroc_jupyter._study.assembly.ratings import checked_readers
+from clinroc_jupyter._study.assembly.scoring import checked_readers
 from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
 from clinroc_jupyter._study.request import conflicts
 from clinroc_jupyter._study.request.covariates import Adjusting
 from clinroc_jupyter._study.request.inputs import Inputs
-from clinroc_jupyter._study.request.outcome import Outcome, classified, declared, read_labels
-from clinroc_jupyter._study.request.pairs import labelled_pair, plain_pair
+from clinroc_jupyter._study.request.outcome import (
+    Outcome,
+    classified,
+    declared,
+    labelled_pair,
+    plain_pair,
+    read_labels,
+)
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.roles import Roles
 from clinroc_jupyter._study.request.settings import as_list
@@ -182,7 +188,7 @@ def _outcome_and_terms(
     reader = TermReader(
         inputs, labels, outcome.multiclass, request.has("classes") or in_order, request.has("time")
     )
-    terms = parts.with_parts(reader.read(request.scores), inputs, multiclass=outcome.multiclass)
+    terms = scoring.with_parts(reader.read(request.scores), inputs, multiclass=outcome.multiclass)
     every = list(dict.fromkeys([*labels.labels, *(c for term in terms for c in term.classes)]))
     if len(every) > len(labels.labels):
         outcome = classified(declared(labels, every), request, inputs.prepared)

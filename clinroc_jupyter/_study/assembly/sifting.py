@@ -16,9 +16,9 @@ from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.assembly.reading import Reading
 from clinroc_jupyter._study.flow import Flow, sift
 from clinroc_jupyter._study.request import conflicts
-from clinroc_jupyter._study.request.horizons import checked_horizons, followed_through, in_time_unit
 from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
+from clinroc_jupyter._study.request.roles import checked_horizons, followed_through, in_time_unit
 from clinroc_jupyter._study.request.settings import is_number
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._text.findings import Finding

@@ -12,7 +12,7 @@ from clinroc_jupyter._stats.regression import calibration as fit
 from clinroc_jupyter._stats.regression import risk
 from clinroc_jupyter._stats.regression.risk import Reclassification, reclassify
 from clinroc_jupyter._stats.results import Estimate, Floats
-from clinroc_jupyter._study import horizon_risks
+from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
 from clinroc_jupyter._study.request.settings import as_list, share
 from clinroc_jupyter._study.risks import not_a_risk
@@ -62,8 +62,8 @@ def calibration(sample: Sample, key: Key) -> fit.Calibration:
         measures |= {"ici": line.ici, "e90": line.e90, "emax": line.emax}
         measures["spiegelhalter_p"] = fit.spiegelhalter(*rows, frequency=design.frequency)
         if isinstance(curve, HorizonCurve):
-            measures |= horizon_risks.overall(curve)
-            return horizon_risks.HorizonCalibration(**measures)
+            measures |= risks.overall(curve)
+            return risks.HorizonCalibration(**measures)
         statistic = risk.brier_and_oe(curve.thresholds)
         brier, oe_ratio = curve.estimates("brier", statistic, 2, stratified=False)
         return fit.Calibration(brier=brier, oe_ratio=oe_ratio, **measures)

@@ -12,9 +12,8 @@ from clinroc_jupyter._columns.names import check_none_repeated
 from clinroc_jupyter._models.design.terms import source_columns
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._study.request.class_columns import by_name, column_classes, not_class_columns
-from clinroc_jupyter._study.request.composites import Combination
+from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._study.request.inputs import Inputs
-from clinroc_jupyter._study.request.reader_columns import Readers
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 

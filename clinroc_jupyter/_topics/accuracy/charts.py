@@ -8,7 +8,7 @@ from clinroc_jupyter._report.chart import Area, Chart, Mark, Points
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._stats.roc import binormal
 from clinroc_jupyter._stats.roc.areas import GRID
-from clinroc_jupyter._study.accuracy import precision
+from clinroc_jupyter._study.accuracy import coordinates
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -90,7 +90,7 @@ def pr_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     places = []
     for entry in drawing.drawn(study, entries):
         counts = study.sample.curve(entry.key).counts
-        baselines.setdefault(precision.prevalence(study, entry.key), entry)
+        baselines.setdefault(coordinates.prevalence(study, entry.key), entry)
         lines.append(drawing.curve_line(study, view, entry, _pr_line(study, entry.key)))
         # With nobody positive, precision is undefined.
         if step := drawing.cutoff_step(study, entry.key):
@@ -125,4 +125,4 @@ def _pr_line(study: Study, key: Key) -> tuple[Floats, Floats]:
 
 def _precision(study: Study, key: Key) -> Floats:
     asked = ("precision", key, study.choice.prevalence)
-    return study.sample.remembered(asked, lambda: precision.precision(study, key))
+    return study.sample.remembered(asked, lambda: coordinates.precision(study, key))

@@ -9,7 +9,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Draft, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.accuracy import precision
+from clinroc_jupyter._study.accuracy import coordinates
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import charts
@@ -32,7 +32,7 @@ def _table(study: Study) -> Draft:
             estimates = roc_curve.region(region.kind, region.minimum, 1.0)
             areas += [(n, region, estimate) for n, estimate in zip(names, estimates, strict=True)]
         whole = [
-            ("average_precision", None, precision.average_precision(study, key)),
+            ("average_precision", None, coordinates.average_precision(study, key)),
             ("auc_smooth", None, roc_curve.smooth_auc()),
         ]
         for measure, span, estimate in [*areas, *whole]:
@@ -102,7 +102,9 @@ def _place(study: Study) -> Place:
 
 def _prepare(study: Study) -> Iterator[Job]:
     if _pr_place(study) == "extra":
-        yield from (partial(precision.average_precision, study, key) for key in every_curve(study))
+        yield from (
+            partial(coordinates.average_precision, study, key) for key in every_curve(study)
+        )
 
 
 TOPIC = Topic(

@@ -13,7 +13,7 @@ from clinroc_jupyter._stats.roc.readers import METHOD
 from clinroc_jupyter._study.accuracy import readers
 from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
 from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
-from clinroc_jupyter._study.advice.readers_findings import FEWEST_READERS
+from clinroc_jupyter._study.advice.findings import FEWEST_READERS
 from clinroc_jupyter._study.curves.readers import aucs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study

@@ -8,9 +8,9 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.horizon_risks import HorizonCalibration
 from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
+from clinroc_jupyter._study.risks import HorizonCalibration
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words

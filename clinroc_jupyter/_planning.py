@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._export.export import FIGURES, TABLES
+from clinroc_jupyter._export.export import FIGURES, TABLES, WITH_FIGURE, plan_content
 from clinroc_jupyter._export.files import write
-from clinroc_jupyter._export.planning import WITH_FIGURE, plan_content
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.roc.power import RatePrecision

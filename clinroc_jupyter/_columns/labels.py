@@ -20,13 +20,11 @@ from clinroc_jupyter._columns.cells import (
 from clinroc_jupyter._columns.doubts import Doubt, codes_for_missing, genotypes
 from clinroc_jupyter._columns.identifiers import identifier
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._columns.row_findings import RowFinding, recounted
-from clinroc_jupyter._columns.source import facts_of, row_numbers, shown
+from clinroc_jupyter._columns.source import RowFinding, facts_of, recounted, row_numbers, shown
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.answers import confirmed, recode
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
 _NUMERAL = re.compile(r"[+-]?[0-9]{1,18}(\.[0-9]{0,18})?")

@@ -6,11 +6,10 @@ import re
 import numpy as np
 
 from clinroc_jupyter._columns.cells import Cells
-from clinroc_jupyter._columns.row_findings import RowFinding, counted
+from clinroc_jupyter._columns.source import RowFinding, counted
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 from clinroc_jupyter.errors import RocError
 
 _LIMIT = re.compile(r"[<>≤≥=小大于]+[-+0-9.,']+(?:[eE][+-]?[0-9]+)?%?")

@@ -12,9 +12,8 @@ import pandas as pd
 
 from clinroc_jupyter._columns.identifiers import identifier
 from clinroc_jupyter._columns.people import is_contact
-from clinroc_jupyter._stats.results import Ints
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._stats.results import Bools, Ints
+from clinroc_jupyter._text.words import Finding, Phrase, some
 
 _KEY = "clinroc_source"
 MOST_QUOTED = 6
@@ -179,3 +178,24 @@ def quote(column: pd.Series, positions: Ints, most: int = MOST_QUOTED) -> Phrase
     place = Phrase(key, cells=cells)
     more = len(positions) - len(first)
     return Phrase("place.more", place=place, count=more) if more else place
+
+
+@dataclass(frozen=True)
+class RowFinding(Finding):
+    rows: Ints = field(kw_only=True, repr=False, compare=False)
+
+
+def counted(code: str, rows: Ints, /, **values: object) -> Finding:
+    """A finding whose ``count`` is that of its rows."""
+    return RowFinding(code, {**values, "count": len(rows)}, rows=rows)
+
+
+def recounted(findings: Iterable[Finding], kept: Bools) -> tuple[Finding, ...]:
+    """The findings with the counts of the kept rows, less those that concern none of them."""
+    updated = []
+    for finding in findings:
+        if not isinstance(finding, RowFinding):
+            updated.append(finding)
+        elif count := int(np.count_nonzero(kept[finding.rows])):
+            updated.append(Finding(finding.code, {**finding.values, "count": count}))
+    return tuple(updated)

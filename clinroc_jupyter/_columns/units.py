@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from clinroc_jupyter._columns.cells import Cells
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._columns.row_findings import counted
+from clinroc_jupyter._columns.source import counted
 from clinroc_jupyter._columns.written import LONGEST_NUMBER, Written, narrow, written
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import some
+from clinroc_jupyter._text.words import Finding, some
 from clinroc_jupyter.errors import RocError
 
 _FLAG = r"[↑↓▲▼⬆⬇]+|\*+|HH?|LL?|(?i:high|low)|偏?[高低]"

@@ -17,12 +17,18 @@ from clinroc_jupyter._columns.hints import cure
 from clinroc_jupyter._columns.labels import Labels, label_key, labels
 from clinroc_jupyter._columns.limits import place_limits
 from clinroc_jupyter._columns.precision import doubles, restored
-from clinroc_jupyter._columns.row_findings import counted, recounted
-from clinroc_jupyter._columns.source import empty_cells, facts_of, quote, source_of
+from clinroc_jupyter._columns.source import (
+    counted,
+    empty_cells,
+    facts_of,
+    quote,
+    recounted,
+    source_of,
+)
 from clinroc_jupyter._columns.units import reported, shared_unit
 from clinroc_jupyter._columns.written import Written, decimal_marks, narrow, written
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 _STARTS_AS_NUMBER = re.compile(r"[<>≤≥=]{0,2} ?[+-]?\.?[0-9]")

@@ -15,8 +15,7 @@ from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._text.answers import Answer, confirmed, recode, unknown
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
 DAY = 86_400

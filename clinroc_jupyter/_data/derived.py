@@ -13,10 +13,9 @@ from clinroc_jupyter._data.dates import DAY
 from clinroc_jupyter._data.evaluation import Evaluation
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Definition
-from clinroc_jupyter._data.printing import printed
 from clinroc_jupyter._data.times import unit_of_length
-from clinroc_jupyter._data.tree import ColumnValue, Node
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._data.tree import ColumnValue, Node, printed
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 _LIMIT_DIGITS = 9

@@ -2,17 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, labels
-from clinroc_jupyter._columns.source import quote
+from clinroc_jupyter._columns.source import counts_rows, places, quote, source_of, steps_of
 from clinroc_jupyter._columns.values import numbers
 from clinroc_jupyter._data.amounts import Amounts, applied, combined, compared, joined
 from clinroc_jupyter._data.dates import DAY, dates
-from clinroc_jupyter._data.rows import rows_of
 from clinroc_jupyter._data.sheet import uncategorised
 from clinroc_jupyter._data.tree import (
     Arithmetic,
@@ -26,7 +27,7 @@ from clinroc_jupyter._data.tree import (
     Word,
 )
 from clinroc_jupyter._stats.results import Bools, Floats
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 
@@ -215,3 +216,24 @@ def _untimed(dates: Amounts) -> Bools:
     """Among dates that mostly have a time of day, midnight is one too."""
     midnight: Bools = dates.value % DAY == 0
     return midnight & (2 * midnight.sum() >= (~dates.missing).sum())
+
+
+def rows_of(table: Any, rows: Bools) -> Any:
+    """Of a frame or a column. It may share their values, so columns are replaced, never edited."""
+    if rows.all():
+        return table.copy(deep=False)
+    taken, source = table[rows].copy(deep=False), source_of(table)
+    if not counts_rows(table.index):
+        steps = steps_of(np.array(places(table, np.flatnonzero(rows)), np.int64))
+        source = replace(source, kept_steps=steps, kept=len(taken))
+        source.attach(taken)
+    if not source.steps:
+        return taken
+    # An index that runs from 0 and is shorter than the file passes for one that was renumbered.
+    if _from_zero(table) and len(table) != source.length:
+        return replace(source, steps=(), marks={}).attach(taken)
+    return replace(source, length=len(taken)).attach(taken) if _from_zero(taken) else taken
+
+
+def _from_zero(table: Any) -> bool:
+    return bool(table.index.equals(pd.RangeIndex(len(table))))

@@ -19,8 +19,7 @@ from clinroc_jupyter._data.times import unit_in_name
 from clinroc_jupyter._data.tree import Node
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 
 
 @dataclass(frozen=True)

@@ -10,33 +10,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.rounding import equalised
-from clinroc_jupyter._data import selection
+from clinroc_jupyter._data import kinds
 from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.codes import about, as_categories, by_column, printed_labels
 from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._data.derived import derive
-from clinroc_jupyter._data.evaluation import Evaluation, needed
+from clinroc_jupyter._data.evaluation import Evaluation, needed, rows_of
 from clinroc_jupyter._data.naming import Naming
-from clinroc_jupyter._data.prepared import Definition, Prepared
+from clinroc_jupyter._data.prepared import Definition, Exclusion, Prepared
 from clinroc_jupyter._data.reader import read
 from clinroc_jupyter._data.recoding import recode, recode_present
-from clinroc_jupyter._data.rows import rows_of
 from clinroc_jupyter._data.sheet import Sheet
-from clinroc_jupyter._data.tree import Node
+from clinroc_jupyter._data.tree import Junction, Node, lists_patients, printed
 from clinroc_jupyter._data.unknown import blank
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import read_table, tidy
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import quoted, some
+from clinroc_jupyter._text.words import Finding, Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
 
 MOST_DEFINITIONS = 200
 _ROUNDING = 1e-12
 _CALL = re.compile(rf"\s*({'|'.join(FUNCTIONS)})\s*[(（](.+)[)）]\s*", re.I | re.S | re.A)
+
+Selection = tuple[Bools, list[Exclusion], list[Finding], list[Doubt]]
 
 
 def prepare(data: Data, order: object = None) -> Prepared:
@@ -60,13 +61,13 @@ def prepare(data: Data, order: object = None) -> Prepared:
         findings += notes
 
     condition = None
-    chosen: selection.Selection = np.ones(len(frame), bool), [], [], []
+    chosen: Selection = np.ones(len(frame), bool), [], [], []
     if isinstance(data.where, str):
         condition, notes = read(data.where, sheet, "where")
         findings += notes
-        chosen = selection.by_condition(condition, sheet, naming)
+        chosen = by_condition(condition, sheet, naming)
     elif data.where is not None:
-        chosen = selection.by_array(data.where, frame.index)
+        chosen = by_array(data.where, frame.index)
     kept, exclusions, notes, undecided = chosen
     findings += notes
 
@@ -237,3 +238,57 @@ def _among(kept: Bools, rows: Ints) -> Ints:
 
 def _once(findings: list[Finding]) -> tuple[Finding, ...]:
     return tuple({repr(finding): finding for finding in findings}.values())
+
+
+def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
+    each_own = isinstance(condition, Junction) and condition.word == "and"
+    clauses = condition.parts if each_own else (kinds.condition(condition),)
+    texts = [printed(clause, naming) for clause in clauses]
+    passing = np.ones(len(sheet.frame), bool)
+    first_unknown = np.full(len(passing), len(clauses))
+    failed, findings, doubts = [], [], []
+    for place, (clause, text) in enumerate(zip(clauses, texts, strict=True)):
+        rows = np.flatnonzero(passing)
+        if not len(rows):
+            failed.append(0)
+            continue
+        evaluation = Evaluation(sheet.frame, passing.copy(), sheet.formulas)
+        truth = evaluation.truth(clause)
+        findings += evaluation.gaps(text)
+        doubts += [replace(d, rows=rows[d.rows]) for d in evaluation.doubts if d.gaps]
+        unknown = rows[np.isnan(truth)]
+        first_unknown[unknown] = np.minimum(first_unknown[unknown], place)
+        passing[rows[truth == 0]] = False
+        failed.append(int(np.count_nonzero(truth == 0)))
+    counts = np.bincount(first_unknown[passing], minlength=len(clauses)).tolist()
+    exclusions = [
+        Exclusion(text, fails, unknown, _listed_by(clause, sheet, naming))
+        for clause, text, fails, unknown in zip(clauses, texts, failed, counts, strict=False)
+    ]
+    decided = first_unknown == len(clauses)
+    undecided = [replace(d, rows=d.rows[(passing & ~decided)[d.rows]]) for d in doubts]
+    return _checked(passing & decided, exclusions), exclusions, findings, undecided
+
+
+def _listed_by(clause: Node, sheet: Sheet, naming: Naming) -> str | None:
+    return naming.name(clause.columns()[0].name) if lists_patients(clause, sheet.formulas) else None
+
+
+def by_array(given: Any, index: pd.Index) -> Selection:
+    if len(given) != len(index):
+        raise RocError("where_length", option="where", length=len(given), rows=len(index))
+    if isinstance(given, pd.Series) and not given.index.equals(index):
+        if not (index.is_unique and given.index.is_unique and index.isin(given.index).all()):
+            raise RocError("where_index", option="where")
+        given = given.reindex(index)
+    truth = pd.Series(given).astype("boolean")
+    kept, unknown = truth.to_numpy(bool, na_value=False), int(truth.isna().sum())
+    exclusions = [Exclusion(Phrase("formula.array"), int((~kept).sum()) - unknown, unknown)]
+    return _checked(kept, exclusions), exclusions, [], []
+
+
+def _checked(kept: Bools, exclusions: list[Exclusion]) -> Bools:
+    if not kept.any():
+        reasons = [Phrase("formula.reason", **vars(e)) for e in exclusions if e.failed + e.unknown]
+        raise RocError("no_rows_chosen", option="where", rows=len(kept), reasons=some(reasons))
+    return kept

@@ -24,7 +24,7 @@ from clinroc_jupyter._data.tree import (
     bare,
 )
 from clinroc_jupyter._syntax.place import Place
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 LONGEST = 2000

@@ -18,8 +18,7 @@ from clinroc_jupyter._data.data import EVERY_COLUMN
 from clinroc_jupyter._data.dates import cell_date
 from clinroc_jupyter._stats.results import Ints
 from clinroc_jupyter._text import answers as answer
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import quoted, some
+from clinroc_jupyter._text.words import Finding, quoted, some
 from clinroc_jupyter.errors import RocError
 
 Marks = dict[str, Ints]

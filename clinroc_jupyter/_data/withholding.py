@@ -17,7 +17,7 @@ from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.scanner import AND, COMPARISON, OR, WORD, Scanner, name_key
 from clinroc_jupyter._data.tree import ColumnValue, Node
 from clinroc_jupyter._syntax.place import Place, Stretch
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 
 _CONNECTIVE = re.compile(rf"{AND.pattern}|{OR.pattern}|;", re.I)
 _EQUALITY = re.compile(r"[!=]?=|<>|≠")

@@ -13,11 +13,14 @@ from clinroc_jupyter._export.folder import write_folder
 from clinroc_jupyter._files.reading import headers
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Chart
-from clinroc_jupyter._report.document import Block, Table
+from clinroc_jupyter._report.document import Block, Heading, Paragraph, Picture, Table
+from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, table
+from clinroc_jupyter._topics.sample_size import protocol
+from clinroc_jupyter._topics.sample_size.charts import power_chart
 from clinroc_jupyter._view.changes import changed, shown
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import FIELDS, View
@@ -31,6 +34,8 @@ PAPER = "paper"
 _STYLE_OPTIONS = tuple(field.name for field in fields(Style))
 _DOCUMENTS = (".docx", ".html")
 _ALSO_READ = (".xlsx", ".csv", ".txt")
+
+WITH_FIGURE = (*FIGURES, ".docx", ".html")
 
 
 def styled(study: Study, view: View, options: dict[str, Any]) -> tuple[View, Style]:
@@ -196,3 +201,21 @@ def export(
     files.check([target], overwrite=overwrite)
     made = {target: content(study, view, recipe, suffix, kind, **options)}
     return files.write(made, overwrite=overwrite)
+
+
+def plan_content(plan: StudyPlan, words: Words, suffix: str, style: Style) -> bytes:
+    """The figure, the text or the table; in Word and HTML, all three."""
+    from clinroc_jupyter._export.figures import figure_bytes
+
+    paragraphs = [protocol.protocol(plan, words), *protocol.cautions(plan, words)]
+    if suffix == ".txt":
+        return ("\n\n".join(paragraphs) + "\n").encode()
+    charts = [power_chart(plan, words)]
+    if suffix in FIGURES:
+        return figure_bytes(charts, style, suffix)
+    blocks: list[Block] = [Heading(words("planning.title")), *map(Paragraph, paragraphs)]
+    blocks.append(protocol.table(plan, words))
+    if suffix in WITH_FIGURE:
+        picture = figure_bytes(charts, style, ".png")
+        blocks.append(Picture(picture, style.width_mm(1), protocol.caption(plan, words)))
+    return document_bytes(blocks, suffix, words.language)

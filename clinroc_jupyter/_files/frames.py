@@ -15,7 +15,7 @@ from clinroc_jupyter._columns.written import decimal_marks, narrow, written
 from clinroc_jupyter._files.grid import Grid
 from clinroc_jupyter._files.layout import Layout
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 # 007 and an 18-digit identity number are codes: as numbers, distinct ones could become equal.

@@ -1,15 +1,19 @@
-"""A text table as a data frame."""
+"""A table in text, delimited or in HTML: from its bytes to a data frame."""
 
+import codecs
+import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
+import chardet
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from clinroc_jupyter._columns.cells import is_missing
+from clinroc_jupyter._columns.cells import SPACES, is_missing
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.written import written
-from clinroc_jupyter._files import delimited, web_page
-from clinroc_jupyter._files.decoding import decoded
 from clinroc_jupyter._files.frames import (
     Column,
     assemble,
@@ -18,20 +22,42 @@ from clinroc_jupyter._files.frames import (
     typed,
     whole_if_possible,
 )
+from clinroc_jupyter._files.grid import all_words
+from clinroc_jupyter._files.header import HEAD_ROWS
 from clinroc_jupyter._files.layout import Layout, layout_of
-from clinroc_jupyter._files.text_cells import TextCells, listed
+from clinroc_jupyter._files.text_cells import TextCells, listed, parsed
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 _BATCH_CELLS = 100_000  # the columns of a wide table are converted many at a time
 
+# With Big5 among them, much GBK is taken for it.
+_CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252", "cp932")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
+
+_DELIMITERS = "\t;|,，"
+_DECLARED = re.compile(r'"?sep=([\t -~])"?(?:\r\n?|\n)')
+_QUOTED_AS_BY_R = re.compile(r'"[^\r\n]*"\r?\n"')  # the names of the columns, and of the first row
+_IDENTIFIER = re.compile(
+    r"(?:.*[ _.])?(?:id|no\.?)|patient|subject|case|sample|record|name|.*号|姓名|患者|病例|样本"
+)
+_FRACTION = re.compile(r"^\W*[0-9]+[.,][0-9]+\s*$")
+_SAMPLE_LETTERS = 2_000_000
+_SAMPLE_CELLS = 50
+
+_MARKUP = re.compile(
+    r"\s*(?:<(?:html|!doctype|!--|table|\?xml|meta|head|body|style|div)|mime-version)", re.I
+)
+_WIDEST_SPAN = 1000  # HTML's own limit
+
 
 def read_text(data: bytes, encoding: str | None, seen: list[object]) -> pd.DataFrame:
     text, findings = decoded(data, encoding)
-    if web_page.is_markup(text):
-        cells, delimiter = listed(web_page.rows_of(text)), ""
+    if is_markup(text):
+        cells, delimiter = listed(rows_of(text)), ""
     else:
-        cells, delimiter, more = delimited.split(text)
+        cells, delimiter, more = split(text)
         findings += more
     grid = cells.grid()
     layout = layout_of(grid, seen)
@@ -97,3 +123,130 @@ def _column(cells: TextCells, values: Floats, places: Ints, name: str, decimal: 
     if all(may_be_numeric(cell) or cell.lower() in ("true", "false") for cell in distinct):
         return typed(column, name, decimal) or Column(column)
     return Column(column)
+
+
+def decoded(data: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
+    """The text, with a note if its encoding is not Unicode and was not stated."""
+    findings = []
+    if encoding is None:
+        detected = chardet.detect(_evidence(data), include_encodings=_CANDIDATES)["encoding"]
+        encoding = codecs.lookup(detected or "utf-8").name
+        if not encoding.startswith("utf"):
+            known_as = "gbk" if encoding == "gb18030" else encoding
+            others = [f"encoding: {name}" for name in ("gbk", "big5", "cp1252") if name != known_as]
+            findings.append(Finding("encoding_guessed", {"encoding": known_as, "others": others}))
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise RocError("unknown_encoding", option="encoding", encoding=encoding) from None
+    except UnicodeError as error:
+        raise _wrong(data.count(b"\n", 0, getattr(error, "start", 0)), encoding) from None
+    if "\0" in text:
+        raise _wrong(text.count("\n", 0, text.index("\0")), encoding)
+    # Control-Z ends a file from DOS.
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), findings
+
+
+def _evidence(data: bytes) -> bytes:
+    """The distinct words beyond ASCII, which a sheet's numbers and English names would drown."""
+    if b"\0" in data:  # UTF-16, whose words cannot be cut out byte by byte
+        return data
+    return b" ".join(dict.fromkeys(_BEYOND_ASCII.findall(data)))
+
+
+def _wrong(lines_above: int, encoding: str) -> RocError:
+    other = "utf-8" if encoding.lower().startswith("gb") else "gbk"
+    return RocError(
+        "wrong_encoding", option="encoding", row=lines_above + 1, encoding=encoding, other=other
+    )
+
+
+def split(text: str) -> tuple[TextCells, str, list[Finding]]:
+    """The rows as a spreadsheet would show them, the delimiter, and any note."""
+    if declared := _DECLARED.match(text):
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_LETTERS])
+    findings = []
+    head = _head(text[:_SAMPLE_LETTERS], delimiter)
+    if _has_row_names(head, delimiter, quoted=_QUOTED_AS_BY_R.match(text) is not None):
+        text = f'""{delimiter}{text}'
+        findings.append(Finding("row_names", {"name": head[0][0]}))
+    return parsed(text, delimiter), delimiter, findings
+
+
+def _head(text: str, delimiter: str) -> list[list[str]]:
+    return [cells for cells in parsed(text, delimiter).head(HEAD_ROWS) if cells not in ([], [""])]
+
+
+def _delimiter(text: str) -> str:
+    """The delimiter that splits most rows and leaves the most digits in whole numbers."""
+    best, score = "", (0, 0)
+    for delimiter in _DELIMITERS + " ":
+        if delimiter not in text or (delimiter == " " and best):
+            continue
+        rows = _head(text, delimiter)
+        rows = rows[len(rows) // 2 :]
+        divided = [cells for cells in rows if len(cells) > 1]
+        if 2 * len(divided) < len(rows) or not divided:
+            continue
+        sample = (cell.strip(SPACES) for cells in divided for cell in cells[:_SAMPLE_CELLS])
+        digits = sum(len(cell) for cell in sample if written(cell))
+        alike = Counter(map(len, divided)).most_common(1)[0][1]
+        if (digits, alike) > score:
+            best, score = delimiter, (digits, alike)
+    return best or ","
+
+
+def _has_row_names(head: list[list[str]], delimiter: str, *, quoted: bool) -> bool:
+    """Whether each row begins with a name that the header lacks, as in R's ``write.table``."""
+    if len(head) < 2 or len(head[0]) < 2:
+        return False
+    # The last row of a sample may be cut short.
+    header, rows = head[0], head[1 : max(3, len(head) - 1)]
+    if any(len(row) != len(header) + 1 for row in rows) or all_words(rows[0]):
+        return False
+    if len({row[0] for row in rows}) < len(rows) or not any(row[-1].strip() for row in rows):
+        return False
+    if quoted:
+        return True
+    # An unnamed last column, or a decimal comma between commas, also makes each row one longer.
+    # R leaves no cell empty, and names no row by a measurement.
+    if not all(row[-1].strip() for row in rows) or any(_FRACTION.search(row[0]) for row in rows):
+        return False
+    digits = [all(cell.isdigit() for cell in column) for column in zip(*rows, strict=True)]
+    halves = delimiter == "," and any(left and right for left, right in pairwise(digits))
+    return not halves and not _IDENTIFIER.fullmatch(fold(header[0]))
+
+
+def is_markup(text: str) -> bool:
+    return _MARKUP.match(text) is not None
+
+
+def rows_of(text: str) -> Iterator[list[str]]:
+    """The cells as Excel shows them. A cell merged downwards counts for each of its rows."""
+    import lxml.html
+
+    if not re.search("<t[dh][ >]", text, re.I) or text.lstrip()[0] != "<":
+        raise RocError("file_is_markup")
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    page = lxml.html.document_fromstring(text.encode(), parser)
+    for line_break in page.iter("br"):
+        line_break.tail = f" {line_break.tail or ''}"
+    # Column -> the text of a cell above, and the last row that it covers.
+    merged: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(page.xpath("//tr[not(.//tr)]")):
+        cells = {place: text for place, (text, last) in merged.items() if last >= number}
+        place = 0
+        for cell in row.iterchildren("td", "th"):
+            while place in cells:
+                place += 1
+            content = " ".join(cell.text_content().split())
+            for step in range(min(_span(cell.get("colspan")), _WIDEST_SPAN)):
+                cells[place] = "" if step else content
+                merged[place] = cells[place], number + _span(cell.get("rowspan")) - 1
+                place += 1
+        yield [cells.get(place, "") for place in range(max(cells, default=-1) + 1)]
+
+
+def _span(given: str | None) -> int:
+    return int(given) if re.fullmatch("[1-9][0-9]{0,6}", given or "") and given else 1

@@ -18,8 +18,7 @@ from clinroc_jupyter._models.results.predictions import ModelValidation, Predict
 from clinroc_jupyter._models.validation import refusals
 from clinroc_jupyter._models.validation.refits import Result, controlled, failure, remarks, warned
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
 

@@ -23,7 +23,7 @@ from clinroc_jupyter._models.validation import optimism, refusals
 from clinroc_jupyter._models.validation.refits import FINAL, FinalFit, Result, Task, run, warned
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 # The share of bootstrap refits that may separate without a note.

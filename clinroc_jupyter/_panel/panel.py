@@ -1,7 +1,8 @@
 """The live panel: one frozen view, and one observer that redraws from it."""
 
+import asyncio
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,6 @@ from clinroc_jupyter._analysis import Analysis
 from clinroc_jupyter._export import export
 from clinroc_jupyter._panel import controls, cutoff, details, exports, legend, messages, snapshot
 from clinroc_jupyter._panel.header import header
-from clinroc_jupyter._panel.later import Later
 from clinroc_jupyter._panel.markup import Html, tag
 from clinroc_jupyter._panel.page import part
 from clinroc_jupyter._panel.plots import Plots
@@ -276,3 +276,40 @@ class Panel(Surface):
             content = export.content(self._study, self.view, recipe, suffix, kind, **options)
         self._page.download(name, content)
         self._page.show(status=messages.notice(words("panel.export.made", name=name)))
+
+
+class Later:
+    """Calls ``work`` once, ``seconds`` after the last of a run of requests.
+
+    The kernel's event loop does the waiting, so the work takes its turn among the messages.
+    Where no loop is running, it is done at once.
+    """
+
+    def __init__(self, seconds: float, work: Callable[[], None]) -> None:
+        self._seconds, self._work = seconds, work
+        self._due: object | None = None
+
+    def request(self) -> None:
+        self._due = request = object()
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            loop = None
+        if loop is None:
+            self._run(request)
+        else:
+            loop.call_later(self._seconds, self._run, request)
+
+    def hasten(self) -> None:
+        """Do now what is waiting, if anything is."""
+        if self._due is not None:
+            self._run(self._due)
+
+    def cancel(self) -> None:
+        # Not the timer's own cancel: a cell may ask for this from another thread than the loop's.
+        self._due = None
+
+    def _run(self, request: object) -> None:
+        if request is self._due:
+            self._due = None
+            self._work()

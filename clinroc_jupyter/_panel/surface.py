@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets
+from IPython.core.getipython import get_ipython
 
-from clinroc_jupyter._panel import lifetime, messages
+from clinroc_jupyter._panel import messages
 from clinroc_jupyter._panel.markup import Content, Html
 from clinroc_jupyter._panel.page import Page, PageView, part
 from clinroc_jupyter._panel.snapshot import Snapshot, display_live
@@ -38,7 +39,7 @@ class Surface(ipywidgets.VBox):
         super().__init__(
             [self._page_view, *plots], _dom_classes=["clinroc", f"clinroc-{look}"], **traits
         )
-        lifetime.belong_to_cell(self)
+        belong_to_cell(self)
 
     @property
     def _words(self) -> Words:
@@ -53,7 +54,7 @@ class Surface(ipywidgets.VBox):
         raise NotImplementedError
 
     def close(self) -> None:
-        lifetime.forget(self)
+        forget(self)
         if getattr(self, "comm", None):
             close(self)
 
@@ -124,3 +125,50 @@ class Surface(ipywidgets.VBox):
             yield
         finally:
             self._report(action, Html())
+
+
+class _Run(NamedTuple):
+    cell: str
+    request: str
+
+
+_open: dict[Any, _Run] = {}
+
+
+def belong_to_cell(widget: Any) -> None:
+    """Close ``widget`` before the cell that is running now runs again."""
+    shell = get_ipython()
+    run = _run(_request())
+    if shell and run:
+        _open[widget] = run
+        if _close_earlier not in shell.events.callbacks["pre_run_cell"]:
+            shell.events.register("pre_run_cell", _close_earlier)
+
+
+def forget(widget: Any) -> None:
+    _open.pop(widget, None)
+
+
+def _request() -> dict[str, Any]:
+    """The message that the kernel is answering; empty in a terminal or a script."""
+    return getattr(get_ipython(), "parent_header", None) or {}
+
+
+def _run(request: dict[str, Any]) -> _Run | None:
+    if request.get("header", {}).get("msg_type") != "execute_request":
+        return None
+    # A front end that does not name its cells can only be recognised by the same code.
+    cell = request["metadata"].get("cellId") or request["content"]["code"]
+    return _Run(cell, request["header"]["msg_id"])
+
+
+def _close_earlier(_: object) -> None:
+    request = _request()
+    now = _run(request)
+    if now is None:
+        return
+    gone = {now.cell, *request["metadata"].get("deletedCells", ())}
+    for widget, run in list(_open.items()):
+        # Magics such as %%capture run cells inside a cell, under the same request.
+        if run.cell in gone and run.request != now.request:
+            widget.close()

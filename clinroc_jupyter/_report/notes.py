@@ -8,8 +8,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.advice.advice import findings
 from clinroc_jupyter._study.flow import Loss
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Words, catalogue, some
+from clinroc_jupyter._text.words import Finding, Words, catalogue, some
 
 _MOST_LISTED = 8
 _MOST_OF_A_CODE = 10

@@ -27,8 +27,7 @@ from clinroc_jupyter._study.request.settings import Settings
 from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.zone_edges import Zones
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 
 Result = TypeVar("Result")
 _CROSS_VALIDATED = ("out-of-fold", "out-of-bag")

@@ -18,7 +18,7 @@ from clinroc_jupyter._stats.roc.auc_intervals import closed_form
 from clinroc_jupyter._stats.roc.screening import benjamini_hochberg, screen
 from clinroc_jupyter._study.request.settings import Settings
 from clinroc_jupyter._study.score import Score
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 

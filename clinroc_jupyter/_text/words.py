@@ -1,8 +1,8 @@
-"""The wording catalogues: one folder of TOML files a language, with the same keys in each."""
+"""The wording catalogues, one folder of TOML files a language, and what is worded later."""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -97,3 +97,11 @@ def _flatten(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]
             yield prefix + key, entry
         else:
             yield from _flatten(entry, f"{prefix}{key}.")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A note's stable code, and the values for its wording, ``note.<code>`` in the catalogues."""
+
+    code: str
+    values: Mapping[str, object] = field(default_factory=dict)

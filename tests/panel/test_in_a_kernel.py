@@ -4,7 +4,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from clinroc_jupyter import Panel, RocError, roc
-from clinroc_jupyter._panel.later import Later
+from clinroc_jupyter._panel.panel import Later
 from clinroc_jupyter._panel.show import show, show_picker
 
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -14,8 +14,7 @@ from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.roc.screening import screen
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 
 # The rule of thumb of Peduzzi et al. (1996).
 _EVENTS_PER_PARAMETER = 10

@@ -8,7 +8,7 @@ from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.results import Floats
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 
 
 def on_the_model(name: str, final: FinalModel) -> Iterator[Finding]:

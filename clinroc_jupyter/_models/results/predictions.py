@@ -14,7 +14,7 @@ from clinroc_jupyter._models.results import notes
 from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,8 +23,7 @@ from clinroc_jupyter._models.folds import Split
 from clinroc_jupyter._progress import progress
 from clinroc_jupyter._speaking import phrase
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 from clinroc_jupyter.errors import RocError
 
 # Threads share NumPy's and liblinear's random generators, and the record of warnings.

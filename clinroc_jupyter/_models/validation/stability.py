@@ -10,8 +10,7 @@ from clinroc_jupyter._models.validation.refits import FinalFit, Task, run
 from clinroc_jupyter._stats.counts import count
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 from clinroc_jupyter.errors import RocError
 
 # The ranges over the splits that are material.

@@ -21,7 +21,7 @@ from clinroc_jupyter._study.curves.curve import HorizonCurve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 
 _FEW = 20  # patients in a class
 _RARE = 10

@@ -15,7 +15,7 @@ from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.findings import Finding
+from clinroc_jupyter._text.words import Finding
 
 _MOST_REJECTED = 0.065  # the prediction is approximate, so it keeps a margin below 7%
 _LEAST_FREEDOM = 6  # of the logit interval, which needs far fewer patients than the others

@@ -14,8 +14,7 @@ from clinroc_jupyter._study.prognosis.risk_groups import risk_groups
 from clinroc_jupyter._study.request.covariates import Covariate
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, combinations_of, derived_parts
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 
 _CONTROLS_A_COEFFICIENT = 10
 _CONTROLS_A_LEVEL = 5  # with fewer, over 1 resample in 150 has none

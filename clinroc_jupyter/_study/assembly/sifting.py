@@ -21,8 +21,7 @@ from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.roles import checked_horizons, followed_through, in_time_unit
 from clinroc_jupyter._study.request.settings import is_number
 from clinroc_jupyter._study.sample import Sample
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
 _SAME_TIME = 1.5e-8  # relative; the tolerance of R's survival

@@ -16,8 +16,7 @@ from clinroc_jupyter._data.preparing import prepare, transformed
 from clinroc_jupyter._files.reading import tidy
 from clinroc_jupyter._stats.results import Ints
 from clinroc_jupyter._study.request.settings import MOST_ROWS
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter._text.words import Finding, Phrase
 from clinroc_jupyter.errors import RocError
 
 # The options whose columns tell patients apart, and are never printed.

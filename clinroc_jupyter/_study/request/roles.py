@@ -16,8 +16,7 @@ from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import is_number
-from clinroc_jupyter._text.findings import Finding
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
 _MOST_GROUPS = 1000

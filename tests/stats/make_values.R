@@ -1,5 +1,5 @@
 # Writes values.json: what R gives on this package's own simulated data.
-# From the top of the checkout: Rscript tests/stats/clinical/make_values.R .venv/bin/python
+# From the top of the checkout: Rscript tests/stats/make_values.R .venv/bin/python
 suppressMessages(library(survival))
 
 simulated <- function(kind) {
@@ -75,5 +75,5 @@ values <- list(
   sums = list(diagnosis = total(masses), survival = total(liver)), diagnosis = diagnosis,
   icc = unname(unlist(icc)), cox = cox, curves = curves,
   harrell = index(), uno = index(timewt = "n/G2", ymax = 36))
-jsonlite::write_json(values, "tests/stats/clinical/values.json", digits = NA, na = "null",
+jsonlite::write_json(values, "tests/stats/values.json", digits = NA, na = "null",
                      auto_unbox = TRUE, pretty = TRUE)

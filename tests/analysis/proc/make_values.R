@@ -1,5 +1,5 @@
 # Writes values.json: what pROC and riskRegression give on this package's own data sets.
-# From the top of the checkout: Rscript tests/proc/make_values.R .venv/bin/python
+# From the top of the checkout: Rscript tests/analysis/proc/make_values.R .venv/bin/python
 suppressMessages({library(pROC); library(riskRegression); library(prodlim); library(survival)})
 
 dataset <- function(call) {
@@ -67,4 +67,4 @@ jsonlite::write_json(list(
   unpaired = test(cohorts$development, cohorts$validation, FALSE),
   hand_till = sapply(c("basic", "full"), hand_till, simplify = FALSE),
   over_time = lapply(c(FALSE, TRUE), over_time)
-), "tests/proc/values.json", auto_unbox = TRUE, digits = NA, pretty = TRUE)
+), "tests/analysis/proc/values.json", auto_unbox = TRUE, digits = NA, pretty = TRUE)

@@ -1,6 +1,6 @@
 # Writes values.json for test_diagnosis_against_r.py. From the repository's root:
 #   python -c "from clinroc_jupyter import datasets; print(datasets.simulated(n=200).to_csv())" |
-#     Rscript tests/diagnosis/make_values.R
+#     Rscript tests/study/diagnosis/make_values.R
 d <- read.csv(file("stdin"), check.names = FALSE)
 ill <- d$diagnosis == "malignant"
 side <- factor(d$diagnosis, c("malignant", "benign"))
@@ -44,4 +44,4 @@ values <- list(
   combined = list(parallel = fourfold(first | second), serial = fourfold(first & second)),
   zones = lapply(0:2, function(k) ratio(zone == k))
 )
-jsonlite::write_json(values, "tests/diagnosis/values.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)
+jsonlite::write_json(values, "tests/study/diagnosis/values.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._cell.recipe import Recipe
@@ -16,19 +16,9 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
-from clinroc_jupyter._topics.shared.leading import models
 from clinroc_jupyter._view.changes import shown
 from clinroc_jupyter._view.view import View
 
-# Files are numbered in this order, and any other kind after these, so that names never change.
-_TABLES_FIRST = (
-    *("summary", "classes", "groups", "comparisons", "counts", "confusion", "cutoffs", "partial"),
-    *("coefficients", "folds", "calibration", "decision", "reclassification", "flow"),
-)
-_PLOTS_FIRST = (
-    *("roc", "pr", "distribution", "cutoffs", "confusion"),
-    *("folds", "forest", "calibration", "decision", "time"),
-)
 _ONLY_FOR_THE_ROC_FIGURE = (".tiff", ".svg", ".eps")
 
 
@@ -38,8 +28,8 @@ class Bundle:
     def __init__(self, study: Study, view: View, recipe: Recipe, style: Style) -> None:
         restated = self._study = shown(study, view)
         on_show = contents.plot_kind(restated, view.kind).kind
-        tables = table_kinds(restated)
-        plots = _in_order([*contents.plot_places(restated), on_show], _PLOTS_FIRST)
+        tables = contents.table_kinds(restated)
+        plots = list(dict.fromkeys([*contents.plot_kinds(restated), on_show]))
         places = self._places = numbered.places(Words(view.language), tables, plots)
         self._cell = ExportedCell(study, view, recipe)
         with study.sample.settings.plan.kept.in_bulk():
@@ -119,16 +109,3 @@ def paragraphs(study: Study) -> bytes:
     words = Words(study.language)
     methods, results = contents.methods(study), contents.results(study)
     return numbered.text([words("report.methods"), methods, words("report.results"), results])
-
-
-def _in_order(kinds: Iterable[str], first: Sequence[str]) -> list[str]:
-    wanted = dict.fromkeys(kinds)
-    return [kind for kind in dict.fromkeys([*first, *wanted]) if kind in wanted]
-
-
-def table_kinds(study: Study) -> list[str]:
-    # A lasso once had no coefficients, and its other tables keep their numbers.
-    built_in = (s.model.estimator for s in models(study) if s.model and s.model.built_in)
-    late = () if "logistic" in built_in else ("coefficients",)
-    first = [kind for kind in _TABLES_FIRST if kind not in late]
-    return _in_order(contents.table_places(study), first)

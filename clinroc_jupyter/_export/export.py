@@ -18,6 +18,7 @@ from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.contents import charts, table
 from clinroc_jupyter._topics.sample_size import protocol
 from clinroc_jupyter._topics.sample_size.charts import power_chart
@@ -105,7 +106,7 @@ def content(
         blocks = bundle.Bundle(study, view, recipe, style).report()
         return document_bytes(blocks, suffix, view.language)
     restated = shown(study, view)
-    usual = ["summary"] if suffix == ".csv" else bundle.table_kinds(restated)
+    usual = ["summary"] if suffix == ".csv" else contents.table_kinds(restated)
     wanted = usual if kind is None else as_list(kind)
     if coordinates and "curve" not in wanted:
         wanted = [*wanted, "curve"]

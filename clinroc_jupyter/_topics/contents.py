@@ -69,9 +69,8 @@ def plot_places(study: Study) -> dict[str, Place]:
 
 def _leading(places: dict[str, Place], first: str) -> tuple[str, ...]:
     rank = ("main", "if room", "supplement", "extra").index
-    offered = (kind for kind, place in places.items() if place != "kept")
     return tuple(
-        sorted(offered, key=lambda kind: (kind != first, kind in _SELDOM, rank(places[kind])))
+        sorted(places, key=lambda kind: (kind != first, kind in _SELDOM, rank(places[kind])))
     )
 
 

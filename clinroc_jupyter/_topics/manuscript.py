@@ -44,7 +44,6 @@ def items(study: Study, main: Any = None) -> list[Item]:
     offered += [
         Item("plot", *kind_and_place) for kind_and_place in contents.plot_places(study).items()
     ]
-    offered = [exhibit for exhibit in offered if exhibit.place != "kept"]
     chosen = _usual(offered) if main is None else _named(offered, as_list(main))
     return [
         Item(exhibit.sort, exhibit.kind, "main" if exhibit in chosen else _outside(exhibit.place))

@@ -13,9 +13,8 @@ from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 
 # Where a table or a plot goes in a paper. What is main text if there is room is otherwise in the
-# supplement. An extra is in the panel and the full report alone. What is kept is in the full
-# report alone, where files that a cell once gave must keep their names.
-Place: TypeAlias = Literal["main", "if room", "supplement", "extra", "kept"]
+# supplement. An extra is in the panel and the full report alone.
+Place: TypeAlias = Literal["main", "if room", "supplement", "extra"]
 Placing: TypeAlias = Place | Callable[[Study], Place | None]
 Control: TypeAlias = Literal["band", "smooth", "facets", "per_class", "average", "cohorts", "boxes"]
 Sentences: TypeAlias = Callable[[Writer], Iterable[str]]

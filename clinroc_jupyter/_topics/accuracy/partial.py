@@ -91,13 +91,13 @@ def _results(say: Writer) -> Iterator[str]:
 
 
 def _pr_place(study: Study) -> Place | None:
-    if study.sample.time is not None:
+    return "extra" if study.sample.time is None and measured(study) else None
+
+
+def _place(study: Study) -> Place | None:
+    if not measured(study):
         return None
-    return "extra" if measured(study) else "kept"
-
-
-def _place(study: Study) -> Place:
-    return "kept" if not measured(study) else "supplement" if study.partial else "extra"
+    return "supplement" if study.partial else "extra"
 
 
 def _prepare(study: Study) -> Iterator[Job]:

@@ -251,12 +251,12 @@ def _elsewhere(say: Writer) -> Iterator[str]:
     yield say(f"reviewers.{kind}", prevalence=formats.level(other), **predictive(other))
 
 
-def _place(study: Study) -> Place:
-    return "supplement" if measured(study) else "kept"
+def _place(study: Study) -> Place | None:
+    return "supplement" if measured(study) else None
 
 
-def _plot_place(study: Study) -> Place:
-    return "extra" if measured(study) else "kept"
+def _plot_place(study: Study) -> Place | None:
+    return "extra" if measured(study) else None
 
 
 TOPIC = Topic(

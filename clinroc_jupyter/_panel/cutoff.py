@@ -49,7 +49,7 @@ def readout(scene: Scene) -> Html:
     if prevalence is not None:
         remark = words("panel.intervals_at", level=level, prevalence=formats.level(prevalence))
     sample, counts = scene.study.sample, None
-    if sample.scores[reading.key.name].readers:
+    if sample.scores[reading.key.name].kind == "readers":
         counts = words("readers.panel")
     elif not sample.curve(reading.key).weighted.simple:
         counts = words("footnote.weighted_counts")

@@ -159,7 +159,7 @@ def _table(scene: Scene, kind: str) -> Content:
         return _line(title, _downloads({suffix: names[suffix] for suffix in suffixes}, kind))
 
     kind = "summary" if kind in (TEXT, CALCULATOR) else kind
-    predicts = any(study.sample.scores[name].model for name in study.names)
+    predicts = any(study.sample.scores[name].kind == "model" for name in study.names)
     return (
         line(words(f"table.{kind}"), kind, *_TABLES),
         line(words("panel.export.report"), None, ".docx", ".html"),

@@ -167,7 +167,9 @@ def cutoff_title(study: Study, key: Key) -> str:
 
 def slot_title(study: Study, key: Key) -> str:
     """What a cut-off is for. Cohorts share one, and so do subgroups unless they have their own."""
-    separate = study.own_slot(key) in study.choice.named and study.own_slot(key) != study.slot(key)
+    separate = study.subgroup_slot(key) in study.choice.named and study.subgroup_slot(
+        key
+    ) != study.slot(key)
     horizon = key.horizon if study.sample.horizons[1:] else None
     shared = replace(key, group=key.group if separate else None, horizon=horizon)
     return " / ".join([score_title(study, key.name), *_qualifiers(study, shared)])

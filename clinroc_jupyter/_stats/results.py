@@ -13,6 +13,31 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
 
+class Method(str):
+    """The name of an interval's or a test's method, which says what that method did."""
+
+    __slots__ = ()
+
+    @property
+    def source(self) -> str:
+        """Of the variance, such as ``delong``, ``influence`` or ``bootstrap``."""
+        return self.partition("-")[0]
+
+    @property
+    def counts_resamples(self) -> bool:
+        """Whether the P value is a share of resamples, and so does not follow from a statistic."""
+        return self.source == "bootstrap"
+
+    @property
+    def allows_for_refitting(self) -> bool:
+        return "cv" in self.split("-")
+
+    @property
+    def guarded(self) -> bool:
+        """Whether Newcombe's score limit was consulted beside it."""
+        return self.endswith("-newcombe")
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A value with its confidence interval. What is undefined is NaN."""

@@ -86,7 +86,7 @@ def at(
 ) -> OperatingPoint:
     """What is not given comes from the analysis."""
     chosen = study.choice
-    if study.sample.scores[key.name].combination and np.isscalar(cutoff):
+    if study.sample.scores[key.name].kind == "combination" and np.isscalar(cutoff):
         # This refuses a number, since the cut-offs of a combination are those of its parts.
         study.choosing(replace(chosen, named={**chosen.named, key.name: checked_cutoff(cutoff)}))
     choice = Choice.checked(
@@ -124,7 +124,7 @@ def agreement(study: Study, a: Key, b: Key | None) -> Estimate:
 
 
 def _of_readers(study: Study, *keys: Key) -> bool:
-    return any(study.sample.scores[key.name].readers for key in keys)
+    return any(study.sample.scores[key.name].kind == "readers" for key in keys)
 
 
 def between_groups(study: Study, first: Key, second: Key, alternative: str) -> Comparison:

@@ -45,7 +45,7 @@ def as_risk(score: Score) -> Score:
 
 
 def not_a_risk(score: Score) -> RocError:
-    if score.readers:
+    if score.kind == "readers":
         return RocError("ratings_not_risks", name=score.name)
     low, high = float(np.nanmin(score.values)), float(np.nanmax(score.values))
     about = {"name": score.name, "column": score.column or score.name}
@@ -53,7 +53,7 @@ def not_a_risk(score: Score) -> RocError:
         return RocError("risk_is_text", **about)
     if score.lower:
         return RocError("risk_is_lower", **about)
-    if score.model:
+    if score.kind == "model":
         return RocError("model_without_risks", name=score.name, low=low, high=high)
     return RocError("not_a_risk", **about, low=low, high=high)
 

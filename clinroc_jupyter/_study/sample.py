@@ -194,7 +194,7 @@ class Sample:
             )
         case = classes == (1 if key.positive is None else key.positive)
         design = self.design if rows.all() else self.design.take(rows)
-        if score.readers:
+        if score.kind == "readers":
             return ReaderCurve(rows, turned, case, design, self.settings)
         return Curve(
             rows,

@@ -17,8 +17,8 @@ from clinroc_jupyter._models.results.equation import PRINTED_ERROR
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.request.choice import Cutoff
-from clinroc_jupyter._study.request.class_columns import PROBABILITY
 from clinroc_jupyter._study.request.composites import Combination
+from clinroc_jupyter._study.request.terms import Kind
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
@@ -53,6 +53,23 @@ class Score:
     in_sample: bool = False
     percent_unit: float | None = None  # what 1% is held as, where the sheet showed per cent
     by_horizon: Mapping[float, Floats] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> Kind:
+        if self.model is not None:
+            return "model"
+        if self.combination is not None:
+            return "combination"
+        if self.readers:
+            return "readers"
+        if self.by_horizon:
+            return "horizons"
+        return "marker" if self.values.ndim == 1 else "classes"
+
+    @property
+    def fitted_here(self) -> bool:
+        """Whether it is a model that this study fits, and so must validate."""
+        return self.model is not None and not self.model.fitted
 
     @property
     def operator(self) -> str:
@@ -101,16 +118,6 @@ class Score:
             return self.predictions.probabilities
         within = bool(np.nanmin(self.values) >= 0 and np.nanmax(self.values) <= 1)
         return within and not (self.lower or self.texts or self.readers)
-
-    @cached_property
-    def forecasts(self) -> bool:
-        """Whether to offer calibration unasked: a concentration may lie between 0 and 1 too."""
-        if self.listed:
-            return True
-        if not self.probabilities or not np.any((self.values > 0) & (self.values < 1)):
-            return False
-        named = self.model is not None or PROBABILITY.search(fold(self.name)) is not None
-        return named or bool(np.nanmax(self.values) > 0.5)
 
     def threshold(self, given: Cutoff) -> float:
         """A given number, grade or detection limit."""

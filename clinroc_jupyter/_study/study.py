@@ -100,7 +100,7 @@ class Study:
 
     def reversible(self, name: str) -> bool:
         score = self.sample.scores[name]
-        return score.values.ndim == 1 and not (score.model or score.combination or score.listed)
+        return score.kind in ("marker", "horizons") and not score.listed
 
     def turned(self, lower: Iterable[str]) -> "Study":
         """The study as if ``lower`` had listed just these scores."""
@@ -144,7 +144,8 @@ class Study:
     def subgroup_keys(self) -> Iterator[Key]:
         """The curves of subgroups that have a cut-off of their own."""
         for key in self.curve_keys(groups=True) if self.choice.named else ():
-            if self.slot(key) != self.own_slot(key) in self.choice.named:
+            slot = self.subgroup_slot(key)
+            if slot != self.slot(key) and slot in self.choice.named:
                 yield key
 
     def part_keys(self) -> Iterator[Key]:
@@ -165,7 +166,7 @@ class Study:
             return f"{key.name} / {self.sample.outcome.labels.labels[key.positive]}"
         return f"{key.name} / {key.horizon:.12g}" if len(self.sample.horizons) > 1 else key.name
 
-    def own_slot(self, key: Key) -> str:
+    def subgroup_slot(self, key: Key) -> str:
         """The name for a subgroup's cut-off alone. Cohorts have none: they validate one cut-off."""
         groups = self.sample.groups
         if key.group is None or groups is None or self.sample.train is not None:
@@ -174,7 +175,7 @@ class Study:
 
     def _slots(self, key: Key) -> tuple[str, ...]:
         """The names that cover a curve, the narrowest first."""
-        return self.own_slot(key), self.slot(key), key.name
+        return self.subgroup_slot(key), self.slot(key), key.name
 
     def _slot_named(self, typed: str) -> str:
         if typed in self.sample.scores:
@@ -207,7 +208,7 @@ class Study:
         cutoff, score = self.cutoff_of(key), self.sample.scores[key.name]
         # One cut-off for all the markers is not meant for a combination or its yes/no parts.
         chosen = any(slot in self.choice.named for slot in self._slots(key))
-        if score.combination or (score.hidden and score.yes_no and not chosen):
+        if score.kind == "combination" or (score.hidden and score.yes_no and not chosen):
             return score.positive_result
         if (rule := self.choice.rule(cutoff)) is None:
             threshold = score.threshold(cutoff)
@@ -240,7 +241,7 @@ class Study:
         tp = fp = fn = tn = math.nan
         if not math.isnan(threshold):
             table = curve.fourfold(curve.step(threshold))
-            whole = curve.weighted.simple and not score.readers
+            whole = curve.weighted.simple and score.kind != "readers"
             tp, fp, fn, tn = map(int if whole else float, table.cells)
             deciding = self.sample.curve(self.deciding(key))
             around = deciding.thresholds[deciding.step(threshold) :][:2]
@@ -270,7 +271,7 @@ class Study:
 def combinations_of(study: Study) -> list[str]:
     if study.screening is not None:
         return []
-    return [name for name, score in study.sample.scores.items() if score.combination is not None]
+    return [name for name, score in study.sample.scores.items() if score.kind == "combination"]
 
 
 def part_keys(study: Study, name: str) -> list[Key]:

@@ -204,7 +204,7 @@ def _cutoff(study: Study) -> Any:
     if not others and (study.screening is None or study.choice.rule(first)):
         return first
     # The Youden index goes without saying, except for a subgroup that departs from the rest.
-    subgroups = set(map(study.own_slot, study.subgroup_keys()))
+    subgroups = set(map(study.subgroup_slot, study.subgroup_keys()))
     return {
         slot: cutoff for slot, cutoff in each.items() if cutoff != "youden" or slot in subgroups
     }

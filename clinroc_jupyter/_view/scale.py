@@ -48,7 +48,7 @@ def _scale(study: Study, key: Key) -> Scale:
     if low == high:
         return Scale(low - 1, high + 1, levels=values)
     squashed = np.median(score.turned(curve.score)) - low < 0.1 * (high - low)
-    if low > 0 and high > 30 * low and squashed and not score.forecasts:
+    if low > 0 and high > 30 * low and squashed and not score.predicted_risk:
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         steps = (1, 3) if len(decades) < 6 else (1,)
         marks = [step * 10.0**d for d in decades[:: 1 + len(decades) // 8] for step in steps]

@@ -66,7 +66,7 @@ FIELDS = tuple(field.name for field in fields(View) if not field.name.startswith
 def slots(study: Study) -> dict[str, Key]:
     """Each cut-off that a study has, by its name, with a curve that it applies to."""
     keys = (*study.curve_keys(), *study.subgroup_keys(), *study.part_keys())
-    return {study.own_slot(key): key for key in keys}
+    return {study.subgroup_slot(key): key for key in keys}
 
 
 def with_cutoff(
@@ -77,12 +77,12 @@ def with_cutoff(
     ``study`` has the cell's cut-offs. A value is exploratory if it is not the cell's, unless
     ``explored`` says.
     """
-    before, slot = now.choice(), study.own_slot(key)
+    before, slot = now.choice(), study.subgroup_slot(key)
     if isinstance(given, Mapping):
         named = study.choosing(Choice.checked(given, None, None, False)).choice.named
         every = {curve_key.name: curve_key for curve_key in study.curve_keys()}
         every |= {
-            study.own_slot(curve_key): curve_key for curve_key in study.curve_keys(groups=True)
+            study.subgroup_slot(curve_key): curve_key for curve_key in study.curve_keys(groups=True)
         } | slots(study)
         choice = replace(before, named={**before.named, **named})
         touched = {name: every.get(name, Key(name)) for name in named}

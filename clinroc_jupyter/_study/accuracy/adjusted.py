@@ -28,7 +28,7 @@ class Adjusted:
 
 def adjustable(study: Study, name: str) -> bool:
     """A combination's results move with its parts' cut-offs, and it has no value to adjust."""
-    return study.sample.scores[name].combination is None
+    return study.sample.scores[name].kind != "combination"
 
 
 def crude(sample: Sample, key: Key) -> Curve:

@@ -19,7 +19,7 @@ _MOST_CATEGORIES = 12  # beyond this, ratings are measurements, which seldom agr
 
 def modalities(study: Study) -> list[str]:
     """The scores that several readers gave."""
-    return [name for name in study.names if study.sample.scores[name].readers]
+    return [name for name in study.names if study.sample.scores[name].kind == "readers"]
 
 
 def reader_curve(study: Study, name: str) -> ReaderCurve:

@@ -78,7 +78,8 @@ def _about_risks(study: Study) -> Iterator[Finding]:
     scores = study.sample.scores.values()
     if names := [score.name for score in scores if score.in_sample]:
         yield Finding("in_sample_risks", {"names": names})
-    if names := [score.name for score in scores if score.forecasts and not score.predicted_risk]:
+    unlisted = (score for score in scores if score.probabilities and not score.predicted_risk)
+    if names := [score.name for score in unlisted if not score.yes_no]:
         yield Finding("probability_assumed", {"names": names})
 
 
@@ -179,7 +180,7 @@ def _about_comparisons(study: Study) -> Iterator[Finding]:
         for name, score in sample.scores.items()
         if not (score.hidden or score.combination)
     }
-    fitted = [n for n, score in sample.scores.items() if score.model and not score.model.fitted]
+    fitted = [n for n, score in sample.scores.items() if score.fitted_here]
     nested = [
         (small, large)
         for pair in combinations(predictors, 2) if fitted
@@ -205,7 +206,7 @@ def _about_comparisons(study: Study) -> Iterator[Finding]:
 
 def _about_methods(study: Study) -> Iterator[Finding]:
     sample = study.sample
-    if all(sample.scores[name].readers for name in study.names):
+    if all(sample.scores[name].kind == "readers" for name in study.names):
         return
     if sample.settings.closed_form and (sample.outcome.multiclass or not sample.design.simple):
         values = {"resamples": sample.settings.resamples, "seed": sample.settings.seed}

@@ -192,7 +192,7 @@ def _regressions(study: Study) -> Iterator[Key]:
 def _risks(study: Study) -> Iterator[Key]:
     """Calibration holds its level in few independent patients; the NRI and IDI of a pair do not."""
     sample = study.sample
-    forecasts = [name for name in study.names if sample.scores[name].forecasts]
+    forecasts = [name for name in study.names if sample.scores[name].predicted_risk]
     for key in study.curve_keys():
         curve = sample.curve(key)
         if key.name in forecasts and key.horizon is None and curve.enough:

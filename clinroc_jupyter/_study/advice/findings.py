@@ -147,7 +147,7 @@ def about_given_cutoffs(study: Study) -> Iterator[Finding]:
     shared = (Key(key.name, key.positive, None, key.horizon) for key in keys.values())
     for key in (*shared, *study.subgroup_keys(), *study.part_keys()):
         given = study.choice.rule(study.cutoff_of(key)) is None
-        if given and study.sample.scores[key.name].combination is None:
+        if given and study.sample.scores[key.name].kind != "combination":
             yield from _about_cutoff(study, key)
 
 

@@ -128,7 +128,7 @@ def _thresholds(study: Study, key: Key) -> tuple[float, ...]:
 
 def _influence(study: Study, key: Key) -> Influence:
     deciding, score = key == study.deciding(key), study.sample.scores[key.name]
-    if deciding and (score.model or derived_parts(study, key.name)):
+    if deciding and (score.kind == "model" or derived_parts(study, key.name)):
         return "fitted"
     if edges_of(study, key.name) or score.yes_no:
         return "none"

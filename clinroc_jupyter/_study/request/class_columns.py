@@ -14,7 +14,7 @@ from clinroc_jupyter._text.answers import Answer
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
-PROBABILITY = re.compile(r"(?<![a-z])(p|pr|y|class|logit)(?![a-z])|prob|pred|risk|概率|预测|风险")
+_PROBABILITY = re.compile(r"(?<![a-z])(p|pr|y|class|logit)(?![a-z])|prob|pred|risk|概率|预测|风险")
 _MOST_CODES = 12  # more numbers than this are hardly diagnoses
 
 
@@ -45,7 +45,7 @@ def by_name(table: pd.DataFrame, labels: Sequence[Any]) -> list[Any] | None:
 
 def _deliberate(table: pd.DataFrame, labels: dict[str, Any], around: str) -> bool:
     """Markers IL1, IL2 and IL3 are not the columns of stages 1, 2 and 3."""
-    if not around.strip() or PROBABILITY.search(around):
+    if not around.strip() or _PROBABILITY.search(around):
         return True
     if all(isinstance(label, str) and not _is_code(text) for text, label in labels.items()):
         return True

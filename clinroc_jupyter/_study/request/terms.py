@@ -17,6 +17,8 @@ from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
+Kind = Literal["marker", "classes", "horizons", "model", "combination", "readers"]
+
 _NAMED = Model | Combination | Readers  # scores that have a label of their own
 
 
@@ -29,7 +31,7 @@ class Term:
     """
 
     name: str
-    kind: Literal["marker", "classes", "horizons", "model", "combination", "readers"]
+    kind: Kind
     columns: tuple[tuple[Any, pd.Series], ...]
     classes: tuple[Any, ...] = ()
     model: Model | None = None

@@ -8,6 +8,7 @@ from itertools import groupby
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.results import Method
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -110,17 +111,17 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("methods.percentile_p" if bca else "methods.against_chance")
 
 
-def _interval_methods(study: Study) -> set[str]:
+def _interval_methods(study: Study) -> set[Method]:
     """Those of the single curves. Averages over classes are always bootstrapped."""
     if study.screening is not None:
-        return set(study.screening.ranking["auc_method"])
-    return {study.sample.roc_curve(key).interval_method for key in rows.every_curve(study)}
+        return set(map(Method, study.screening.ranking["auc_method"]))
+    return {Method(study.sample.roc_curve(key).interval_method) for key in rows.every_curve(study)}
 
 
 def _intervals(say: Writer) -> Iterator[str]:
     used = _interval_methods(say.study)
     scale = "_logit" if say.sample.settings.ci == "auto" else ""
-    sources = {method.partition("-")[0] for method in used}
+    sources = {method.source for method in used}
     ways = [
         say(f"methods.interval.{source}{scale if source in _BY_FORMULA else ''}")
         for source in (*_BY_FORMULA, "bootstrap", "bca")
@@ -130,7 +131,7 @@ def _intervals(say: Writer) -> Iterator[str]:
         yield say("methods.intervals_mixed", level=say.level, plain=ways[0], repeated=ways[1])
     elif ways:
         yield say("methods.intervals", level=say.level, way=ways[0])
-    if any(method.endswith("-newcombe") for method in used):
+    if any(method.guarded for method in used):
         yield say("methods.widened", level=say.level)
     if any(say.sample.roc_curve(k).allowance.few_patients > 1 for k in rows.every_curve(say.study)):
         yield say("methods.few_patients")
@@ -142,7 +143,7 @@ def _intervals(say: Writer) -> Iterator[str]:
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     study = say.study
-    sources = {method.partition("-")[0] for method in _interval_methods(study)}
+    sources = {method.source for method in _interval_methods(study)}
     ways = [
         say(f"brief.interval.{source}")
         for source in (*_BY_FORMULA, "bootstrap", "bca")

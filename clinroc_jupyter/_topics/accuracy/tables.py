@@ -16,7 +16,9 @@ from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, w
 def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
     """How each AUC was validated, with a model's other AUCs, and the footnotes on them."""
     sample = study.sample
-    if sample.train is None and not any(sample.scores[name].model for name in study.names):
+    if sample.train is None and not any(
+        sample.scores[name].kind == "model" for name in study.names
+    ):
         return [{} for _ in keys], []
     rows = [_validation(study, key) for key in keys]
     notes = (note for pair in zip(keys, rows, strict=True) for note in _on_validation(study, *pair))

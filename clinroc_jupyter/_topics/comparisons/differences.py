@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.results import PairedComparison
+from clinroc_jupyter._stats.results import Method, PairedComparison
 from clinroc_jupyter._stats.roc.contrasts import holm
 from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.sample import Key
@@ -105,7 +105,7 @@ def _in_full(say: Writer, name: str, pair: Pair) -> str:
     if _relation(say, name, pair) in ("alike", "untested"):
         name = pair.first.name  # so that the difference is the first named less the second
     # A bootstrap P is a count of resamples, which a reader could not get from Z.
-    counted = comparison.method.startswith("bootstrap")
+    counted = Method(comparison.method).counts_resamples
     test = say.p_value(pair.p_holm) if counted else say.test("Z", comparison.statistic, pair.p_holm)
     if say.sample.settings.alternative != "two-sided":
         test = say("results.one_sided", p=test)

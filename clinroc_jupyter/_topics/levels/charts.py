@@ -49,7 +49,7 @@ def dots_chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
 def markers(study: Study) -> list[str]:
     names = (*study.names, *(key.name for key in study.part_keys()))
     scores = (study.sample.scores[name] for name in names)
-    return [s.name for s in scores if not (s.yes_no or s.model or s.values.ndim > 1)]
+    return [s.name for s in scores if s.kind in ("marker", "horizons") and not s.yes_no]
 
 
 def panel_keys(study: Study, view: View) -> list[Key]:

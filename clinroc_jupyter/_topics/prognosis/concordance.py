@@ -8,7 +8,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.results import Comparison, Estimate
+from clinroc_jupyter._stats.results import Comparison, Estimate, Method
 from clinroc_jupyter._study.prediction.validation import nested_test
 from clinroc_jupyter._study.prognosis.concordance import (
     check_censored,
@@ -129,7 +129,7 @@ def _methods(say: Writer) -> Iterator[str]:
     if has_competing(study):
         yield say("concordance.competing")
     every = [key for name in study.names for key in _whole(study, name)]
-    if any(concordance(say.sample, key).method.endswith("-cv") for key in every):
+    if any(Method(concordance(say.sample, key).method).allows_for_refitting for key in every):
         yield say("concordance.methods_widened")
 
 

@@ -29,7 +29,7 @@ _DIFFERENCES: Columns = {
 
 def readers_in(study: Study, pair: Pair) -> int:
     """How many of the two scores are modalities."""
-    return sum(bool(study.sample.scores[key.name].readers) for key in (pair.first, pair.second))
+    return sum(study.sample.scores[key.name].kind == "readers" for key in (pair.first, pair.second))
 
 
 def pairs(study: Study) -> list[Pair]:

@@ -47,7 +47,7 @@ def _drawn(study: Study, view: View) -> list[Key]:
 
 def _roc_caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[str]:
     keys, marks, scores = _drawn(say.study, view), mark_keys(drawn), say.sample.scores
-    rated = [scores[key.name] for key in keys if scores[key.name].readers]
+    rated = [scores[key.name] for key in keys if scores[key.name].kind == "readers"]
     details = [say("caption.detail.legend", level=say.level)]
     if not all(score.yes_no for score in rated):
         details.append(say("readers.caption.curves"))

@@ -11,14 +11,8 @@ from clinroc_jupyter._topics.shared.rows import every_curve
 
 def has_risks(study: Study) -> bool:
     """Whether to offer calibration and decision curves unasked."""
-    sample = study.sample
-    if study.screening is not None:
-        return False
-    if sample.time is not None:  # a risk by a horizon is never guessed from its range
-        return any(sample.scores[key.name].predicted_risk for key in drawable(study))
-    return any(
-        sample.scores[k.name].forecasts and sample.curve(k).defined for k in study.curve_keys()
-    )
+    scores = study.sample.scores
+    return study.screening is None and any(scores[k.name].predicted_risk for k in drawable(study))
 
 
 def drawable(study: Study) -> list[Key]:
@@ -29,11 +23,11 @@ def drawable(study: Study) -> list[Key]:
 
 
 def risk_keys(study: Study) -> list[Key]:
-    """The curves of probabilities: those that look like forecasts, or else any from 0 to 1."""
+    """The curves of predicted risks; or, for a table that is asked for, any from 0 to 1."""
     sample = study.sample
     keys = [key for key in study.curve_keys() if sample.curve(key).defined]
     return (
-        [key for key in keys if sample.scores[key.name].forecasts]
+        [key for key in keys if sample.scores[key.name].predicted_risk]
         or [key for key in keys if sample.scores[key.name].probabilities]
         or keys[:1]  # for the error that says why it is no probability
     )

@@ -50,7 +50,9 @@ def on_resampling(study: Study) -> str:
 def on_cutoffs(study: Study, keys: Iterable[Key]) -> Iterator[str]:
     words, sample = Words(study.language), study.sample
     keys = list(keys)
-    for name in dict.fromkeys(key.name for key in keys if sample.scores[key.name].combination):
+    for name in dict.fromkeys(
+        key.name for key in keys if sample.scores[key.name].kind == "combination"
+    ):
         yield Writer(study)("combination.footnote", definition=definition(study, name))
     slots = {slot_title(study, key): key for key in keys if origin(study, key) != "none"}
     if not slots:

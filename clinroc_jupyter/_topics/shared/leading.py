@@ -19,7 +19,7 @@ def models(study: Study) -> list[Score]:
 
 
 def fitted_here(study: Study) -> list[Score]:
-    return [score for score in models(study) if score.model and not score.model.fitted]
+    return [score for score in models(study) if score.fitted_here]
 
 
 def settings_of(study: Study) -> list[Key]:
@@ -78,7 +78,7 @@ def leader(study: Study, among: Sequence[str] = ()) -> str:
     """The score that a paper is about: the best that combines others, or else the best."""
     scores = (study.sample.scores[name] for name in among or study.names)
     return best(
-        study, [score.name for score in scores if score.model or score.combination] or among
+        study, [score.name for score in scores if score.kind in ("model", "combination")] or among
     )
 
 

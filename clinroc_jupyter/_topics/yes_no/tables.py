@@ -71,7 +71,7 @@ def with_parts(study: Study, key: Key) -> list[Pair]:
 def single_pairs(study: Study, setting: Key) -> list[Pair]:
     """The pairs that hold a yes/no test and no combination."""
     scores = study.sample.scores
-    names = [name for name in study.names if scores[name].combination is None]
+    names = [name for name in study.names if scores[name].kind != "combination"]
     return [
         (replace(setting, name=a), replace(setting, name=b))
         for a, b in combinations(names, 2)
@@ -214,7 +214,7 @@ def _on_results(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
     criteria = [f"{slot} {titles.criterion_of(study, key)}" for slot, key in measured.items()]
     if criteria:
         yield say("yes_no.footnote.cutoffs", criteria=say("title.semicolon").join(criteria))
-    for name in dict.fromkeys(key.name for key in keys if scores[key.name].combination):
+    for name in dict.fromkeys(key.name for key in keys if scores[key.name].kind == "combination"):
         yield say("combination.footnote", definition=definition(study, name))
     chosen = (key for key in measured.values() if isinstance(study.cutoff_rule(key), Rule))
     derived = [

@@ -57,7 +57,7 @@ def _methods(say: Writer) -> Iterator[str]:
             result=say.quoted([_positive(scores[name])]),
         )
         for name in scores
-        if scores[name].yes_no and scores[name].combination is None
+        if scores[name].yes_no and scores[name].kind != "combination"
     ]
     if results:
         yield say("yes_no.methods.positive", results=say.series(results))

@@ -36,7 +36,9 @@ def test_the_systems_language(unset, monkeypatch, variables, locale, expected):
 
 def test_the_language_asked_for_wins(unset, monkeypatch):
     served = []
-    monkeypatch.setattr(form, "serve", lambda file, words, *rest: served.append(words.language))
+    monkeypatch.setattr(
+        form, "serve", lambda file, words, *rest, **options: served.append(words.language)
+    )
     monkeypatch.setenv("LANG", "zh_CN.UTF-8")
     main([])
     main(["--language", "English"])

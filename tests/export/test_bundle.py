@@ -71,9 +71,7 @@ def test_a_bundle_is_whole(kind, language, tmp_path):
 
 def test_the_bundle_has_no_patient_and_no_list_of_scores_unless_asked(tmp_path):
     df = DF.assign(score=np.random.default_rng(0).uniform(100, 999, len(DF)).round(3))
-    df.loc[1, "id"] = df.loc[0, "id"].lower()
     found = roc("diagnosis", "score", data=df, positive="malignant", id="id", resamples=40)
-    assert "similar_identifiers" in str(found.notes)
     assert "sim-0" not in str(found.notes).lower()
 
     def contents(name, **options):

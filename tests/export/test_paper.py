@@ -127,6 +127,7 @@ def test_each_cohort_has_a_panel_of_its_own(kind, paper):
 @pytest.mark.parametrize("kind", ["roc", "time"])
 def test_a_censored_study_s_figures_have_the_validation_cohort(kind, paper):
     options = {"time": "follow-up (days)", "horizons": [365, 730, 1095], "split": 0.4}
+    options["competing"] = "transplant"
     frame, scores = datasets.simulated("survival", n=300), ["risk score", "clinical score"]
     found = roc("status", scores, data=frame, positive="died", resamples=40, **options)
     [figure] = paper(found, [f"plot.{kind}"]).main.figures

@@ -30,7 +30,8 @@ def analysed(case, estimator="logistic", cv="none", **fitting):
     terms = [typed(case, name) for name in options["predictors"]]
     model = Model(terms, estimator, per=options["per"], **fitting)
     data = Data(table, categories=options["categories"])
-    return roc(case["outcome"], model, data=data, positive=case["positive"], cv=cv), table
+    sides = {"positive": case["positive"], "negative": reference.controls(case, table)}
+    return roc(case["outcome"], model, data=data, cv=cv, **sides), table
 
 
 def row_of(table, name):

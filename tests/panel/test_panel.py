@@ -39,6 +39,7 @@ def survival():
         "risk score",
         data=datasets.simulated("survival", n=120),
         positive="died",
+        negative=["censored", "transplant"],
         time="follow-up (days)",
         horizons=[365, 1095],
         **QUICK,

@@ -25,7 +25,7 @@ _NO_EVENT = re.compile(
 _PERSONAL_NAME = re.compile(r"name|姓名|名字")
 _FEWEST_PATIENTS = 8  # a column with fewer values holds groups
 _MOST_LOOKED_AT = 200  # columns
-_NAMESAKES = 0.05  # of the rows
+_BY_CHANCE = 0.05  # of the rows
 
 
 def unnamed_controls(request: Request, outcome: Outcome, rows: Bools) -> Iterator[RocError]:
@@ -82,16 +82,22 @@ def repeated_patients(
         if (name := str(key)) not in used and (names_a_patient(name) or _has_codes(prepared, key)):
             codes = identifiers(prepared.frame[key], name).codes[rows]
             sizes[name] = len(np.unique(codes[codes >= 0])), int((codes >= 0).sum())
-    all_differ = any(patients == count == rows.sum() for patients, count in sizes.values())
-    repeating = [
-        name
-        for name, (patients, count) in sizes.items()
-        if _FEWEST_PATIENTS <= patients < count
-        and name not in prepared.confirmed
-        and (names_a_patient(name) or not _few(patients, count))
-        # Where every record number differs, a few like names are namesakes.
-        and not (all_differ and _is_personal(name) and _few(patients, count))
+    distinct = [
+        name for name, (patients, count) in sizes.items() if patients == count == rows.sum()
     ]
+    # A plain "id" may number the rows; any other such column shows that they are different people.
+    certain = any(names_a_patient(name) and fold(name) != "id" for name in distinct)
+
+    def recurs(name: str) -> bool:
+        patients, count = sizes[name]
+        if not _FEWEST_PATIENTS <= patients < count or name in prepared.confirmed:
+            return False
+        if names_a_patient(name) and not (distinct and _is_personal(name)):
+            return True
+        # Namesakes, and codes of something else, recur by chance.
+        return not certain and count - patients > _BY_CHANCE * count
+
+    repeating = list(filter(recurs, sizes))
     if not repeating:
         return
     # A record number tells people apart better than a name does.
@@ -122,7 +128,3 @@ def _has_codes(prepared: Prepared, key: Hashable) -> bool:
 
 def _is_personal(name: str) -> bool:
     return _PERSONAL_NAME.search(fold(name)) is not None
-
-
-def _few(patients: int, count: int) -> bool:
-    return count - patients <= _NAMESAKES * count

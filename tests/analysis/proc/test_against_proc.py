@@ -95,6 +95,7 @@ def test_time_dependent_auc_and_comparison(study):
         positive="died",
         time="follow-up (days)",
         horizons=[365, 1095, 1825],
+        negative="censored" if study["competing"] else ["censored", "transplant"],
         competing="transplant" if study["competing"] else None,
     )
     assert (len(study["auc"]), len(study["contrasts"])) == (6, 3)

@@ -69,12 +69,12 @@ def test_refits_in_batches_are_those_made_one_at_a_time(estimator, monkeypatch):
     ("model", "options"),
     [
         (Model(["ward", "spline(age)", "CRP"], select="backward"), {}),
-        (Model(["ward", "age"], "lasso"), {"id": "patient"}),
+        (Model(["ward", "age"], "lasso"), {"id": "family"}),
         (Model(["ward"]), {"weight": "weight"}),
     ],
 )
 def test_sorting_the_sheet_changes_no_digit_of_the_model_or_its_correction(model, options):
-    sheet = SHEET.assign(patient=np.arange(len(Y)) // 2, weight=1 + np.arange(len(Y)) % 3)
+    sheet = SHEET.assign(family=np.arange(len(Y)) // 2, weight=1 + np.arange(len(Y)) % 3)
     first, second = (
         roc("y", model, data=data, cv="optimism", resamples=20, **options)
         for data in (sheet, sheet.sample(frac=1, random_state=1))

@@ -12,6 +12,7 @@ def analyse(case, scores=None, **options):
     frame, names = reference.data(case), case["scores"]
     lower = [name for name, way in zip(names, case["direction"], strict=True) if way == "lower"]
     options |= {"positive": case["positive"], "lower": lower, "level": case["options"]["level"]}
+    options["negative"] = reference.controls(case, frame)
     return roc(case["outcome"], scores or names, data=frame, **options)
 
 

@@ -12,7 +12,7 @@ FRAME = cohort()
 def test_without_censoring_a_horizon_is_a_plain_outcome():
     frame = FRAME.assign(status="died")
     options = {"probability": True, "resamples": 40}
-    timed = followed(["p1", "p3"], data=frame, horizons=1000, **options)
+    timed = followed(["p1", "p3"], data=frame, horizons=1000, negative=None, **options)
     plain = roc(frame[TIME] <= 1000, ["p1", "p3"], data=frame, **options)
     ours, theirs = timed.calibration("p3"), plain.calibration("p3")
     for measure in ("brier", "slope", "intercept", "oe_ratio", "ici"):

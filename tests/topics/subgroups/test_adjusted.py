@@ -160,7 +160,12 @@ def test_few_controls_in_a_category_get_a_note():
     [
         ("level_without_controls", lambda: analysed(adjust="diagnosis")),
         ("controls_cannot_adjust", lambda: analysed(adjust=CASE * 1.0)),
-        ("too_many_to_adjust", lambda: analysed(adjust="id")),
+        (
+            "too_many_to_adjust",
+            lambda: analysed(
+                adjust=(FRAME["age"] % 7 * 9 + np.arange(len(FRAME)) % 9).astype("category")
+            ),
+        ),
         ("adjust_needs_columns", lambda: analysed(adjust=True)),
         ("cannot_adjust", lambda: analysed("*")),
         ("cannot_adjust", lambda: analysed(time="age", horizons=60)),

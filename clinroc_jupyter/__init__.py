@@ -4,6 +4,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
+from clinroc_jupyter._version import __version__ as __version__
 from clinroc_jupyter.errors import RocError
 
 if _TYPE_CHECKING:
@@ -29,7 +30,6 @@ __all__ = [
     "roc",
     "sample_size",
 ]
-__version__ = "0.1.0"
 
 # Imported on first use, so that loading the extension is quick.
 _HOMES = {

@@ -25,6 +25,6 @@ def speaking(language: object, texts: Iterable[object] = ()) -> Iterator[None]:
         raise
 
 
-def phrase(error: RocError) -> Phrase | str:
+def phrase(error: RocError) -> Phrase:
     """An error's message, as a value of another message."""
-    return Phrase(f"error.{error.code}", **error.values) if error.code else str(error)
+    return Phrase(f"error.{error.code}", **error.values)

@@ -1,18 +1,35 @@
 """The one exception that a user's mistake raises."""
 
-from collections.abc import Sequence as _Sequence
+import functools as _functools
+import typing as _typing
+from collections import abc as _abc
 
-from clinroc_jupyter._text import answers as _answers
 from clinroc_jupyter._text import words as _words
 
 __all__ = ["RocError"]
 
 
+@_typing.runtime_checkable
+class _Answer(_typing.Protocol):
+    """What settles a question; as text, it is a line of a cell. See _syntax/answers.py."""
+
+    meaning: _words.Phrase
+
+
+def _answers_in(values: _abc.Iterable[object]) -> _abc.Iterator[_typing.Any]:
+    for value in values:
+        for part in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(part, _words.Phrase):
+                yield from _answers_in(part.values.values())
+            elif isinstance(part, _Answer):
+                yield part
+
+
 class RocError(ValueError):
     """A mistake in the data or the request: what was found, where, and what to type instead.
 
-    ``code`` is stable, and ``values`` has what the message quotes. The wording follows
-    ``language`` and may improve. An error made from a text of your own has the code ``""``.
+    ``code`` names the kind of mistake, and ``values`` has what the message quotes. The wording
+    follows ``language``. All three may change between releases.
 
     Where a sheet can be read in two ways, the error is a question, and each of its ``answers`` is
     a line that settles it. A sheet's questions come in one error, which has the first one's code.
@@ -25,14 +42,17 @@ class RocError(ValueError):
     positive_needed ('positive: ill', 'positive: well')
     """
 
-    def __init__(self, code: object = "", /, *args: object, **values: object) -> None:
-        self.code = str(code) if f"error.{code}" in _words.catalogue("en") else ""
+    def __init__(self, code: str, /, **values: object) -> None:
+        self.code = code
         self.values = values
         # Set where the error leaves the package; see _speaking.py.
         self._languages: tuple[str, ...] = ()
         self._place: _words.Phrase | None = None
         self._further: tuple[RocError, ...] = ()  # the sheet's other questions
-        super().__init__(self._message(["en"]) if self.code else code, *args)
+        super().__init__(self._message(["en"]))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _functools.partial(type(self), self.code, **self.values), (), vars(self)
 
     @property
     def answers(self) -> tuple[str, ...]:
@@ -41,8 +61,8 @@ class RocError(ValueError):
         return tuple(dict.fromkeys(map(str, every)))
 
     @property
-    def _offered(self) -> list[_answers.Answer]:
-        return list(_answers.answers_in(self.values))
+    def _offered(self) -> list[_typing.Any]:
+        return list(_answers_in(self.values.values()))
 
     def __str__(self) -> str:
         languages = self._languages or ("en",)
@@ -51,9 +71,7 @@ class RocError(ValueError):
             return message
         return f"{message}\n{_words.Words(languages[0])(self._place.key, **self._place.values)}"
 
-    def _message(self, languages: _Sequence[str]) -> str:
-        if not self.code:
-            return super().__str__()
+    def _message(self, languages: _abc.Sequence[str]) -> str:
         return "\n".join(self._worded(_words.Words(language)) for language in languages)
 
     def _worded(self, words: _words.Words) -> str:
@@ -65,7 +83,7 @@ class RocError(ValueError):
 
     def _with_answers(self, words: _words.Words) -> str:
         """A sentence may quote its answers itself; those under ``answers`` are listed below it."""
-        listed = _answers.answers_in({"answers": self.values.get("answers")})
+        listed = _answers_in([self.values.get("answers")])
         lines = (words("question.offer", meaning=one.meaning, line=str(one)) for one in listed)
         return "\n".join([words(f"error.{self.code}", **self.values), *lines])
 

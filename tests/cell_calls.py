@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter import roc
+from clinroc_jupyter._analysis.call import DEFAULTS
+from clinroc_jupyter._cell import recipe
 from clinroc_jupyter._magic.call import bind
 from clinroc_jupyter._magic.cell import split
 from clinroc_jupyter._models.model import Model
@@ -15,6 +17,10 @@ def call(text, **namespace):
     first, _, body = text.partition("\n")
     magic, _, line = first.partition(" ")
     return bind(split(line, body if magic == "%%roc" else None, namespace), namespace)
+
+
+def describe(given, namespace):
+    return recipe.describe(given, namespace, DEFAULTS)
 
 
 def frame(*columns, y=(0, 1, 0, 1, 0, 1)):

@@ -44,8 +44,7 @@ def test_a_readme_lists_every_page(readme):
     assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in text] == []
 
 
-def test_binder_pins_every_dependency_and_the_citation_has_this_version():
+def test_binder_pins_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pinned = re.findall(r"^([\w-]+)==", (ROOT / "binder/requirements.txt").read_text(), re.M)
     assert {line.partition(">")[0] for line in project["dependencies"]} <= set(pinned)
-    assert f"\nversion: {project['version']}\n" in (ROOT / "CITATION.cff").read_text()

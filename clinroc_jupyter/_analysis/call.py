@@ -112,8 +112,13 @@ def roc(
         request = Request.of(given)
         study = Study.of(request)
         # The caller's variable names let the exported cell refer to the same objects.
-        recipe = recipe_of(given | {"language": request.language}, sys._getframe(1).f_globals)
+        namespace = sys._getframe(1).f_globals
+        columns = prepared.given.columns if (prepared := study.sample.prepared) else ()
+        recipe = recipe_of(given | {"language": request.language}, namespace, DEFAULTS, columns)
     return Analysis(study, recipe)
+
+
+DEFAULTS: Mapping[str, Any] = roc.__kwdefaults__ or {}
 
 
 def _names_in(given: Mapping[str, Any]) -> Iterator[object]:

@@ -31,7 +31,7 @@ Offer = Callable[[Span, Context], Choices]
 
 @dataclass(frozen=True)
 class Option:
-    """How a value is read, written and completed, and the ``default`` that needs no line.
+    """How a value is read, written and completed. Its default is that of ``roc()``.
 
     ``target`` is what takes the value. ``by_variable`` tells the values that a cell cannot spell,
     and names by their variable. ``mistaken`` are the words that users of other programs, and
@@ -41,20 +41,10 @@ class Option:
     read: Reader
     write: Writer
     offer: Offer
-    default: object = None
     target: Literal["file", "data", "roc", "model", "cell"] = "roc"
     by_variable: Callable[[Any], bool] | None = None
     mistaken: tuple[str, ...] = ()
     join: Callable[[Any, Any], Any] | None = None
-
-    def is_default(self, value: Any) -> bool:
-        if value is None:
-            return True
-        if isinstance(value, bool | np.bool_):
-            return not value and self.default in ((), False)
-        if np.isscalar(value):
-            return self.default != () and bool(value == self.default)
-        return hasattr(value, "__len__") and len(value) == 0
 
 
 def _words(*words: str) -> Offer:
@@ -71,8 +61,7 @@ def _text(offer: Offer, **others: Any) -> Option:
 
 
 def _word(*choices: str, **others: Any) -> Option:
-    """One of some words, by default the first."""
-    return _plain(amounts.word, str, _words(*choices), default=choices[0], **others)
+    return _plain(amounts.word, str, _words(*choices), **others)
 
 
 def _number(read: Callable[[Span], Any], *examples: str, **others: Any) -> Option:
@@ -84,7 +73,7 @@ def _labels(**others: Any) -> Option:
 
 
 def _curves(**others: Any) -> Option:
-    return Option(names.curves, names.write_curves, names.offer_curves, default=(), **others)
+    return Option(names.curves, names.write_curves, names.offer_curves, **others)
 
 
 def _column(**others: Any) -> Option:
@@ -205,11 +194,10 @@ OPTIONS: Mapping[str, Option] = {
         names.validation,
         names.write_validation,
         names.offer_validation,
-        default=5,
         by_variable=names.is_splitter,
         mistaken=("folds", "kfold", "交叉验证"),
     ),
-    "fitted": Option(models.fitted, str, _TRUTHS, default=False, target="cell"),
+    "fitted": Option(models.fitted, str, _TRUTHS, target="cell"),
     "select": Option(
         models.select,
         models.write_select,
@@ -234,7 +222,6 @@ OPTIONS: Mapping[str, Option] = {
         cutoffs.read,
         cutoffs.write,
         cutoffs.offer,
-        default="youden",
         mistaken=("threshold", "cutpoint", "截断值", "阈值"),
     ),
     "zones": Option(
@@ -243,14 +230,14 @@ OPTIONS: Mapping[str, Option] = {
     "cost": _number(amounts.cost),
     "prevalence": _number(amounts.share, mistaken=("患病率",)),
     "exploratory": Option(
-        cutoffs.exploratory, cutoffs.write_exploratory, cutoffs.offer_exploratory, default=False
+        cutoffs.exploratory, cutoffs.write_exploratory, cutoffs.offer_exploratory
     ),
     "partial": _text(_words("specificity >= 0.80", "sensitivity >= 0.80")),
     "ci": _word("auto", "delong", "bootstrap", "bca"),
-    "level": _number(amounts.level, "95%", "90%", "99%", default=0.95),
+    "level": _number(amounts.level, "95%", "90%", "99%"),
     "alternative": _word(*ALTERNATIVES),
-    "resamples": _number(amounts.whole, default=2000, mistaken=("bootstrap", "n_boot", "boot")),
-    "seed": _number(amounts.whole, default=0, mistaken=("random_state", "随机种子")),
+    "resamples": _number(amounts.whole, mistaken=("bootstrap", "n_boot", "boot")),
+    "seed": _number(amounts.whole, mistaken=("random_state", "随机种子")),
     "show": Option(show.read, show.write, show.offer, target="cell", mistaken=("plot", "显示")),
     "language": _word(*LANGUAGES, mistaken=("lang", "语言")),
     "into": _plain(amounts.identifier, str, _words(), target="cell"),

@@ -59,13 +59,13 @@ class Names:
             self._folded.setdefault(fold(name), []).append(name)
         self._sorted = sorted(self._folded)
         # Normalising a long run of combining marks takes quadratic time.
-        self._longest = 4 * max(map(len, self._sorted), default=0) + 100
+        self.longest = 4 * max(map(len, self._sorted), default=0) + 100
 
     def matching(self, text: str) -> list[str]:
         """The name that is exactly this, or else those equal to it but for case and width."""
         if text in self.all:
             return [text]
-        return self._folded.get(fold(text), []) if len(text) <= self._longest else []
+        return self._folded.get(fold(text), []) if len(text) <= self.longest else []
 
     def at(self, span: Span, start: int, stops: re.Pattern[str]) -> list[Token]:
         """Every name that begins here and ends before one of ``stops`` or the end of the span."""
@@ -88,8 +88,13 @@ class Names:
         """The names that the whole span may be, quoted or not."""
         return [token.value for token in self.at(span, 0, _NOWHERE)]
 
+    def named(self, text: str) -> str | None:
+        """The one name that this text is, quoted or not."""
+        names = self.whole(Span.of(0, text)) if text else []
+        return names[0] if len(names) == 1 else None
+
     def _begins(self, text: str) -> bool:
-        if len(text) > self._longest:
+        if len(text) > self.longest:
             return False
         key = fold(text)
         index = bisect_left(self._sorted, key)

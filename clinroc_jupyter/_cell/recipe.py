@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from pathlib import PureWindowsPath
 from typing import Any
@@ -23,7 +24,6 @@ from clinroc_jupyter._syntax.quoting import quote
 from clinroc_jupyter._text.languages import language_named
 from clinroc_jupyter._text.words import Words
 
-_ALWAYS_WRITTEN = ("seed", "resamples")
 _LINE_WIDTH = 80
 
 
@@ -32,14 +32,17 @@ class Recipe:
     """A cell in parts. ``stand_ins`` are the variables that the reader has yet to define.
 
     An option that takes several lines has line breaks in its text. ``abridged`` says that the
-    cell lacks something that it needs to run; see ``shareable``.
+    cell lacks something that it needs to run; see ``shareable``. ``defaults`` are the keywords of
+    ``roc()``, which need no line unless they are ``spelled_out``.
     """
 
+    defaults: Mapping[str, Any]
     header: str = ""
     formulas: tuple[str, ...] = ()
     options: tuple[tuple[str, str], ...] = ()
     stand_ins: tuple[str, ...] = ()
     abridged: bool = False
+    spelled_out: tuple[str, ...] = ()
 
     def shareable(self, withholding: Withholding | None) -> "Recipe":
         """Without the values of identifiers and the data's folder, for a paper or a notebook."""
@@ -65,10 +68,12 @@ class Recipe:
         """The cell, with these options replaced. None or the default removes an option's line."""
         options = dict(self.options)
         for key, value in changes.items():
-            if value is None or (OPTIONS[key].is_default(value) and key not in _ALWAYS_WRITTEN):
+            if _is_default(key, value, self.defaults):
                 options.pop(key, None)
             else:
                 options[key] = OPTIONS[key].write(value)
+        for key in self.spelled_out:
+            options.setdefault(key, OPTIONS[key].write(self.defaults[key]))
         lines = [f"%%roc {self.header}".rstrip()]
         words = Words(language_named(options.get("language")) or "en")
         if self.abridged:
@@ -81,6 +86,16 @@ class Recipe:
         return "\n".join(lines)
 
 
+def _is_default(key: str, value: Any, defaults: Mapping[str, Any]) -> bool:
+    # English is what is spoken when no language is asked for.
+    default = "en" if key == "language" else defaults.get(key)
+    if isinstance(value, bool | np.bool_):
+        return not value and default in ((), False)
+    if np.isscalar(value):
+        return default != () and bool(value == default)
+    return value is None or (hasattr(value, "__len__") and len(value) == 0)
+
+
 def _without_folder(header: str) -> str:
     mark = header[0] if len(header) > 1 and quoting.plain(header[0]) in quoting.QUOTES else ""
     path = header[1:-1] if mark else header
@@ -89,31 +104,40 @@ def _without_folder(header: str) -> str:
     return header if name == path else f"{mark}{name}{header[-1] if mark else ''}"
 
 
-def describe(arguments: Mapping[str, Any], namespace: Mapping[str, Any]) -> Recipe:
-    """The recipe of a call of ``roc()``, whose objects are looked for in ``namespace``."""
+def describe(
+    arguments: Mapping[str, Any],
+    namespace: Mapping[str, Any],
+    defaults: Mapping[str, Any],
+    in_file: Iterable[Any] = (),
+) -> Recipe:
+    """The recipe of a call of ``roc()``, whose objects are looked for in ``namespace``.
+
+    ``in_file`` are the columns, where the data are a file.
+    """
     data = arguments.get("data")
     if isinstance(data, Data):
         arguments = {**arguments, **_data_options(data)}
         data = data.source
     writer = _Writer(namespace, data, timed=arguments.get("time") is not None)
+    columns = set(map(str, [*getattr(data, "columns", in_file), *(arguments.get("define") or ())]))
+    writer.column = partial(vocabulary.spell_term, columns=columns)
     header = writer.header()
     scores = _named_scores(arguments["scores"], data)
     one_a_line = arguments.get("classes") is not None
 
     formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
-    columns = [*getattr(data, "columns", ()), *(arguments.get("define") or ())]
-    if vocabulary.could_misread("\n".join(formulas), map(str, columns)):
+    if vocabulary.could_misread("\n".join(formulas), columns):
         writer.column = writer.outcome_column = quote
         formulas = writer.formulas(arguments["outcome"], scores, one_a_line=one_a_line)
 
     options = _model_options(scores)
     for key, value in arguments.items():
-        if key in OPTIONS and not OPTIONS[key].is_default(value):
+        if key in OPTIONS and not _is_default(key, value, defaults):
             options[key] = writer.option(key, value)
     for key in ("lower", "probability"):
         if options.get(key) == "all" and "all" in scores:
             options[key] = OPTIONS[key].write(list(scores))
-    return Recipe(header, formulas, tuple(options.items()), tuple(writer.stand_ins))
+    return Recipe(defaults, header, formulas, tuple(options.items()), tuple(writer.stand_ins))
 
 
 def _data_options(data: Data) -> dict[str, Any]:

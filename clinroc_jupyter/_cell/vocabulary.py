@@ -1,11 +1,12 @@
 """The words of the cell language, and how a formula spells a column's name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._models.model import BUILT_IN
 from clinroc_jupyter._syntax.quoting import must_quote, plain, quote
+from clinroc_jupyter._syntax.terms import call_of
 
 TRUTHS = {"true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
 PLANNING = "sample size"  # the first line of a cell that plans a study
@@ -14,10 +15,6 @@ NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|
 RULES = {"parallel": "parallel", "serial": "serial", "并联": "parallel", "串联": "serial"}
 # What makes one score of several columns.
 GATHERED = ("readers", "risks")
-# The functions of one column that a formula takes for a curve, and inside a model.
-CURVE_FUNCTIONS = ("log", "log2", "log10", "ln", "sqrt")
-PREDICTOR_FUNCTIONS = ("log", "ln", "spline")
-FUNCTION = re.compile(rf"({'|'.join(CURVE_FUNCTIONS)}|spline)\((.+?)(?:, ?[0-9]{{1,2}})?\)", re.S)
 _SEPARATOR = re.compile(
     rf"[,+~]|\sas(?:\s|$)|^(?i:fitted|{'|'.join([*BUILT_IN, *RULES, *GATHERED])})\s*\("
 )
@@ -25,12 +22,21 @@ _SEPARATOR = re.compile(
 
 def spell_column(name: str) -> str:
     """A name in a formula, quoted if it holds any of a formula's punctuation."""
-    call = FUNCTION.fullmatch(name)
-    if call and call[1] == "spline" and spell_column(call[2]) == call[2]:
-        return name
     text = plain(name)
     unbalanced = text.count("(") != text.count(")")
     return quote(name) if must_quote(name) or unbalanced or _SEPARATOR.search(text) else name
+
+
+def spell_term(name: str, columns: Collection[str]) -> str:
+    """A column or a function of one.
+
+    Bare, a call is respelt and must be of a column; in backticks it goes to ``roc()`` as it is.
+    """
+    call = call_of(name, None, lambda text: text if text in columns else None)
+    if call is None:
+        return spell_column(name)
+    bare = call.known and str(call) == name and spell_column(call.column) == call.column
+    return name if bare else quote(name)
 
 
 def spell_outcome(name: str) -> str:

@@ -10,7 +10,7 @@ from clinroc_jupyter._columns.cells import Cells, is_missing, is_no_number
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.written import Written
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._text.answers import Answer, confirmed, recode, unknown
+from clinroc_jupyter._syntax.answers import Answer, confirmed, recode, unknown
 
 _NINES = [10.0**digits - 1 for digits in range(1, 10)]
 _NEAR_NINES = [88, 98, 888, 997, 998, 8888, 9998, 99.9, 99.99, 999.9, 999.99, 9999.9]

@@ -5,7 +5,7 @@ from typing import Any
 
 from clinroc_jupyter._columns.cells import SPACES, Cells, is_missing, is_no_number
 from clinroc_jupyter._columns.labels import aliases_of, label_key, plain_label
-from clinroc_jupyter._text.answers import unknown
+from clinroc_jupyter._syntax.answers import unknown
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 

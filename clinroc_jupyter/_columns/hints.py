@@ -9,7 +9,7 @@ from clinroc_jupyter._columns.labels import label_key, plain_label
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import facts_of
 from clinroc_jupyter._columns.written import Written
-from clinroc_jupyter._text.answers import Answer, unknown
+from clinroc_jupyter._syntax.answers import Answer, unknown
 from clinroc_jupyter._text.words import Phrase, quoted
 
 # Lowest first. Words joined by | are one step, so two of them in a column have no known order.

@@ -23,7 +23,7 @@ from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import RowFinding, facts_of, recounted, row_numbers, shown
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._text.answers import confirmed, recode
+from clinroc_jupyter._syntax.answers import confirmed, recode
 from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 

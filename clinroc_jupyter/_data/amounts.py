@@ -13,16 +13,8 @@ import numpy as np
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._columns.written import written
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._syntax.terms import COMPUTED
 
-FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
-    "log": np.log,
-    "ln": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "sqrt": np.sqrt,
-    "exp": np.exp,
-    "abs": np.abs,
-}
 _OPERATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": np.add,
     "-": np.subtract,
@@ -91,7 +83,7 @@ def _result(value: Floats, low: Floats, high: Floats, missing: Bools) -> Amounts
 def applied(function: str, to: Amounts) -> Amounts:
     if function == "-":
         return Amounts(-to.value, -to.high, -to.low, to.computed)
-    value, low, high = map(FUNCTIONS[function], (to.value, to.low, to.high))
+    value, low, high = map(COMPUTED[function], (to.value, to.low, to.high))
     if function == "abs":
         low, high = np.where(to.spans_zero(), 0, np.minimum(low, high)), np.maximum(low, high)
     return _result(value, low, high, to.missing)

@@ -11,7 +11,7 @@ import pandas as pd
 from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import Labels, label_key
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._text.answers import confirmed, unknown
+from clinroc_jupyter._syntax.answers import confirmed, unknown
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 

@@ -14,7 +14,7 @@ from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.written import narrow
 from clinroc_jupyter._stats.results import Bools, Floats
-from clinroc_jupyter._text.answers import Answer, confirmed, recode, unknown
+from clinroc_jupyter._syntax.answers import Answer, confirmed, recode, unknown
 from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 

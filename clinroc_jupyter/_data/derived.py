@@ -57,7 +57,7 @@ def derive(
 def _cells(amounts: Amounts, formula: Node) -> Any:
     if formula.kind == "date":
         if (amounts.value < _CALENDAR[0]).any() or (amounts.value > _CALENDAR[1]).any():
-            raise formula.place.mark(RocError("date_arithmetic", text=formula.place.text))
+            raise formula.place.point(RocError("date_arithmetic", text=formula.place.text))
         return pd.to_datetime(np.round(amounts.value), unit="s").array
     if formula.kind == "truth" and not amounts.missing.any():
         return amounts.value.astype(np.int64)

@@ -117,7 +117,7 @@ class Evaluation:
     def _column(self, node: ColumnValue) -> Amounts:
         key = node.key, node.kind == "date"
         if key not in self._read:
-            with node.place.pointing():
+            with node.place.blamed():
                 self._read[key] = self._amounts(node)
         return self._read[key]
 
@@ -175,7 +175,7 @@ class Evaluation:
                 continue
             assert isinstance(part, ColumnValue)
             cells = self.cells(part)
-            with part.place.pointing():
+            with part.place.blamed():
                 column_labels = labels(cells, part.name)
                 keys = list(map(label_key, column_labels.labels))
                 # In new rows, "M" for "male" would silently count as not male.
@@ -193,7 +193,7 @@ class Evaluation:
 
 def _checked_truth(node: Node, amounts: Amounts) -> Floats:
     if not np.isin(amounts.value[~amounts.missing], (0, 1)).all() or amounts.at_limit.any():
-        raise node.place.mark(RocError("not_a_condition", text=node.place.text))
+        raise node.place.point(RocError("not_a_condition", text=node.place.text))
     return amounts.value
 
 

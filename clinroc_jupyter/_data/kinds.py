@@ -20,7 +20,7 @@ from clinroc_jupyter._data.tree import (
     Word,
     bare,
 )
-from clinroc_jupyter._syntax.place import Place
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
@@ -29,12 +29,12 @@ _EQUALITIES = ("=", "!=")
 _EXACT = 10**15
 
 
-def date(moment: Moment, place: Place) -> Constant:
+def date(moment: Moment, place: Span) -> Constant:
     texts = [date_text(value) for value in moment.readings]
     if not texts:
-        raise place.mark(RocError("not_a_date", text=place.text))
+        raise place.point(RocError("not_a_date", text=place.text))
     if len(texts) > 1:
-        raise place.mark(RocError("ambiguous_date", text=place.text, dates=texts))
+        raise place.point(RocError("ambiguous_date", text=place.text, dates=texts))
     return Constant(moment.readings[0], texts[0], place=place, kind="date")
 
 
@@ -43,9 +43,9 @@ def number(node: Node) -> Node:
     if isinstance(inner := bare(node), Constant) and inner.percent:
         raise _percent_in_doubt(inner)
     if node.kind == "date":
-        raise node.place.mark(RocError("date_arithmetic", text=node.place.text))
+        raise node.place.point(RocError("date_arithmetic", text=node.place.text))
     if node.kind in ("label", "grade"):
-        raise node.place.mark(RocError("label_arithmetic", text=node.place.text))
+        raise node.place.point(RocError("label_arithmetic", text=node.place.text))
     return node
 
 
@@ -53,7 +53,7 @@ def condition(node: Node) -> Node:
     """The node, which has to be true or false. A column of numbers is checked when it is read."""
     if node.kind == "truth" or (node.kind == "number" and isinstance(bare(node), ColumnValue)):
         return node
-    raise node.place.mark(RocError("not_a_condition", text=node.place.text))
+    raise node.place.point(RocError("not_a_condition", text=node.place.text))
 
 
 def product(parts: list[Node], signs: list[str]) -> Node:
@@ -80,7 +80,7 @@ def total(parts: list[Node], signs: list[str], sheet: Sheet) -> Node:
         if kind == "date" and sign == "-" and (part := _as_date(part, sheet)).kind == "date":
             parts[index], kind, days = part, "number", 1.0
         elif number(part).days not in (None, 1.0) and kind == "date":
-            raise part.place.mark(RocError("date_arithmetic", text=part.place.text))
+            raise part.place.point(RocError("date_arithmetic", text=part.place.text))
         elif not isinstance(part, Constant) and part.days != days:
             days = None
     place = parts[0].place.to(parts[-1].place)
@@ -111,17 +111,17 @@ def is_label(text: str, column: ColumnValue, sheet: Sheet) -> bool:
     return column.kind != "date" and key in sheet.label_keys(column)
 
 
-def check_single_label(place: Place, column: ColumnValue, sheet: Sheet) -> None:
+def check_single_label(place: Span, column: ColumnValue, sheet: Sheet) -> None:
     """Refuse ``centre = A, B`` and ``CRP != NA``, which read well but are no labels."""
     if sheet.has(place.text):
         return
     if is_missing(place.text) and place.text[0].isalpha():
-        raise place.mark(RocError("missing_in_condition", text=place.text))
+        raise place.point(RocError("missing_in_condition", text=place.text))
     listed = [text.strip() for text in re.split("[,，、]", place.text)]
     if len(listed) > 1 and all(is_label(text, column, sheet) for text in listed):
         either = " or ".join(f"{column.place.text} = {text}" for text in listed)
         neither = " and ".join(f"{column.place.text} != {text}" for text in listed)
-        raise place.mark(RocError("several_labels_compared", either=either, neither=neither))
+        raise place.point(RocError("several_labels_compared", either=either, neither=neither))
 
 
 def comparison(left: Node, sign: str, right: Node, sheet: Sheet) -> Node:
@@ -139,14 +139,14 @@ def comparison(left: Node, sign: str, right: Node, sheet: Sheet) -> Node:
         return Relation(sign, place=place, kind="truth", parts=tuple(sides))
     if "date" in kinds:
         odd = next(side for side in sides if side.kind != "date")
-        raise odd.place.mark(RocError("not_a_date", text=odd.place.text))
+        raise odd.place.point(RocError("not_a_date", text=odd.place.text))
     named = all(isinstance(side, ColumnValue | Word) for side in sides)
     if named and sign in _EQUALITIES and all(c.key in sheet.frame.columns for c in columns):
         known = frozenset[object]().union(*map(sheet.label_keys, columns))
         return Sameness(sign, known, place=place, kind="truth", parts=tuple(sides))
     if named and (unordered := [column for column in columns if column.kind == "label"]):
         raise _unordered(unordered[0], sheet)
-    raise place.mark(RocError("not_comparable", left=left.place.text, right=right.place.text))
+    raise place.point(RocError("not_comparable", left=left.place.text, right=right.place.text))
 
 
 def _beside(node: Node, other: Node, sign: str, sheet: Sheet) -> Node:
@@ -191,8 +191,8 @@ def _label(node: Constant | Word, column: ColumnValue, sign: str, sheet: Sheet) 
     labels = sheet.labels(column)
     if column.kind == "grade" and not sheet.withholding.identifier(column.key):
         about = {"name": column.name, "typed": node.text, "grades": some(column.grades)}
-        raise node.place.mark(RocError("not_a_grade", **about))
-    with node.place.pointing():
+        raise node.place.point(RocError("not_a_grade", **about))
+    with node.place.blamed():
         return Word(str(labels.labels[labels.find(node.text)]), place=node.place, kind="label")
 
 
@@ -201,7 +201,7 @@ def _unordered(column: ColumnValue, sheet: Sheet) -> RocError:
     hint = Phrase("cure.correct")
     if not sheet.withholding.identifier(column.key):
         hint = cure(cells, [written(cell) for cell in cells.distinct], column.name)
-    return column.place.mark(RocError("labels_have_no_order", name=column.name, cure=hint))
+    return column.place.point(RocError("labels_have_no_order", name=column.name, cure=hint))
 
 
 def _on_scale(node: Constant, other: Node, sheet: Sheet) -> Node:
@@ -218,7 +218,7 @@ def _on_scale(node: Constant, other: Node, sheet: Sheet) -> Node:
                 "column": other.name,
                 "fraction": f"{node.value / 100:.12g}",
             }
-            raise node.place.mark(RocError("percent_sign_needed", **about))
+            raise node.place.point(RocError("percent_sign_needed", **about))
         return node
     if unit is None and sheet.within_one(other):
         if 0 < abs(node.value) <= 1:
@@ -229,4 +229,4 @@ def _on_scale(node: Constant, other: Node, sheet: Sheet) -> Node:
 
 def _percent_in_doubt(node: Constant) -> RocError:
     about = {"whole": f"{node.value:.12g}", "fraction": f"{node.value / 100:.12g}"}
-    return node.place.mark(RocError("percent_in_expression", text=node.place.text, **about))
+    return node.place.point(RocError("percent_in_expression", text=node.place.text, **about))

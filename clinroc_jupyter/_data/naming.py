@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from clinroc_jupyter._columns.labels import label_key
+from clinroc_jupyter._syntax.terms import call_of
 
 _BRACKET = re.compile(r"(.*?\S)\s*[(（\[【]((?:[^()（）\[\]【】]|\([^()]*\))+)[)）\]】]\s*", re.S)
-_FUNCTION = re.compile(r"(log|log2|log10|ln|sqrt)\((.+)\)", re.S)
-# The bracket is part of these names.
-_WHOLE = re.compile(r"(?:^|\W)(?:log|log2|log10|ln|lg|sqrt|spline|lp|apo)$|脂蛋白$", re.I)
+# The bracket is part of these names, as in Lp(a) and HBV DNA log (IU/mL).
+_WHOLE = re.compile(r"(?:^|\W)(?:log\d*|l[gnp]|apo)$|脂蛋白$", re.I)
 _UNIT = re.compile(
     r".*[/／](?:[mdμµu]?l|m[2²³]|cm[2²³]?|mm[3³]|kg|g|mol|min|s|h|hpf?|分|分钟)|[%％‰℃]|°c"
     r"|[kmμµnp]?g|[cmμµn]?m[2²3³]?|[mf]l|mmhg|cmh2o|kpa|hu|bpm|m?s|min|h|d"
@@ -22,7 +22,7 @@ _UNIT = re.compile(
 def split_unit(name: str) -> tuple[str, str]:
     """``CRP (mg/L)`` as ``CRP`` and ``mg/L``. The unit is empty if no bracket ends the name."""
     parts = _BRACKET.fullmatch(name)
-    if not parts or _WHOLE.search(parts[1]):
+    if not parts or _WHOLE.search(parts[1]) or call_of(name):
         return name, ""
     return parts[1], parts[2].strip()
 
@@ -56,8 +56,10 @@ class Naming:
         """For an axis or a table: with the unit."""
         if column in self.names:
             return self.names[column]
-        call = _FUNCTION.fullmatch(column)
-        return f"{call[1]}({self.name(call[2])})" if call and call[2] in self.names else column
+        call = call_of(column, "marker")
+        if call and call.column in self.names:
+            return f"{call.function}({self.name(call.column)})"
+        return column
 
     def label(self, column: str, code: object) -> str:
         return self.labels.get(column, {}).get(label_key(code), str(code))

@@ -15,7 +15,6 @@ from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.rounding import equalised
 from clinroc_jupyter._data import kinds
-from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.codes import about, as_categories, by_column, printed_labels
 from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._data.derived import derive
@@ -30,12 +29,13 @@ from clinroc_jupyter._data.unknown import blank
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import read_table, tidy
 from clinroc_jupyter._stats.results import Bools, Ints
+from clinroc_jupyter._syntax.quoting import quote
+from clinroc_jupyter._syntax.terms import call_of
 from clinroc_jupyter._text.words import Finding, Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
 
 MOST_DEFINITIONS = 200
 _ROUNDING = 1e-12
-_CALL = re.compile(rf"\s*({'|'.join(FUNCTIONS)})\s*[(（](.+)[)）]\s*", re.I | re.S | re.A)
 
 Selection = tuple[Bools, list[Exclusion], list[Finding], list[Doubt]]
 
@@ -122,12 +122,12 @@ def transformed(prepared: Prepared, typed: str) -> Prepared | None:
     """With a column for a marker typed as ``log(x)``; None if it is no such call, or a column."""
     frame = prepared.frame
     sheet = Sheet(frame, prepared.naming, None, (), prepared.withholding)
-    if not (call := _CALL.fullmatch(typed)) or sheet.has(typed):
+    call = call_of(typed, "marker", lambda text: text if sheet.has(text) else None)
+    if call is None:
         return None
     # A real name may be a number, or hold a bracket or a quote.
-    inner = call[2].strip().replace("\\", "\\u005c").replace("`", "\\u0060")
-    awkward = sheet.has(call[2]) and re.search(r"^[\d.]+$|[()（）`]", call[2])
-    expression = f"{call[1]}(`{inner}`)" if awkward else typed
+    awkward = call.known and re.search(r"^[\d.]+$|[()（）`\"']", call.column)
+    expression = f"{call.function}({quote(call.column)})" if awkward else typed
     formula, findings = read(expression, sheet, "scores")
     prepared.withholding.define(typed, formula)
     table, definitions = frame.copy(deep=False), list(prepared.definitions)
@@ -198,7 +198,7 @@ def _defined_names(data: Data, frame: pd.DataFrame) -> dict[str, str]:
 
 
 def _naming(data: Data, frame: pd.DataFrame, columns: list[Hashable]) -> Naming:
-    every = [*columns, *(typed for typed in data.names or {} if _CALL.fullmatch(str(typed)))]
+    every = [*columns, *(typed for typed in data.names or {} if call_of(str(typed), "marker"))]
     given = by_column(data.names, dict.fromkeys(every), "names")
     printed = {}
     for key, codes in by_column(data.labels, columns, "labels").items():

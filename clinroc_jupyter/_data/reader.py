@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from clinroc_jupyter._data import kinds
-from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.dates import moment, typed_date
 from clinroc_jupyter._data.scanner import AND, COMPARISON, NUMBER, OR, WORD, Scanner
 from clinroc_jupyter._data.sheet import Sheet
@@ -23,7 +23,8 @@ from clinroc_jupyter._data.tree import (
     Word,
     bare,
 )
-from clinroc_jupyter._syntax.place import Place
+from clinroc_jupyter._syntax.spans import Span
+from clinroc_jupyter._syntax.terms import COMPUTED
 from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
@@ -42,18 +43,17 @@ _LONGEST_LABEL = 200
 
 
 def read(expression: str, sheet: Sheet, option: str, name: str = "") -> tuple[Node, list[Finding]]:
-    whole = Place(option, name, expression, 0, len(expression))
+    withheld = partial(tuple, sheet.withholding.stretches(expression[: 2 * LONGEST]))
+    whole = Span(expression, 0, len(expression), option=option, name=name, withheld=withheld)
     if len(expression) > LONGEST:
         error = RocError("expression_too_long", length=len(expression), limit=LONGEST)
-        withheld = sheet.withholding.stretches(expression[: 2 * LONGEST])
-        raise replace(whole, start=LONGEST, withheld=withheld).mark(error)
-    whole = replace(whole, withheld=sheet.withholding.stretches(expression))
+        raise replace(whole, start=LONGEST).point(error)
     reader = _Reader(Scanner(whole), sheet)
     node = reader.either()
     if not reader.scanner.done:
         raise reader.scanner.unexpected()
     if not node.columns():
-        raise node.place.mark(RocError("expression_without_column"))
+        raise node.place.point(RocError("expression_without_column"))
     return node, reader.findings
 
 
@@ -106,7 +106,7 @@ class _Reader:
         column = self._last_compared
         if column and kinds.is_label(node.text, column, self.sheet):
             error = RocError("label_without_column", text=node.text, column=column.place.text)
-            raise node.place.mark(error)
+            raise node.place.point(error)
         return self.sheet.column(node.text, node.place)
 
     def _side(self, other: Node | None) -> Node:
@@ -144,7 +144,7 @@ class _Reader:
         sides = [side for side in scanner.sides() if len(side.text) <= _LONGEST_LABEL]
         fitting = [side for side in sides if kinds.is_label(side.text, column, self.sheet)]
         if fitting and self.sheet.has(fitting[-1].text):
-            raise fitting[-1].mark(
+            raise fitting[-1].point(
                 RocError("label_or_column", text=fitting[-1].text, column=column.name)
             )
         if not fitting and sides:
@@ -202,7 +202,7 @@ class _Reader:
     def _value(self) -> Node:
         scanner = self.scanner
         end, call = self._column_end(scanner.at), scanner.sees(_CALL)
-        if call and call[1].lower() in FUNCTIONS and end <= call.end():
+        if call and call[1].lower() in COMPUTED and end <= call.end():
             return self._bracket(call[1].lower(), scanner.advance(call.end()))
         dated = typed_date(scanner.text, scanner.at)
         if dated and dated.end() > end:
@@ -224,10 +224,10 @@ class _Reader:
         # The whole of a misspelt CA19-8, for the message.
         place = scanner.advance((scanner.sees(_NUMBERED) or word).end())
         if call and not any(key.startswith(f"{call[1].lower()}(") for key in self.sheet.spellings):
-            raise place.mark(RocError("unknown_function", typed=call[1], functions=list(FUNCTIONS)))
+            raise place.point(RocError("unknown_function", typed=call[1], functions=list(COMPUTED)))
         return self.sheet.column(place.text, place)
 
-    def _quoted(self, text: str, place: Place) -> Node:
+    def _quoted(self, text: str, place: Span) -> Node:
         dated = None if self.sheet.has(text) else typed_date(text)
         if dated and dated.end() == len(text):
             return kinds.date(moment(dated), place)
@@ -237,19 +237,19 @@ class _Reader:
         place = self.scanner.advance(match.end())
         if also_column:
             other = f"{match[1]}{'0' if '.' in match[1] else '.0'}{match[2] or ''}{match[3] or ''}"
-            raise place.mark(RocError("number_or_column", text=place.text, number=other))
+            raise place.point(RocError("number_or_column", text=place.text, number=other))
         value = float(match[1] + (match[2] or ""))
         if math.isinf(value):
-            raise place.mark(RocError("expression_unexpected", text=place.text))
+            raise place.point(RocError("expression_unexpected", text=place.text))
         return Constant(value, match[0], bool(match[3]), place=place)
 
-    def _bracket(self, function: str, start: Place) -> Node:
+    def _bracket(self, function: str, start: Span) -> Node:
         opening = self.scanner.advance(self.scanner.at + 1)
         with self._nested(opening):
             inner = self.either()
         closing = self.scanner.take(_CLOSE)
         if not closing and self.scanner.done:
-            raise opening.mark(RocError("expression_unclosed_bracket"))
+            raise opening.point(RocError("expression_unclosed_bracket"))
         if not closing:
             raise self.scanner.unexpected()
         place = start.to(closing[1])
@@ -259,10 +259,10 @@ class _Reader:
         return FunctionCall(function, place=place, parts=(kinds.number(inner),), days=days)
 
     @contextmanager
-    def _nested(self, place: Place) -> Iterator[None]:
+    def _nested(self, place: Span) -> Iterator[None]:
         self._depth += 1
         if self._depth > DEEPEST:
-            raise place.mark(RocError("expression_too_deep", limit=DEEPEST))
+            raise place.point(RocError("expression_too_deep", limit=DEEPEST))
         yield
         self._depth -= 1
 
@@ -272,14 +272,14 @@ class _Reader:
     def _column(self, end: int) -> ColumnValue:
         """The longest name wins, unless the text can be cut into real names in another way."""
         scanner, start = self.scanner, self.scanner.at
-        typed = scanner.whole.expression
+        typed = scanner.whole.line
         for sign in _OPERATOR.finditer(scanner.text, start + 1, end - 1):
             if not self.sheet.has(typed[start : sign.start()]):
                 continue
             other_end = self._column_end(sign.end())
             if other_end > end:
                 names = [typed[start:end], typed[sign.end() : other_end].strip()]
-                raise scanner.ahead(other_end).mark(RocError("overlapping_names", names=names))
+                raise scanner.ahead(other_end).point(RocError("overlapping_names", names=names))
             if other_end == end:
                 apart = f"`{typed[start : sign.start()].strip()}` {sign[0]} "
                 about = {

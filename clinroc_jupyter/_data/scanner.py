@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._syntax.place import Place
+from clinroc_jupyter._syntax.quoting import unescape
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter.errors import RocError
 
 # One character for one, so that offsets stay those of what was typed.
@@ -21,7 +22,6 @@ WORD = re.compile(r"(?:(?!且|或|并且|而且)[^\s()+*/^<>=!≤≥≠&|,;`\"'�
 _SIDE_ENDS = re.compile(rf"\s*(?:$|\)|{AND.pattern}|{OR.pattern}|{COMPARISON.pattern})", re.I)
 _INSIDE_WORD = re.compile(r"(?<=\w)(?!且|或|并且|而且|[²³])\w|(?<=[0-9])\.[0-9]")
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _SPACE = re.compile(r"\s*")
 _SPARE = 8
 
@@ -34,9 +34,9 @@ def name_key(name: object) -> str:
 class Scanner:
     """``at`` is always on the first character of what comes next."""
 
-    def __init__(self, whole: Place) -> None:
+    def __init__(self, whole: Span) -> None:
         self.whole = whole
-        self.text = whole.expression.translate(_PLAIN)
+        self.text = whole.line.translate(_PLAIN)
         self.at = 0
         self.advance(0)
 
@@ -44,10 +44,10 @@ class Scanner:
     def done(self) -> bool:
         return self.at == len(self.text)
 
-    def ahead(self, end: int) -> Place:
+    def ahead(self, end: int) -> Span:
         return replace(self.whole, start=self.at, end=end)
 
-    def advance(self, end: int) -> Place:
+    def advance(self, end: int) -> Span:
         place, space = self.ahead(end), _SPACE.match(self.text, end)
         assert space is not None
         self.at = space.end()
@@ -56,23 +56,23 @@ class Scanner:
     def sees(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(self.text, self.at)
 
-    def take(self, pattern: re.Pattern[str]) -> tuple[str, Place] | None:
+    def take(self, pattern: re.Pattern[str]) -> tuple[str, Span] | None:
         match = self.sees(pattern)
         return (match[0], self.advance(match.end())) if match else None
 
-    def quoted(self) -> tuple[str, Place] | None:
+    def quoted(self) -> tuple[str, Span] | None:
         """The text between quotes, in which ``\\u0060`` stands for a character by its code."""
         if not self.text.startswith(("`", '"', "'"), self.at):
             return None
         taken = self.take(_QUOTED)
         if taken is None:
-            raise self.ahead(self.at + 1).mark(RocError("expression_unclosed_quote"))
-        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), taken[1].text[1:-1]), taken[1]
+            raise self.ahead(self.at + 1).point(RocError("expression_unclosed_quote"))
+        return unescape(taken[1].text[1:-1]), taken[1]
 
     def side_ends(self, at: int) -> bool:
         return bool(_SIDE_ENDS.match(self.text, at))
 
-    def sides(self) -> Iterator[Place]:
+    def sides(self) -> Iterator[Span]:
         """Each stretch from here that could be one side of a comparison, the shortest first."""
         for end in range(self.at + 1, len(self.text) + 1):
             if not self.text[end - 1].isspace() and self.side_ends(end):
@@ -85,13 +85,13 @@ class Scanner:
             whole_words = not self.text[end - 1].isspace() and not _INSIDE_WORD.match(
                 self.text, end
             )
-            if whole_words and known(name_key(self.whole.expression[start:end])):
+            if whole_words and known(name_key(self.whole.line[start:end])):
                 return end
         return 0
 
     def unexpected(self) -> RocError:
         if self.done:
-            return self.ahead(self.at).mark(RocError("expression_incomplete"))
+            return self.ahead(self.at).point(RocError("expression_incomplete"))
         word = self.sees(WORD)
         place = self.ahead(word.end() if word else self.at + 1)
-        return place.mark(RocError("expression_unexpected", text=place.text))
+        return place.point(RocError("expression_unexpected", text=place.text))

@@ -18,7 +18,7 @@ from clinroc_jupyter._data.scanner import name_key
 from clinroc_jupyter._data.times import DAYS, unit_in_name
 from clinroc_jupyter._data.tree import ColumnValue, Kind, Node, bare
 from clinroc_jupyter._data.withholding import Withholding
-from clinroc_jupyter._syntax.place import Place
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter.errors import RocError
 
 
@@ -67,8 +67,8 @@ class Sheet:
     def has(self, typed: str) -> bool:
         return name_key(typed) in self.spellings
 
-    def column(self, typed: str, place: Place) -> ColumnValue:
-        with place.pointing():
+    def column(self, typed: str, place: Span) -> ColumnValue:
+        with place.blamed():
             rivals = self.spellings.get(name_key(typed), [])
             key = rivals[0] if len(rivals) == 1 else find(typed, rivals or self.keys, "column")
             if key not in self._columns:
@@ -79,7 +79,7 @@ class Sheet:
         """A derived column has none."""
         if column.key not in self._labels:
             cells = self.frame.get(column.key, pd.Series(dtype=object))
-            with column.place.pointing():
+            with column.place.blamed():
                 known = labels(cells, column.name)
             gone = map(meaning, self._unknown.get(column.name, ()))
             self._labels[column.key] = replace(known, labels=(*known.labels, *gone))
@@ -113,7 +113,7 @@ class Sheet:
         cells = self.frame.get(column.key)
         return cells is not None and holds_dates(cells, column.name, serials=True)
 
-    def _described(self, key: Hashable, place: Place) -> ColumnValue:
+    def _described(self, key: Hashable, place: Span) -> ColumnValue:
         name = str(key)
         unit = unit_in_name(self._naming.full(name)) or unit_in_name(name)
         days = float(DAYS[unit]) if unit else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from clinroc_jupyter._data.naming import Naming
-from clinroc_jupyter._syntax.place import Place
+from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
 
 Kind = Literal["number", "truth", "date", "grade", "label"]
@@ -18,7 +18,7 @@ _PRINTED = {"<=": "≤", ">=": "≥", "!=": "≠", "*": "×", "-": "−", "log":
 class Node:
     """``days`` is the length in days of one unit, if this is a length of time in a known unit."""
 
-    place: Place
+    place: Span
     kind: Kind = "number"
     parts: tuple["Node", ...] = ()
     days: float | None = None
@@ -119,7 +119,7 @@ def lists_patients(node: Node, formulas: Mapping[str, Node]) -> bool:
     return bool(defined) and all(
         formula is not None
         and formula.kind == "truth"
-        and formula.place.withheld
+        and formula.place.withheld()
         and lists_patients(formula, formulas)
         for formula in defined
     )

@@ -17,7 +17,7 @@ from clinroc_jupyter._data.codes import by_column
 from clinroc_jupyter._data.data import EVERY_COLUMN
 from clinroc_jupyter._data.dates import cell_date
 from clinroc_jupyter._stats.results import Ints
-from clinroc_jupyter._text import answers as answer
+from clinroc_jupyter._syntax import answers as answer
 from clinroc_jupyter._text.words import Finding, quoted, some
 from clinroc_jupyter.errors import RocError
 

@@ -13,15 +13,15 @@ from clinroc_jupyter._columns.identifiers import (
     names_a_patient,
 )
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._data.amounts import FUNCTIONS
 from clinroc_jupyter._data.scanner import AND, COMPARISON, OR, WORD, Scanner, name_key
 from clinroc_jupyter._data.tree import ColumnValue, Node
-from clinroc_jupyter._syntax.place import Place, Stretch
+from clinroc_jupyter._syntax.spans import Span, Stretch
+from clinroc_jupyter._syntax.terms import OPENING
 from clinroc_jupyter._text.words import Finding
 
 _CONNECTIVE = re.compile(rf"{AND.pattern}|{OR.pattern}|;", re.I)
 _EQUALITY = re.compile(r"[!=]?=|<>|≠")
-_PUNCTUATION = re.compile(rf"[()]|(?:{'|'.join(FUNCTIONS)})\s*\(", re.I)
+_PUNCTUATION = re.compile(rf"[()]|{OPENING.pattern}", re.I)
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'")
 _ITEM = re.compile(r"[^,:、\s][^,:、]*")
 _SHORT_NUMBER = re.compile(r"[0-9.]{0,4}")
@@ -118,9 +118,6 @@ class Withholding:
                 withheld += self._known(text, values)
         return tuple(withheld)
 
-    def values_in(self, text: str, *, definitions: bool = False) -> list[str]:
-        return [text[start:end] for start, end in self.stretches(text, definitions=definitions)]
-
     def masked(self, text: str, *, definitions: bool = False) -> str:
         """The text with an ellipsis for each such value."""
         for start, end in reversed(self.stretches(text, definitions=definitions)):
@@ -146,7 +143,7 @@ class Withholding:
         """The columns, the comparisons and the other words between each two connectives."""
         spellings = self._spellings | {name_key(name): name for name in self._defined}
         longest = max(map(len, spellings), default=0)
-        scanner = Scanner(Place("", "", text, 0, len(text)))
+        scanner = Scanner(Span(text, 0, len(text), option="where"))
         columns: list[Hashable] = []
         signs: list[str] = []
         values: list[Stretch] = []

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Paragraph, Picture, Table
@@ -13,8 +12,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.shared.captions import has
-from clinroc_jupyter._topics.shared.software import versions
-from clinroc_jupyter._view.changes import cell_options, changed, shown
+from clinroc_jupyter._view.changes import changed, shown
 from clinroc_jupyter._view.curves import selecting
 from clinroc_jupyter._view.view import View
 
@@ -89,13 +87,6 @@ def figure(study: Study, view: View, style: Style, kind: str, label: str) -> Fig
     caption = contents.caption(restated, figure_view, drawn)
     text = Words(view.language)("report.numbered", label=label, caption=caption)
     return Figure(kind, drawn, style, text)
-
-
-def cell(study: Study, view: View, recipe: Recipe) -> str:
-    settings = study.sample.settings
-    options = cell_options(study, view) | {"seed": settings.seed, "resamples": settings.resamples}
-    used = ", ".join(" ".join(pair) for pair in versions(study).items())
-    return f"{recipe.cell(**options)}\n# {used}"
 
 
 def text(parts: Sequence[str]) -> bytes:

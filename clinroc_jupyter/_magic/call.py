@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from clinroc_jupyter._analysis.call import DEFAULTS
 from clinroc_jupyter._cell.context import Context, ScoreEntry
 from clinroc_jupyter._cell.options import OPTIONS, read, read_for
 from clinroc_jupyter._cell.recipe import Recipe
@@ -82,7 +83,7 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     if into in scope.used or into == python_name(cell.header.plain.lstrip("@")):
         raise given["into"][0].point(RocError("into_in_use", name=into))
     typed = tuple((key, "\n".join(span.text for span in spans)) for key, spans in given.items())
-    recipe = Recipe(cell.header.text, tuple(line.text for line in lines), typed)
+    recipe = Recipe(DEFAULTS, cell.header.text, tuple(line.text for line in lines), typed)
     view = cell_options.get("show", {})
     return Call(
         context.outcome, scores, keywords, view, into, recipe, given, places, scope.columns.all

@@ -30,13 +30,14 @@ from clinroc_jupyter._magic.table import read_keywords, source, table_of
 from clinroc_jupyter._models.model import BUILT_IN
 from clinroc_jupyter._syntax import quoting
 from clinroc_jupyter._syntax.spans import Span
+from clinroc_jupyter._syntax.terms import FUNCTIONS
 from clinroc_jupyter._topics.contents import PLOT_KINDS
 from clinroc_jupyter.errors import RocError
 
 _LARGEST_FILE = 20_000_000
 _LONGEST_FRAGMENT = 200
 _QUOTABLE = ("column", "label", "curve")
-_FUNCTIONS = ("log", "log2", "log10", "sqrt", "spline")
+
 _IN_PARTS = ("combination", "gathered")
 _CALLS = {"model", "function"}
 _BOUNDARY = re.compile(r"(?:[,+~(;=<>/*≠]|\s(?:-|and|or|且|或)\s)\s*")
@@ -129,7 +130,7 @@ def _line(typed: str, cell: ParsedCell, namespace: Mapping[str, Any]) -> tuple[s
         calls = (*BUILT_IN, *vocabulary.RULES, *vocabulary.GATHERED, "fitted")
         choices = offered_columns(scope) | {f"{name}(": "model" for name in calls}
         if scope.data is not None:
-            choices |= {f"{name}(": "function" for name in _FUNCTIONS}
+            choices |= {f"{name}(": "function" for name in FUNCTIONS}
         choices |= offered_variables(scope, estimators=True)
         return _fragment(text[tilde + 1 :].lstrip(), choices)
     free = (key for key, option in OPTIONS.items() if option.join or key not in context.given)

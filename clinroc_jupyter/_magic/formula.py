@@ -4,30 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from clinroc_jupyter._cell.context import can
 from clinroc_jupyter._cell.reading import NAME, Move, Stuck, Token, finish, mark, quoted, read
 from clinroc_jupyter._cell.scope import Scope
-from clinroc_jupyter._cell.vocabulary import (
-    CURVE_FUNCTIONS,
-    FUNCTION,
-    GATHERED,
-    PREDICTOR_FUNCTIONS,
-    RULES,
-    VARIABLE,
-)
+from clinroc_jupyter._cell.vocabulary import GATHERED, RULES, VARIABLE
 from clinroc_jupyter._magic.mistakes import explain
 from clinroc_jupyter._models.model import BUILT_IN
 from clinroc_jupyter._syntax.quoting import QUOTES, RESERVED
 from clinroc_jupyter._syntax.spans import Span
+from clinroc_jupyter._syntax.terms import OPENING, Use, call_of
 
 _STOPS = re.compile(r"[,+)~]|\sas(?:\s|$)")
 _COMMA = re.compile(",")
 _VARIABLE = re.compile(rf"(@?)({VARIABLE})")
 _CALL = re.compile(rf"(@?)({VARIABLE})\s*\(")
 _FITTED = re.compile(rf"(?i:fitted)\s*\(\s*@?({VARIABLE})\s*([()])")
-_CLOSE = re.compile(r"\s*(?:,\s*([0-9]{1,2})\s*)?\)")
-_LOGARITHMS = ("log", "ln")
-_RESERVED_MODELS = ("logistic", "lasso", "forest", "svm", "boosting")
+_CLOSE = re.compile(r"\)")
 _PART = re.compile(r"(?:\([^()`]*\)|[^,+()`])+")
 _NAMED_ALONE = ("column", "function", "variable", "star")
 _AS = re.compile(r"(?<=[\s)`\"'])as\s")
@@ -100,7 +91,7 @@ def _as_typed(model: FormulaTerm) -> str:
             and quoted(term.place, 0)
         )
         if in_quotes or (term.kind == "function" and set(term.place.plain) & set(QUOTES)):
-            offset = term.place.offset - whole.offset
+            offset = term.place.start - whole.start
             pieces += [whole.text[start:offset], term.name]
             start = offset + len(term.place.text)
     return "".join(pieces) + whole.text[start:]
@@ -119,12 +110,12 @@ class _Grammar:
             yield from mark(line, position, "~", "curve")
         elif state == "curve":
             yield from self._operand(position, "after curve")
-            yield from self._function(position, CURVE_FUNCTIONS, "after curve")
+            yield from self._function(position, "marker", "after curve")
             yield from self._model(position)
         elif state in ("predictor", "fitted predictor"):
             yield from self._operand(position, f"after {state}")
             if state == "predictor":
-                yield from self._function(position, PREDICTOR_FUNCTIONS, "after predictor")
+                yield from self._function(position, "predictor", "after predictor")
         elif state == "after fitted predictor":
             yield from mark(line, position, "+", "fitted predictor")
             yield from mark(line, position, ")", "after fitted")
@@ -161,11 +152,23 @@ class _Grammar:
         elif (name := quoted(line, position, _STOPS)) and re.fullmatch(VARIABLE, name.value):
             yield name._replace(kind="variable"), then
 
-    def _function(self, position: int, functions: tuple[str, ...], then: str) -> Iterator[Move]:
+    def _function(self, position: int, use: Use, then: str) -> Iterator[Move]:
         """``log(CRP)`` or ``spline(age, 4)``, unless a real column reads the same."""
-        for token in self._calls(position, functions):
+        for token in self._calls(position, use):
             if not self._is_column(position, token.end):
                 yield token, then
+
+    def _calls(self, position: int, use: Use) -> Iterator[Token]:
+        line, columns = self.line, self.scope.columns
+        if token := quoted(line, position, _STOPS):
+            if self.scope.data is not None and call_of(token.value, use):
+                yield token._replace(kind="function")
+        elif OPENING.match(line.plain, position):
+            for close in _CLOSE.finditer(line.plain, position, position + 2 * columns.longest):
+                call = call_of(line.text[position : close.end()], use, columns.named)
+                # Without quotes, only a column's name says where the call ends.
+                if call and call.known:
+                    yield Token("function", str(call), position, close.end())
 
     def _is_column(self, start: int, end: int) -> bool:
         """Whether a column's name begins here and reaches at least to ``end``."""
@@ -182,39 +185,14 @@ class _Grammar:
             text = line.text[position : bare.end()].rstrip()
             yield Token("curve", text, position, position + len(text)), "after part"
 
-    def _calls(self, position: int, functions: tuple[str, ...]) -> Iterator[Token]:
-        line, columns = self.line, self.scope.columns
-        if token := quoted(line, position, _STOPS):
-            if self._is_call(token.value, functions):
-                yield token._replace(kind="function")
-            return
-        call = _CALL.match(line.plain, position)
-        if call is None or call[1] or (name := call[2].lower()) not in functions:
-            return
-        inside = line.skip(call.end())
-        arguments = columns.at(line, inside, _STOPS)
-        if name == "spline" and not arguments:
-            arguments = list(self._calls(inside, _LOGARITHMS))
-        for column in arguments:
-            close = _CLOSE.match(line.plain, column.end)
-            if close and (name == "spline" or not close[1]):
-                knots = f", {close[1]}" if close[1] else ""
-                yield Token("function", f"{name}({column.value}{knots})", position, close.end())
-
-    def _is_call(self, text: str, functions: tuple[str, ...]) -> bool:
-        call = FUNCTION.fullmatch(text)
-        if call is None or call[1] not in functions:
-            return False
-        of_logarithm = call[1] == "spline" and self._is_call(call[2], _LOGARITHMS)
-        return of_logarithm or call[2] in self.scope.columns.all
-
     def _model(self, position: int) -> Iterator[Move]:
         if fitted := _FITTED.match(self.line.plain, position):
             then = "fitted predictor" if fitted[2] == "(" else "after curve"
             yield Token("fitted", fitted[1], position, fitted.end()), then
         elif call := _CALL.match(self.line.plain, position):
             name, end = call[2].lower(), call.end()
-            if call[1] or not self._is_ours(name, call):
+            known = name in (*BUILT_IN, *RULES, *GATHERED)
+            if call[1] or not known or self._is_column(position, end):
                 if call[1] or (self.scope.data is None and call[2] in self.scope.namespace):
                     yield Token("estimator", call[2], position, end), "predictor"
             elif name in RULES:
@@ -222,14 +200,6 @@ class _Grammar:
             else:
                 kind = "gathered" if name in GATHERED else "built-in"
                 yield Token(kind, name, position, end), "predictor"
-
-    def _is_ours(self, name: str, call: re.Match[str]) -> bool:
-        """Most words give way to a column or an estimator, so that a new word changes no cell."""
-        if name in _RESERVED_MODELS:
-            return True
-        users_estimator = self.scope.data is None and can(self.scope.namespace.get(call[2]), "fit")
-        known = name in (*BUILT_IN, *RULES, *GATHERED)
-        return known and not users_estimator and not self._is_column(call.start(), call.end())
 
     def _title(self, position: int) -> Iterator[Move]:
         if token := quoted(self.line, position, _COMMA):

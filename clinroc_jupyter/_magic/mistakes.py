@@ -5,18 +5,12 @@ from itertools import count, islice
 
 from clinroc_jupyter._cell.reading import NAME, Stuck, quoted
 from clinroc_jupyter._cell.scope import Scope
-from clinroc_jupyter._cell.vocabulary import (
-    CURVE_FUNCTIONS,
-    GATHERED,
-    NUMBER,
-    RULES,
-    VARIABLE,
-    spell_column,
-)
+from clinroc_jupyter._cell.vocabulary import GATHERED, NUMBER, RULES, VARIABLE, spell_column
 from clinroc_jupyter._columns.names import nearest
 from clinroc_jupyter._models.model import BUILT_IN
 from clinroc_jupyter._syntax.quoting import QUOTES, quote, spell
 from clinroc_jupyter._syntax.spans import Span, is_placed, shorten
+from clinroc_jupyter._syntax.terms import COMPUTED, FUNCTIONS, call_of
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
@@ -25,7 +19,7 @@ _STOPS = re.compile(r"[,+)~]|\sas(?:\s|$)")
 _CALL = re.compile(rf"({VARIABLE})\s*\((.*)\)")
 _SIGN = re.compile(r"[/*]|\s[-+]\s")
 _CATEGORICAL = ("factor", "c")
-_FUNCTIONS = (*CURVE_FUNCTIONS, "exp", "abs", "spline", "scale", "i", *_CATEGORICAL)
+_FROM_R = ("scale", "i", *_CATEGORICAL)
 _EXPECTS_NAME = ("outcome", "curve", "predictor", "fitted predictor")
 
 
@@ -74,7 +68,7 @@ def _sum(line: Span, stuck: Stuck) -> RocError:
         plus = line.part(stuck.position, stuck.position + 1)
         return plus.point(RocError("plus_between_curves"))
     whole = line.part(last.start, _name_end(line, stuck.position, "curve"))
-    rest = line.part(stuck.position + 1, whole.offset - line.offset + len(whole.text))
+    rest = line.part(stuck.position + 1, whole.start - line.start + len(whole.text))
     others = re.split(r"\s[+＋]\s" if " + " in rest.plain else r"(?<=\w)[+＋](?=\w)", rest.text)
     names = [line.text[last.start : last.end], *(name.strip() for name in others)]
     curves, predictors = (shorten(sign.join(names), 500) for sign in (", ", " + "))
@@ -150,7 +144,7 @@ def _not_a_model(place: Span, state: str, scope: Scope) -> RocError | None:
         return RocError("fitted_without_variable")
     if hasattr(scope.namespace.get(name), "fit"):
         return RocError("estimator_without_at", meant=f"@{name}({inside})")
-    if name.lower() in _FUNCTIONS and scope.data is not None:
+    if name.lower() in (*FUNCTIONS, *_FROM_R) and scope.data is not None:
         return _not_a_function(place, call, state, scope)
     first = call[2].split("+")[0].strip()
     names_predictor = first in scope.namespace if scope.data is None else first in scope.columns.all
@@ -164,8 +158,8 @@ def _not_a_model(place: Span, state: str, scope: Scope) -> RocError | None:
 
 def _not_a_function(place: Span, call: re.Match[str], state: str, scope: Scope) -> RocError:
     name, inside = call[1].lower(), place.part(*call.span(2))
-    if name == "spline":
-        inside = inside.part(0, len(re.sub(r",\s*[0-9.]*$", "", inside.plain)))
+    if (term := call_of(place.text, None, scope.columns.named)) and term.knots:
+        inside = inside.part(0, inside.plain.rindex(","))
     columns = scope.columns.whole(inside)
     if not columns and not _is_arithmetic(inside, scope):
         return inside.point(scope.no_column(inside.text))
@@ -173,7 +167,7 @@ def _not_a_function(place: Span, call: re.Match[str], state: str, scope: Scope) 
         return RocError("category_in_formula", column=spell(columns[0], ",;="))
     if name == "spline" and columns:
         return RocError("misplaced_spline", column=spell_column(columns[0]))
-    if name in (*CURVE_FUNCTIONS, "exp", "abs"):
+    if name in COMPUTED:
         return _to_define(place.text, scope)
     if columns:
         return RocError("function_in_formula", name=call[1])

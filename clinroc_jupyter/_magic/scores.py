@@ -12,6 +12,7 @@ from clinroc_jupyter._magic.formula import FormulaTerm, display_name
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._syntax.spans import Span, shorten
+from clinroc_jupyter._syntax.terms import call_of
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
@@ -104,9 +105,7 @@ class Scores:
         if len(run) < 2 or not self.are_classes(run):
             yield from map(self._single, run)
             return
-        first, last = run[0].place, run[-1].place
-        place = Span.of(first.number, first.line)
-        place = place.part(first.offset - place.offset, last.offset - place.offset + len(last.text))
+        place = run[0].place.to(run[-1].place)
         title = run[-1].title
         names = tuple(term.name for term in run)
         yield ScoreEntry(title or "", self._together(run, place), place, title is not None, names)
@@ -172,6 +171,8 @@ class Scores:
             return term.name
         if curves := self.names.matching(term.name.removeprefix("@")):
             return curves[0]
+        if self.scope.data is not None and call_of(term.name, "marker"):
+            return term.name
         if guess := nearest(term.name, self.names.all):
             what = Phrase("what.curve")
             raise term.place.point(

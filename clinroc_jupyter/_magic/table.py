@@ -24,7 +24,7 @@ from clinroc_jupyter._files.reading import read_table
 from clinroc_jupyter._magic.cell import FILE, KEY, WORD, ParsedCell, option_key
 from clinroc_jupyter._magic.locating import Options, pointing
 from clinroc_jupyter._syntax.quoting import QUOTES
-from clinroc_jupyter._syntax.spans import Span, shorten
+from clinroc_jupyter._syntax.spans import Span, Stretch, shorten
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 
@@ -53,12 +53,13 @@ def table_of(
 def withholding_values(sheet: Scope, given: Options) -> dict[str, list[Span]]:
     """The options, whose lines an error will now show without the values of identifiers."""
 
-    def values(key: str, text: str) -> list[str]:
-        return Withholding(sheet.table).values_in(text, definitions=key == "define")
+    def stretches(key: str, span: Span) -> list[Stretch]:
+        withheld = Withholding(sheet.table).stretches(span.text, definitions=key == "define")
+        return [(span.start + start, span.start + end) for start, end in withheld]
 
     return {
         key: [
-            replace(span, withheld=partial(values, key, span.text))
+            replace(span, withheld=partial(stretches, key, span))
             if key in keys_for("data")
             else span
             for span in spans

@@ -1,7 +1,6 @@
 """The parts of a chart as the traits of bqplot's marks, scales, axes and figure."""
 
 import itertools
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 from clinroc_jupyter._render.palette import colour
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Shades, Texts, Tone
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._syntax.widths import terminal_width
 
 # Jupyter's own variables, so that a change of theme needs no kernel.
 _INK = "var(--jp-content-font-color1, #222222)"
@@ -237,7 +237,7 @@ def _obstacles(chart: Chart, own_x: float, own_y: float) -> Floats:
 
 
 def widest(texts: Sequence[str]) -> int:
-    return round(_LETTER_PX * max(map(_letters, texts), default=0))
+    return round(_LETTER_PX * max(map(terminal_width, texts), default=0))
 
 
 def shortened(texts: Sequence[str], most: int) -> list[str]:
@@ -245,17 +245,17 @@ def shortened(texts: Sequence[str], most: int) -> list[str]:
 
     Its end stays too, which is often a number.
     """
-    return [text if _letters(text) <= most else _cut(text, texts, most) for text in texts]
+    return [text if terminal_width(text) <= most else _cut(text, texts, most) for text in texts]
 
 
 def _cut(text: str, texts: Sequence[str], most: int) -> str:
     head = _start(text, most // 3)
     shared = max((_shared(text, other) for other in texts if other != text), default=0)
-    if shared >= len(head) and _letters(text[shared:]) >= most - _letters(head):
+    if shared >= len(head) and terminal_width(text[shared:]) >= most - terminal_width(head):
         # From the start of the word in which it first differs, if that is near.
         word = max(text.rfind(" ", 0, shared) + 1, shared - most // 12)
         head = f"{_start(text, most // 6)}…{_start(text[word:], most // 3)}"
-    return f"{head}…{_start(text[::-1], most - _letters(head) - 1)[::-1]}"
+    return f"{head}…{_start(text[::-1], most - terminal_width(head) - 1)[::-1]}"
 
 
 def _shared(text: str, other: str) -> int:
@@ -263,9 +263,5 @@ def _shared(text: str, other: str) -> int:
 
 
 def _start(text: str, most: int) -> str:
-    widths = itertools.accumulate(map(_letters, text))
+    widths = itertools.accumulate(map(terminal_width, text))
     return text[: sum(width <= most for width in widths)]
-
-
-def _letters(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -164,7 +164,10 @@ class Study:
         """The name under which a curve's cut-off is given. Groups share one."""
         if key.positive is not None:
             return f"{key.name} / {self.sample.outcome.labels.labels[key.positive]}"
-        return f"{key.name} / {key.horizon:.12g}" if len(self.sample.horizons) > 1 else key.name
+        # A mere part of a combination has one cut-off, whatever the horizon.
+        if len(self.sample.horizons) > 1 and not self.sample.scores[key.name].hidden:
+            return f"{key.name} / {key.horizon:.12g}"
+        return key.name
 
     def subgroup_slot(self, key: Key) -> str:
         """The name for a subgroup's cut-off alone. Cohorts have none: they validate one cut-off."""

@@ -1,1 +1,1 @@
-"""Typed text, whatever it says: its spans, its quoting and its characters' widths."""
+"""Typed text: its spans, quoting, widths and terms, and the lines that answer."""

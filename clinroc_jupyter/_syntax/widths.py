@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 Measure: TypeAlias = Callable[[str], float]
 
+_UNSEEN = ("Mn", "Me", "Cf")
 # A word, or a Chinese character, with the spaces and closing signs that may not start a line.
 WORD = re.compile(
     r"\s*[（【“]*(?:[\u2e80-\u9fff]|(?:[^\s\u2e80-\u9fff]|\xa0)+)[，。、；：）】”]*\s*"
@@ -17,7 +18,7 @@ WORD = re.compile(
 @lru_cache(maxsize=4096)
 def terminal_width(text: str) -> int:
     """Columns of a terminal: two for a Chinese character and none for an accent."""
-    shown = (character for character in text if not unicodedata.combining(character))
+    shown = (character for character in text if unicodedata.category(character) not in _UNSEEN)
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in shown)
 
 

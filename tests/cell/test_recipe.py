@@ -1,15 +1,13 @@
-import inspect
 import math
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from cell_calls import Classifier, arguments, call, frame
+from cell_calls import Classifier, arguments, call, describe, frame
 
 from clinroc_jupyter import Model, roc
-from clinroc_jupyter._cell.options import OPTIONS, keys_for
-from clinroc_jupyter._cell.recipe import describe
+from clinroc_jupyter._cell.options import keys_for
 
 DF = frame("a", "b", "CD4+", "CRP (mg/L)")
 
@@ -20,11 +18,7 @@ def cell(scores, namespace=None, outcome="y", **keywords):
 
 
 def test_the_options_are_the_keywords_of_roc():
-    parameters = inspect.signature(roc).parameters.values()
-    defaults = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
-    del defaults["data"]
-    # English is what is spoken when no language is asked for.
-    assert {key: OPTIONS[key].default for key in keys_for("roc")} == defaults | {"language": "en"}
+    assert {*keys_for("roc"), "data"} == set(roc.__kwdefaults__)
 
 
 def test_a_plain_call_is_a_plain_cell():
@@ -63,7 +57,7 @@ def test_changes():
     changed = recipe.cell(
         cutoff="youden", cost=None, exploratory=True, language="en", seed=0, resamples=2000
     )
-    assert changed == "%%roc df\ny ~ a\nexploratory: true\nresamples: 2000\nseed: 0"
+    assert changed == "%%roc df\ny ~ a\nexploratory: true"
     assert recipe.cell() == "%%roc df\ny ~ a\ncutoff: f1\ncost: 3\nseed: 7\nlanguage: zh"
 
 

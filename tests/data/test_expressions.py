@@ -147,7 +147,10 @@ def test_a_mistake_is_pointed_at(expression, code, culprit):
 def test_carets_allow_for_wide_characters():
     with pytest.raises(RocError) as caught:
         prepare(Data(SHEET, where="年龄 > 18岁"))
-    assert str(caught.value).splitlines()[-2:] == ["where: 年龄 > 18岁", " " * 16 + "^^"]
+    assert str(caught.value).splitlines()[-2:] == [
+        "where: 年龄 > 18岁",
+        " " * 7 + "\u3000" * 2 + " " * 5 + "^^",
+    ]
 
 
 def test_the_longest_expression_is_read_and_printed():

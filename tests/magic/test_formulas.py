@@ -111,7 +111,6 @@ def test_an_exact_match_comes_first():
         (["a", "b", "a, b"], "a, b", {"`a, b`", "`a`, `b`"}),
         (["a", "b", "a + b"], "logistic(a + b)", {"`a + b`", "`a` + `b`"}),
         (["a", "a as b"], "a as b", {"`a as b`", "`a` as b"}),
-        (["a", "logistic(a)"], "logistic(a)", {"`logistic(a)`", "logistic(`a`)"}),
     ],
 )
 def test_two_readings_are_shown_and_each_can_be_forced(columns, formula, readings):

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from cell_calls import Classifier, arguments, call, frame
+from cell_calls import Classifier, arguments, call, describe, frame
 
 from clinroc_jupyter import RocError
-from clinroc_jupyter._cell.recipe import describe
 
 NAMESPACE = {"df": frame("age", "CRP (mg/L)", "b"), "clf": Classifier()}
 FORMULA = "y ~ firth(age + log(b)) as A, lasso(age + CRP (mg/L)) as B, forest(b) as C, @clf(b) as D"
@@ -54,8 +53,10 @@ def test_a_mistake_is_pointed_at(line, code, pointed):
     assert (error.value.code, typed[carets.index("^") : len(carets)]) == (code, pointed)
 
 
-def test_a_variable_called_firth_is_still_the_users_estimator():
+def test_the_users_estimator_needs_its_at_sign_if_a_built_in_model_has_its_name():
     namespace = {"y": [0, 1, 1], "X": np.eye(3)}
+    namespace["firth"] = Classifier()
     assert call("%%roc\ny ~ firth(X) as M", **namespace).scores["M"].estimator == "firth"
-    own = Classifier()
-    assert call("%%roc\ny ~ firth(X) as M", firth=own, **namespace).scores["M"].estimator is own
+    assert (
+        call("%%roc\ny ~ @firth(X) as M", **namespace).scores["M"].estimator is namespace["firth"]
+    )

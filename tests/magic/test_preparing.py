@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cell_calls import arguments, call, comparable, frame
+from cell_calls import arguments, call, comparable, describe, frame
 
 from clinroc_jupyter import Data, Model, RocError, roc
 from clinroc_jupyter._cell.options import keys_for
-from clinroc_jupyter._cell.recipe import describe
 from clinroc_jupyter._magic.locating import pointing
 
 DF = frame("a", "b", "CA19-9", "BMI, kg/m²", "x;y", "5'-NT")

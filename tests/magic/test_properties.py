@@ -4,14 +4,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
-from cell_calls import Classifier, arguments, call, comparable, frame
+from cell_calls import Classifier, arguments, call, comparable, describe, frame
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
 from clinroc_jupyter import Analysis, Data, Model, RocError, roc
 from clinroc_jupyter._cell.options import OPTIONS
-from clinroc_jupyter._cell.recipe import describe
 from clinroc_jupyter._columns.cells import SPACES
 from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._magic.call import Call

@@ -1,9 +1,8 @@
 """Scores of several columns, zones and the baseline table's columns, read and written back."""
 
 import pytest
-from cell_calls import arguments, call, frame
+from cell_calls import arguments, call, describe, frame
 
-from clinroc_jupyter._cell.recipe import describe
 from clinroc_jupyter._study.request.composites import Combination
 
 NAMESPACE = {"df": frame("a", "b", "CD4+", "BMI, kg/m²", "p=1"), "listed": ["b", "a"]}
@@ -54,7 +53,7 @@ def test_a_column_of_risks_for_each_horizon():
         assert own.scores == {"Risk": ["a", "CD4+"], "Old": ["b", "a"], "a": "a"}
 
 
-@pytest.mark.parametrize("name", ["parallel(a + b)", "Firth (b)", "risks(a)"])
+@pytest.mark.parametrize("name", ["parallel(a + b)", "Firth (b)", "risks(a)", "logistic(a)"])
 def test_a_real_column_wins_over_a_word_of_the_language(name):
     assert call(f"%%roc df\ny ~ {name}", df=frame("a", "b", name)).scores == {name: name}
 

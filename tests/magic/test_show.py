@@ -1,7 +1,5 @@
 import pytest
-from cell_calls import arguments, call, frame
-
-from clinroc_jupyter._cell.recipe import describe
+from cell_calls import arguments, call, describe, frame
 
 DF = frame("a", "b", "BMI, kg/m²", "none")
 RECIPE = describe(arguments("y", ["a", "b", "BMI, kg/m²", "none"], data=DF), {"df": DF})

@@ -1,4 +1,4 @@
-"""``promises.json`` still has all that a release promised. Never edit ``promises-1.json``."""
+"""``promises.json`` still has all that a release promised. Never edit a recorded value."""
 
 import ast
 import json
@@ -13,17 +13,17 @@ RELEASED, TODAY = (
         Path(__file__).parents[1] / "promises.json",
     )
 )
-# None now stands for English, unless an error is about Chinese names.
-NEW_DEFAULTS = {("roc", "language"), ("sample_size", "language")}
+# No language stands for English, and docs/upgrading.md has the step for cv.
+NEW_DEFAULTS = {("roc", "language"), ("sample_size", "language"), ("roc", "cv")}
 
 
 def parameters(signature):
     """Those that may be given by position, in order; and each one's default."""
     function = ast.parse(f"def {signature}: pass").body[0]
-    own = function.args
-    positional = [argument.arg for argument in own.args]
-    defaults = dict(zip(reversed(positional), reversed(own.defaults), strict=False))
-    defaults |= {a.arg: d for a, d in zip(own.kwonlyargs, own.kw_defaults, strict=True)}
+    declared = function.args
+    positional = [argument.arg for argument in declared.args]
+    defaults = dict(zip(reversed(positional), reversed(declared.defaults), strict=False))
+    defaults |= {a.arg: d for a, d in zip(declared.kwonlyargs, declared.kw_defaults, strict=True)}
     return positional, {
         name: default and ast.unparse(default)
         for name, default in (dict.fromkeys(positional) | defaults).items()
@@ -34,7 +34,7 @@ def parameters(signature):
 def lists(promises):
     for part, entries in promises.items():
         if isinstance(entries, dict):
-            yield from ((f"{part}: {name}", own) for name, own in entries.items())
+            yield from ((f"{part}: {name}", declared) for name, declared in entries.items())
         else:
             yield part, entries
 

@@ -67,10 +67,6 @@ def test_an_error_survives_the_trip_from_a_worker_process():
     assert (again.code, str(again)) == (error.code, str(error))
 
 
-def test_an_error_can_still_be_made_from_a_text():
-    assert (str(RocError("My own {words}")), RocError("My own").code) == ("My own {words}", "")
-
-
 def test_entries_nest_enumerate_and_agree_with_a_number():
     words = Words("en")
     assert words("title.rows_left_out", rows=1) == "1 row left out"

@@ -1,7 +1,7 @@
 """Methods and Results say what ran, with the numbers that it gave."""
 
 import re
-from importlib.metadata import version
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -64,8 +64,8 @@ def test_methods_name_an_option_only_when_it_was_used(options, phrase):
 def test_methods_name_the_classes_and_the_software():
     text = run().methods()
     assert "recorded as “malignant”, and controls as “benign”" in text
-    for title, package in {"clinroc_jupyter": "clinroc-jupyter", "NumPy": "numpy"}.items():
-        assert f"{title} {version(package)}" in text
+    for title, package in {"clinroc_jupyter": "clinroc_jupyter", "NumPy": "numpy"}.items():
+        assert f"{title} {import_module(package).__version__}" in text
 
 
 def test_results_have_the_numbers_counted_from_the_data():

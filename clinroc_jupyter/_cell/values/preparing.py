@@ -19,6 +19,7 @@ from clinroc_jupyter._cell.values import amounts, lists, names
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._syntax.quoting import QUOTES, plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span
+from clinroc_jupyter._syntax.terms import COMPUTED
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
@@ -26,7 +27,6 @@ _QUOTED = "|".join(f"{mark}[^{mark}]*{mark}" for mark in QUOTES)
 _NAMED = re.compile(rf"({_QUOTED}|[^=`]+?)\s*(?<![<>!])=(?!=)")
 _CONNECTIVE = re.compile(r"\s(?:and|or|且|或)\s|;", re.I)
 _EQUALITY = re.compile(r"\(*(.+?)(?:!=|==?|≠)[^=]*")
-_FUNCTIONS = ("log", "log2", "log10", "sqrt")
 _LONGEST_CLAUSE = 200
 
 
@@ -54,7 +54,7 @@ def _offer_expression(typed: Span, context: Context) -> Choices:
     clause = typed.part(max([0, len(typed.text) - _LONGEST_CLAUSE, *starts]))
     equality = _EQUALITY.fullmatch(clause.plain)
     labels = offered_labels(context.labels_in(clause.part(*equality.span(1)))) if equality else {}
-    functions = {f"{name}(": "function" for name in _FUNCTIONS}
+    functions = {f"{name}(": "function" for name in COMPUTED}
     return labels or offered_columns(context.scope) | functions
 
 

@@ -1,17 +1,14 @@
 """A predictor as it is typed: a column, ``log(column)`` or ``spline(column, knots)``."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._stats.regression.spline import FIRST_QUANTILE
+from clinroc_jupyter._syntax.terms import Call, call_of
 from clinroc_jupyter.errors import RocError
 
-_LOG = re.compile(r"\s*(?:log|ln)\s*[(（]\s*(.+?)\s*[)）]\s*", re.IGNORECASE)
-_SPLINE = re.compile(r"\s*spline\s*[(（]\s*(.+?)\s*[)）]\s*", re.IGNORECASE)
-_KNOTS = re.compile(r"(.+?)\s*[,，]\s*([-+]?\d+(?:\.\d+)?)")
 _USUAL_KNOTS = 3
 
 
@@ -31,19 +28,18 @@ class Predictor:
 
 def parsed(typed: Any, columns: Iterable[Any] = ()) -> Predictor:
     """What a typed predictor means. A real column of that very name wins."""
-    if not isinstance(typed, str) or not (_LOG.fullmatch(typed) or _SPLINE.fullmatch(typed)):
+    if not isinstance(typed, str) or not call_of(typed, "predictor"):
         return Predictor(str(typed), typed)
     real = {fold(column) for column in columns}
-    predictor = Predictor(typed, typed)
-    if fold(typed) not in real and (spline := _SPLINE.fullmatch(typed)):
-        predictor = replace(predictor, column=spline[1], knots=_USUAL_KNOTS)
-        if fold(spline[1]) not in real and (counted := _KNOTS.fullmatch(spline[1])):
-            if float(counted[2]) not in FIRST_QUANTILE:
-                raise RocError("spline_knots", typed=typed, column=counted[1])
-            predictor = replace(predictor, column=counted[1], knots=int(float(counted[2])))
-    if fold(predictor.column) not in real and (log := _LOG.fullmatch(predictor.column)):
-        predictor = replace(predictor, column=log[1], log=True)
-    return predictor
+    call = call_of(typed, "predictor", lambda text: text if fold(text) in real else None)
+    if call is None:
+        return Predictor(typed, typed)
+    if call.function != "spline":
+        return Predictor(typed, call.column, log=True)
+    knots = float(call.knots or _USUAL_KNOTS)
+    if knots not in FIRST_QUANTILE:
+        raise RocError("spline_knots", typed=typed, column=str(call.argument))
+    return Predictor(typed, call.column, log=isinstance(call.argument, Call), knots=int(knots))
 
 
 def plain_predictors(columns: Iterable[Any]) -> list[Predictor]:

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from clinroc_jupyter._cell.values import amounts
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._panel.form.columns import Columns
+from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._syntax.spans import Span
-from clinroc_jupyter._text.answers import Answer
 from clinroc_jupyter.errors import RocError
 
 Item = TypeVar("Item")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clinroc_jupyter._analysis import roc
+from clinroc_jupyter._analysis.call import DEFAULTS
 from clinroc_jupyter._cell.recipe import Recipe, describe
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
@@ -188,7 +189,7 @@ class Picker(Surface):
         arguments = call.arguments(filled.choices, filled.columns, filled.words)
         options = call.data_options(filled.choices)
         named = Data(source.data, sheet=source.sheet, encoding=source.encoding, **options)
-        recipe = describe({**arguments, "data": named}, self._namespace)
+        recipe = describe({**arguments, "data": named}, self._namespace, DEFAULTS)
         return {**arguments, "data": Data(source.frame, **options)}, recipe
 
     def _run_or_ask(self) -> None:

@@ -8,7 +8,7 @@ from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._panel.form.parts import removable, row, step
 from clinroc_jupyter._panel.markup import Content, button, tag
 from clinroc_jupyter._panel.messages import worded
-from clinroc_jupyter._text.answers import Answer
+from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 

@@ -12,7 +12,7 @@ from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._panel.form.pasted import PastedCell
 from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._study.request.settings import as_list
-from clinroc_jupyter._text.answers import confirmed, recode
+from clinroc_jupyter._syntax.answers import confirmed, recode
 from clinroc_jupyter.errors import RocError
 
 _USUAL_FOLDS = 5

@@ -10,7 +10,7 @@ from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._speaking import phrase
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.request.request import Request
-from clinroc_jupyter._text.answers import Answer
+from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._text.words import Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import fold
-from clinroc_jupyter._text.answers import Answer
+from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._text.words import Phrase, some
 from clinroc_jupyter.errors import RocError
 

@@ -12,6 +12,7 @@ from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared.leading import measured
 from clinroc_jupyter._topics.topic import Topic
+from clinroc_jupyter._version import __version__
 
 
 def _resampling(say: Writer) -> Iterator[str]:
@@ -89,7 +90,7 @@ def versions(study: Study) -> dict[str, str]:
     if models or sample.split:
         libraries.append("scikit-learn")
     by_package = {
-        "clinroc_jupyter": version("clinroc_jupyter"),
+        "clinroc_jupyter": __version__,
         "Python": platform.python_version(),
     }
     by_package |= {library: version(library) for library in libraries}

@@ -1,13 +1,14 @@
 """What settles a question: an option with its value, and the same as a line of a cell."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._text.words import Phrase
 
-_BARE = re.compile(r"[\w+±/–—−-](?:[\w +±/%.()（）–—−-]*[\w+±/%.)）–—−-])?")
+# Those that separate the parts of any option, or that a sentence would seem to end with.
+_MARKS = ",;=:<>?!\"'"
 
 
 @dataclass(frozen=True)
@@ -44,18 +45,5 @@ def recode(column: str, values: Mapping[Any, Any], meaning: str) -> Answer:
     return Answer("recode", {column: dict(values)}, Phrase(f"answer.{meaning}"))
 
 
-def answers_in(values: Mapping[str, object]) -> Iterator[Answer]:
-    """Those that a message quotes."""
-    for value in values.values():
-        for part in value if isinstance(value, list | tuple) else [value]:
-            if isinstance(part, Answer):
-                yield part
-            elif isinstance(part, Phrase):
-                yield from answers_in(part.values)
-
-
 def _typed(value: object) -> str:
-    text = str(value)
-    if _BARE.fullmatch(text):
-        return text
-    return "`" + re.sub(r"[\x00-\x1f`\\]", lambda char: f"\\u{ord(char[0]):04x}", text) + "`"
+    return spell(str(value), _MARKS)

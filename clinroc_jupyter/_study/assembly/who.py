@@ -23,6 +23,7 @@ _NO_EVENT = re.compile(
     r"0|false|no|none|.*(alive|censor|lost|surviv|free|存活|生存|删失|失访).*|无|否"
 )
 _PERSONAL_NAME = re.compile(r"name|姓名|名字")
+_NOBODY = re.compile("9{5,}|0{3,}")
 _FEWEST_PATIENTS = 8  # a column with fewer values holds groups
 _MOST_LOOKED_AT = 200  # columns
 _BY_CHANCE = 0.05  # of the rows
@@ -80,8 +81,11 @@ def repeated_patients(
     sizes = {}
     for key in prepared.given.columns:
         if (name := str(key)) not in used and (names_a_patient(name) or _has_codes(prepared, key)):
-            codes = identifiers(prepared.frame[key], name).codes[rows]
-            sizes[name] = len(np.unique(codes[codes >= 0])), int((codes >= 0).sum())
+            read = identifiers(prepared.frame[key], name)
+            # 99999999 stands for a number that is not known, and is nobody's.
+            nobody = [code for code, text in enumerate(read.labels) if _NOBODY.fullmatch(str(text))]
+            codes = read.codes[rows & ~np.isin(read.codes, [-1, *nobody])]
+            sizes[name] = len(np.unique(codes)), len(codes)
     distinct = [
         name for name, (patients, count) in sizes.items() if patients == count == rows.sum()
     ]

@@ -1,7 +1,7 @@
 """``make coverage``: how often 95% intervals hold the truth, and 5% tests reject it.
 
-Fails if a test rejects in more than 7% of studies with no note to say so, or if the interval of a
-validated model misses its targets.
+Fails if, by more than chance, a default test rejects in over 7% of studies or a default interval
+covers in under 93%; or if the interval of a validated model misses its targets.
 """
 
 import argparse
@@ -41,7 +41,10 @@ def main():
         for setting, row in zip(part.settings, rows, strict=True):
             cells = " | ".join(text for text, _ in row.values())
             print(f"| {', '.join(map(str, setting))} | {cells} |", flush=True)
-            missed += [f"{name} {setting}: {own}" for own, (_, held) in row.items() if not held]
+            short = [column for column, (_, held) in row.items() if not held]
+            missed += [
+                f"{name} {setting}: {column}" for column in short if column not in part.named
+            ]
     if missed:
         sys.exit("\nMissed:\n" + "\n".join(missed))
 

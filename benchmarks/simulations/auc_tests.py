@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from clinroc_jupyter import roc
 from clinroc_jupyter._study.accuracy import comparisons
-from simulations.parts import ALPHA, Part, binormal, excludes, level, resampling, tested
+from simulations.parts import Part, binormal, excludes, level, rejects, resampling
 
 RESAMPLES = 200  # with which a bootstrap p-value can fall just under 0.05
 
@@ -27,29 +27,29 @@ def markers(random, y, auc, count, patient=None):
 def against_chance(analysis):
     study = analysis._study
     p_value = study.sample.roc_curve(next(map(study.headline, study.score_keys()))).p_value
-    return tested(p_value < ALPHA, analysis, "liberal_auc_test")
+    return rejects(p_value)
 
 
 def overall(analysis):
     study = analysis._study
     found, _ = comparisons.overall(study.sample, [*map(study.headline, study.score_keys())])
-    return tested(found.p_value < ALPHA, analysis, "liberal_overall_test")
+    return rejects(found.p_value)
 
 
 def heterogeneity(analysis):
     study = analysis._study
     found = comparisons.heterogeneity(study.sample, next(map(study.headline, study.score_keys())))
-    return tested(found.p_value < ALPHA, analysis, "liberal_group_test")
+    return rejects(found.p_value)
 
 
 def paired(analysis, alternative="two-sided"):
     found = analysis.compare("a", "b", alternative=alternative)
-    return tested(found.p_value < ALPHA, analysis, "liberal_comparison")
+    return rejects(found.p_value)
 
 
 def unpaired(analysis, alternative="two-sided"):
     found = analysis.compare_groups(0, 1, "a", alternative=alternative)
-    return tested(found.p_value < ALPHA, analysis, "liberal_group_test")
+    return rejects(found.p_value)
 
 
 def chance_study(random, cases, controls, spread):
@@ -60,11 +60,11 @@ def chance_study(random, cases, controls, spread):
     }
     bca = roc(y, x, ci="bca", **resampling(random, RESAMPLES))
     screen = roc("y", "*", data=pd.DataFrame({"y": y, "x": x}))
-    screened = screen._study.screening.ranking["p_value"][0] < ALPHA
+    screened = screen._study.screening.ranking["p_value"][0]
     return results | {
         "bca": against_chance(bca),
-        "bca's interval": tested(excludes(bca.auc(), 0.5), bca, "liberal_auc_test"),
-        "screen": tested(screened, screen, "screen_disagrees"),
+        "bca's interval": excludes(bca.auc(), 0.5),
+        "screen": rejects(screened),
     }
 
 
@@ -154,19 +154,22 @@ PARTS = {
         chance_study,
         level,
         "cases, controls, cases' SD",
-        [(10, 10, 1), (10, 100, 1), (25, 25, 1), (30, 150, 2)],
+        [(5, 100, 2), (10, 10, 1), (10, 100, 1), (25, 25, 1), (30, 150, 2)],
+        named=("delong", "bootstrap", "bca", "bca's interval"),
     ),
     "paired": Part(
         paired_study,
         level,
         "cases, controls, AUC, scores",
         [(10, 100, 0.75, 3), (20, 100, 0.6, 3), (25, 25, 0.6, 6), (50, 100, 0.85, 4)],
+        named=("paired, bootstrap", "overall, bootstrap"),
     ),
     "unpaired": Part(
         unpaired_study,
         level,
         "cases, controls, times as many, AUC",
         [(15, 35, 1, 0.85), (10, 40, 6, 0.9), (30, 70, 2, 0.9), (30, 70, 5, 0.8)],
+        named=("unpaired, bootstrap",),
     ),
     "heterogeneity": Part(
         heterogeneity_study,

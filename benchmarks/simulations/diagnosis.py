@@ -6,7 +6,7 @@ from scipy.special import ndtr
 from scipy.stats import multivariate_normal
 
 from clinroc_jupyter import Combination, roc
-from simulations.parts import ALPHA, NOT_DONE, Part, coverage, judged, level, tested
+from simulations.parts import Part, coverage, judged, level, rejects
 
 MEASURES = ("sensitivity", "specificity", "accuracy", "ppv", "npv")
 PREVALENCE, CORRELATION, CUTOFF, EDGES = 0.4, 0.4, 0.8, (0.3, 1.3)
@@ -63,9 +63,7 @@ def interval_study(random, patients, rows):
 def equal_study(random, patients, rows):
     analysis = cohort(random, patients, rows, (1.5, 1.5))
     p_values = {own: analysis.compare("a", "b", measure=own).p_value for own in MEASURES}
-    return {
-        own: NOT_DONE if np.isnan(p) else tested(p < ALPHA, analysis) for own, p in p_values.items()
-    }
+    return {own: rejects(p) for own, p in p_values.items()}
 
 
 def baseline_study(random, patients, rows):
@@ -89,7 +87,7 @@ def baseline_study(random, patients, rows):
         resamples=20,
     )
     p_values = analysis.table("baseline").groupby("variable")["p_value"].first()
-    return {name: tested(p_values[name] < ALPHA, analysis) for name in frame}
+    return {name: rejects(p_values[name]) for name in frame}
 
 
 SETTINGS = [(50, 1), (150, 1), (500, 1), (30, 4), (100, 4)]

@@ -152,16 +152,22 @@ PARTS = {
         coverage,
         "cases, controls, cases' SD, AUC",
         [(*size, sd, auc) for sd in (1, 2) for size in SIZES for auc in (0.7, 0.9, 0.97)],
+        named=("delong", "bootstrap", "bca", "logit alone"),
     ),
     "repeated": Part(
         repeated_study,
         coverage,
         "patients, rows each, AUC",
         [(30, 4, 0.8), (100, 4, 0.8), (100, 4, 0.95)],
+        named=("AUC, id left out",),
     ),
     "curve": Part(curve_study, coverage, "cases, controls, AUC", [(20, 80, 0.8), (100, 100, 0.8)]),
     "cutoff": Part(
-        cutoff_study, coverage, "cases, controls, AUC", [(20, 80, 0.8), (100, 100, 0.8)]
+        cutoff_study,
+        coverage,
+        "cases, controls, AUC",
+        [(20, 80, 0.8), (100, 100, 0.8)],
+        named=("difference (bootstrap)",),
     ),
     "risk": Part(risk_study, coverage, "patients, prevalence", [(100, 0.3), (500, 0.3)]),
     "averages": Part(

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.special import ndtri
 
 ALPHA = 0.05
-MOST_REJECTED = 0.07
-NOT_DONE = (np.nan, np.nan)
+MOST_REJECTED = 0.07  # and the most that an interval may miss
 
 
 @dataclass(frozen=True)
 class Part:
-    """``study(random, *setting)`` gives a pair of numbers for each column; ``summary`` sums up one.
+    """``study(random, *setting)`` gives a result for each column; ``summary`` sums up one.
 
-    ``share`` is the share of the usual number of studies that a slow part runs.
+    ``share`` is the share of the usual number of studies that a slow part runs. ``named`` lists
+    the columns that no default gives: published methods, shown for comparison and held to nothing.
     """
 
     study: Callable
@@ -23,6 +23,7 @@ class Part:
     heading: str
     settings: list[tuple]
     share: float = 1
+    named: tuple[str, ...] = ()
 
 
 def binormal(random, cases, controls, auc, spread=1):
@@ -41,17 +42,19 @@ def judged(found, truth):
 
 
 def coverage(results):
-    """The cell, and whether it passes: intervals as such have no target."""
-    return f"{100 * results[:, 0].mean():.1f} ({np.nanmean(results[:, 1]):.3f})", True
+    """The share covered with the mean of the finite widths, and whether that is enough."""
+    covered, widths = results[:, 0].mean(), results[np.isfinite(results[:, 1]), 1]
+    held = not beyond(1 - covered, MOST_REJECTED, len(results))
+    return f"{100 * covered:.1f} ({widths.mean():.3f})", held
 
 
-def tested(rejected, analysis, *codes):
-    """Whether a true hypothesis was rejected, and whether without any of the notes ``codes``."""
-    return rejected, rejected and not any(note.code in codes for note in analysis.notes)
+def rejects(p_value):
+    """1 or 0, or NaN where no P value is given."""
+    return np.nan if np.isnan(p_value) else p_value < ALPHA
 
 
-def excludes(found, value):
-    return found.low > value or found.high < value
+def excludes(estimate, value):
+    return np.nan if np.isnan(estimate.low) else not estimate.low <= value <= estimate.high
 
 
 def beyond(share, bound, studies):
@@ -60,10 +63,8 @@ def beyond(share, bound, studies):
 
 
 def level(results):
-    """The share rejected; where that exceeds 7%, in brackets the share rejected with no note."""
-    results = results[~np.isnan(results[:, 0])]
-    if not len(results):
+    """The share rejected among the tests that were given, and whether that is few enough."""
+    given = results[~np.isnan(results)]
+    if not len(given):
         return "not given", True
-    rejected, silently = results.mean(axis=0)
-    noted = f" ({100 * silently:.1f})" if rejected > MOST_REJECTED else ""
-    return f"{100 * rejected:.1f}{noted}", not beyond(silently, MOST_REJECTED, len(results))
+    return f"{100 * given.mean():.1f}", not beyond(given.mean(), MOST_REJECTED, len(given))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter import Model, roc
-from simulations.parts import ALPHA, NOT_DONE, Part, coverage, judged, level, resampling, tested
+from simulations.parts import Part, coverage, judged, level, rejects, resampling
 
 HORIZON, RATE, EFFECT = 3, 0.15, 0.7
 CANDIDATES = ["a", "b", "noise", "more noise"]
@@ -67,10 +67,6 @@ def interval_study(random, patients, competing):
     }
 
 
-def _rejected(p_value, result, *codes):
-    return NOT_DONE if np.isnan(p_value) else tested(p_value < ALPHA, result, *codes)
-
-
 def null_study(random, patients, competing):
     frame, key = cohort(random, patients, competing), "gray_p" if competing else "logrank_p"
     markers = analysis(frame, CANDIDATES, cutoff={"noise": 0})
@@ -80,11 +76,11 @@ def null_study(random, patients, competing):
     terms = model.table("coefficients").set_index("term")
     equal = markers.compare("a", "b", measure="concordance")
     return {
-        "given cut-off": _rejected(groups.loc["noise", key], markers),
-        "Youden cut-off": _rejected(searched[key], markers, "risk_groups_from_data"),
-        "two C-indices": _rejected(equal.p_value, markers),
-        "hazard ratio": _rejected(terms.loc["noise", "p_value"], model),
-        "proportional hazards": _rejected(model.table("fit")["ph_p"][0], model),
+        "given cut-off": rejects(groups.loc["noise", key]),
+        "Youden cut-off": rejects(searched[key]),
+        "two C-indices": rejects(equal.p_value),
+        "hazard ratio": rejects(terms.loc["noise", "p_value"]),
+        "proportional hazards": rejects(model.table("fit")["ph_p"][0]),
     }
 
 

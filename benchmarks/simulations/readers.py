@@ -5,15 +5,13 @@ from scipy.special import ndtr, ndtri
 
 from clinroc_jupyter import Readers, roc
 from simulations.parts import (
-    ALPHA,
-    NOT_DONE,
     Part,
     coverage,
     excludes,
     judged,
     level,
+    rejects,
     resampling,
-    tested,
 )
 
 # Roe and Metz's (1997) variances: of the patient, by modality, by reader and by both, which sum
@@ -69,15 +67,12 @@ def equal_study(random, readers, cases, controls, shift):
     analysis = ratings(random, readers, cases, controls, (shift, shift))
     p_values = {own: analysis.compare("a", "b", measure=own).p_value for own in ("auc", *RATES)}
     p_values["stand-alone AUC"] = analysis.compare("a", "alone").p_value
-    return {
-        own: NOT_DONE if np.isnan(p) else tested(p < ALPHA, analysis, "few_readers")
-        for own, p in p_values.items()
-    }
+    return {own: rejects(p) for own, p in p_values.items()}
 
 
 def chance_study(random, readers, cases, controls):
     analysis = ratings(random, readers, cases, controls, (0, 0))
-    return {"against 0.5": tested(excludes(analysis.auc("a"), 0.5), analysis, "few_readers")}
+    return {"against 0.5": excludes(analysis.auc("a"), 0.5)}
 
 
 def confounded(random, cases, controls, auc, older):
@@ -108,10 +103,10 @@ def unconfounded_study(random, cases, controls, auc):
     """Adjustment changes nothing; and a marker that only tells the age is no better than chance."""
     same = confounded(random, cases, controls, auc, 0)
     useless = confounded(random, cases, controls, 0.5, 0.8)
-    adjusted, note = useless.auc(adjusted=True), "few_controls_to_adjust"
+    adjusted = useless.auc(adjusted=True)
     return {
-        "against the crude AUC": tested(same.table("adjusted")["p_value"][0] < ALPHA, same, note),
-        "against 0.5": tested(excludes(adjusted, 0.5), useless, note),
+        "against the crude AUC": rejects(same.table("adjusted")["p_value"][0]),
+        "against 0.5": excludes(adjusted, 0.5),
     }
 
 

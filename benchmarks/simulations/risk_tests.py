@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from clinroc_jupyter import Model, roc
-from simulations.parts import ALPHA, NOT_DONE, Part, excludes, level, tested
+from simulations.parts import Part, excludes, level, rejects
 
 # Of Brier's score and the like, which are no tests.
 FEWEST_RESAMPLES = {"resamples": 20}
@@ -38,10 +38,7 @@ def regression_study(random, patients, rows, spread):
         "likelihood ratio": term.lr_p,
         "Hosmer-Lemeshow": regression.goodness.hosmer_lemeshow.p_value,
     }
-    return {
-        name: NOT_DONE if np.isnan(p) else tested(p < ALPHA, analysis, "liberal_model_test")
-        for name, p in p_values.items()
-    }
+    return {name: rejects(p) for name, p in p_values.items()}
 
 
 def risk_study(random, patients, rows, spread):
@@ -53,11 +50,11 @@ def risk_study(random, patients, rows, spread):
     noisy = roc(y, risks, probability=["a", "b"], **design, **FEWEST_RESAMPLES)
     fit, moved = true.calibration(), noisy.reclassification("a", "b")
     return {
-        "Spiegelhalter": tested(fit.spiegelhalter_p < ALPHA, true, "liberal_risk_test"),
-        "slope": tested(excludes(fit.slope, 1), true, "liberal_risk_test"),
-        "intercept": tested(excludes(fit.intercept, 0), true, "liberal_risk_test"),
-        "NRI": tested(excludes(moved.nri, 0), noisy, "liberal_risk_test"),
-        "IDI": tested(excludes(moved.idi, 0), noisy, "liberal_risk_test"),
+        "Spiegelhalter": rejects(fit.spiegelhalter_p),
+        "slope": excludes(fit.slope, 1),
+        "intercept": excludes(fit.intercept, 0),
+        "NRI": excludes(moved.nri, 0),
+        "IDI": excludes(moved.idi, 0),
     }
 
 

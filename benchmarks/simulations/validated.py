@@ -20,7 +20,6 @@ from simulations.parts import (
     judged,
     level,
     resampling,
-    tested,
 )
 
 LEAST_COVERED = {"signal": 0.92, "noise": 0.90}
@@ -125,11 +124,9 @@ def unhelpful_study(random, n, predictors):
     apparent, folded = (roc(y, models, data=frame, cv=cv) for cv in ("none", 5))
     moved = folded.reclassification("a", "b")
     return {
-        "apparent AUC against 0.5": tested(
-            excludes(apparent.auc("a"), 0.5), apparent, "apparent_test"
-        ),
-        "cross-validated NRI": tested(excludes(moved.nri, 0), folded, "approximate_interval"),
-        "cross-validated IDI": tested(excludes(moved.idi, 0), folded, "approximate_interval"),
+        "apparent AUC against 0.5": excludes(apparent.auc("a"), 0.5),
+        "cross-validated NRI": excludes(moved.nri, 0),
+        "cross-validated IDI": excludes(moved.idi, 0),
     }
 
 

@@ -1,10 +1,15 @@
 """How the rows were sampled: their weights, and which belong to one patient."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
+
+# Below so many effective patients in a class, a normal reference is too narrow for a Wald test:
+# with weights or repeated rows, and with neither.
+FEW_IN_CLASS, _FEW_IN_SIMPLE_CLASS = 50, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +62,15 @@ class Design:
         weight = np.ones(len(rows)) if self.weight is None else self.weight
         weights = weight[rows] if self.patient is None else np.bincount(self.patient, weight * rows)
         return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+
+    def freedom(self, case: Bools) -> float:
+        """For a Wald test on these rows: infinite, unless a class has few patients."""
+        patients = np.array([self.effective_patients(case), self.effective_patients(~case)], float)
+        few = _FEW_IN_SIMPLE_CLASS if self.simple else FEW_IN_CLASS
+        return degrees_of_freedom(patients) if 0 < patients.min() < few else math.inf
+
+
+def degrees_of_freedom(patients: Floats) -> float:
+    """Satterthwaite's, where each class adds to the variance inversely as its size."""
+    shares = 1 / patients / np.sum(1 / patients)
+    return float(1 / np.sum(shares**2 / np.maximum(patients - 1, 1)))

@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import betaincinv, expit, logit
 
 from clinroc_jupyter._stats.counts import ratio, totals
-from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.design import FEW_IN_CLASS, Design
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, critical
 
 TP, FP, FN, TN = np.eye(4)
+EMPTY_CELL = "wilson-ratio"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,17 @@ class Fourfold:
             return Estimate(math.nan, level=level)
         p = float(self.cells @ hits) / total
         variance = self._variance((hits - p * both) / total)
+        patients, observations = total**2 / self._variance(both), float(self.observations @ both)
         if variance > 1e-12 * p * (1 - p) / total and 0 < p < 1:
             n = p * (1 - p) / variance
         else:
-            n = total**2 / self._variance(both)
-        n = min(n, float(self.observations @ both))
-        low, high = (wilson if method == "wilson" else _clopper_pearson)(p, n, level)
+            n = patients
+        n = min(n, observations)
+        # Where each patient is worth exactly one, the proportion is a plain binomial one.
+        worth = (
+            n if math.isclose(n, patients) else n * for_few_clusters(patients, observations, level)
+        )
+        low, high = (wilson if method == "wilson" else _clopper_pearson)(p, worth, level)
         return Estimate(p, low, high, math.sqrt(p * (1 - p) / n), level, method)
 
     def quotient(self, above: list[Floats], below: list[Floats], level: float) -> Estimate:
@@ -89,9 +95,12 @@ _LR_NEGATIVE = [FN, FP + TN], [TN, TP + FN]
 
 
 def measures(
-    table: Fourfold, level: float, method: str, prevalence: float | None
+    table: Fourfold, level: float, method: str, prevalence: float | None, *, auto: bool = False
 ) -> dict[str, Estimate]:
-    """Every measure of the table, by name. ``prevalence`` restates the predictive values."""
+    """Every measure of the table, by name. ``prevalence`` restates the predictive values.
+
+    With ``auto``, a ratio that an empty cell makes 0 or infinite gets an interval too.
+    """
     shares = {
         "sensitivity": (TP, FN),
         "specificity": (TN, FP),
@@ -105,6 +114,8 @@ def measures(
     estimates["lr_positive"] = table.quotient(*_LR_POSITIVE, level)
     estimates["lr_negative"] = table.quotient(*_LR_NEGATIVE, level)
     estimates["odds_ratio"] = table.quotient([TP, TN], [FP, FN], level)
+    if auto:
+        estimates |= with_empty_cell(estimates)
     estimates["f1"] = _f1(table.proportion(TP, FP + FN, level, method))
     estimates["youden"] = _youden(estimates["sensitivity"], estimates["specificity"])
     if prevalence is not None:
@@ -113,6 +124,49 @@ def measures(
             table, _LR_NEGATIVE[1], _LR_NEGATIVE[0], 1 - prevalence, level
         )
     return estimates
+
+
+def with_empty_cell(estimates: dict[str, Estimate]) -> dict[str, Estimate]:
+    """The ratios that are 0 or infinite, with limits from those of the rates that they divide."""
+    hit, miss = estimates["sensitivity"], estimates["false_negative_rate"]
+    alarm, cleared = estimates["false_positive_rate"], estimates["specificity"]
+    # Either pair of odds gives the odds ratio. This one has a 0, where the other has an infinity.
+    odds = (hit, alarm) if 0 in (hit.value, alarm.value) else (cleared, miss)
+    parts = {"lr_positive": (hit, alarm), "lr_negative": (miss, cleared)}
+    parts["odds_ratio"] = _odds(odds[0]), _odds(odds[1])
+    return {
+        name: _ratio_with_zero(*rates)
+        for name, rates in parts.items()
+        if estimates[name].value in (0, math.inf)
+    }
+
+
+def _odds(rate: Estimate) -> Estimate:
+    shares = np.array([rate.value, rate.low, rate.high])
+    value, low, high = ratio(shares, 1 - shares)
+    return Estimate(value, low, high, level=rate.level)
+
+
+def _ratio_with_zero(above: Estimate, below: Estimate) -> Estimate:
+    """Donner and Zou's (2012) limits of a ratio, one of whose terms is 0."""
+    zero, other = (above, below) if above.value == 0 else (below, above)
+    least = other.low
+    if math.isfinite(other.value):
+        least = math.sqrt(other.low * (2 * other.value - other.low))
+    if above.value == 0:
+        return Estimate(0, 0, zero.high / least, level=above.level, method=EMPTY_CELL)
+    return Estimate(math.inf, least / zero.high, math.inf, level=above.level, method=EMPTY_CELL)
+
+
+def for_few_clusters(patients: float, observations: float, level: float) -> float:
+    """Korn and Graubard's (1998) factor on an effective size whose variance rests on few patients.
+
+    It is 1 where each observation is a patient.
+    """
+    if patients >= min(FEW_IN_CLASS, observations - 1e-9):
+        return 1.0
+    with_all, with_few = (critical(level, max(n - 1, 1)) for n in (observations, patients))
+    return (with_all / with_few) ** 2
 
 
 def wilson(p: float, n: float, level: float) -> tuple[float, float]:

@@ -1,11 +1,15 @@
 """Variances over independent patients: Taylor linearisation (Binder, 1983) and the sandwich."""
 
+import math
+
 import numpy as np
 
 from clinroc_jupyter._stats.counts import totals
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import Fourfold
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints, critical
+
+_FEW_FOR_SANDWICH = 30
 
 
 def row_weights(weight: Floats | None, rows: int) -> Floats:
@@ -48,8 +52,26 @@ def sandwich(influence: Floats, patient: Ints | None) -> Floats:
     Influences are summed within a patient (Liang and Zeger 1986), and the result is multiplied by
     G / (G - 1) for G patients, as by Stata and by R's ``sandwich::vcovCL``.
     """
-    if patient is not None:
-        codes = np.unique(patient, return_inverse=True)[1]
-        influence = np.column_stack([np.bincount(codes, column) for column in influence.T])
+    influence = _by_patient(influence, patient)
     patients = len(influence)
     return influence.T @ influence * (patients / (patients - 1) if patients > 1 else np.nan)
+
+
+def sandwich_freedom(scores: Floats, bread: Floats, patient: Ints | None) -> float:
+    """The degrees of freedom of a regression's sandwich; infinite unless they are few.
+
+    They are Kish's number of the patients' influences on the fit, so that rare events, uneven
+    weights and large clusters all lower them.
+    """
+    scores = _by_patient(scores, patient)
+    distances = np.einsum("ij,ij->i", scores @ bread, scores)
+    squares = float(distances @ distances)
+    freedom = float(distances.sum()) ** 2 / squares if squares > 0 else math.inf
+    return freedom if freedom < _FEW_FOR_SANDWICH else math.inf
+
+
+def _by_patient(rows: Floats, patient: Ints | None) -> Floats:
+    if patient is None:
+        return rows
+    codes = np.unique(patient, return_inverse=True)[1]
+    return np.column_stack([np.bincount(codes, column) for column in rows.T])

@@ -6,11 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri, stdtr
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
+
+SMALL_SAMPLE = "-small-sample"  # ends the name of a method that was corrected for few patients
 
 
 class Method(str):
@@ -85,15 +87,16 @@ class PairedComparison(Comparison):
     aucs: tuple[float, float]
 
 
-def critical(level: float) -> float:
-    """The normal quantile of a two-sided interval: 1.96 for 0.95."""
-    return float(ndtri(0.5 + level / 2))
+def critical(level: float, df: float = math.inf) -> float:
+    """The normal or Student quantile of a two-sided interval: 1.96 for 0.95."""
+    return float(ndtri(0.5 + level / 2) if math.isinf(df) else stdtrit(df, 0.5 + level / 2))
 
 
-def wald(value: float, se: float, level: float, method: str) -> Estimate:
-    """The symmetric normal interval."""
-    margin = critical(level) * se
-    return Estimate(value, value - margin, value + margin, se, level, method)
+def wald(value: float, se: float, level: float, method: str, df: float = math.inf) -> Estimate:
+    """The symmetric normal interval, or with ``df`` Student's."""
+    margin = critical(level, df) * se
+    named = method if math.isinf(df) else method + SMALL_SAMPLE
+    return Estimate(value, value - margin, value + margin, se, level, named)
 
 
 def tail(statistic: float, alternative: str = "two-sided", df: float = math.inf) -> float:

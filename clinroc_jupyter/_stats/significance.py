@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
 from clinroc_jupyter._stats.results import Floats
 
@@ -35,6 +35,18 @@ def chi_square(method: str, statistic: float, df: int) -> Significance:
     if df < 1:
         return Significance(method)
     return Significance(method, statistic, chdtrc(df, statistic), df)
+
+
+def wald_tail(statistic: float, df: int, freedom: float) -> float:
+    """The P value of a Wald statistic whose covariance has ``freedom`` degrees of freedom.
+
+    That is Hotelling's (1931) T², and in the limit χ². With too few for ``df`` there is none.
+    """
+    if math.isinf(freedom):
+        return max(float(chdtrc(df, statistic)), SMALLEST_P)
+    if (left := freedom - df + 1) <= 0:
+        return math.nan
+    return max(float(fdtrc(df, left, statistic * left / (freedom * df))), SMALLEST_P)
 
 
 def score_test(method: str, score: Floats, covariance: Floats) -> Significance:

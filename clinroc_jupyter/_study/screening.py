@@ -117,7 +117,8 @@ class Screening(Mapping[str, Score]):
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """``direction`` says whether the cases have the higher or the lower values."""
-        screening, settings = screen(self._values, self._case), self._settings
+        settings = self._settings
+        screening = screen(self._values, self._case, 1 - settings.level)
         turned = np.array([name in self.lower for name in self._candidates.names])
         auc = np.where(turned, 1 - screening.auc, screening.auc)
         sizes = screening.cases.astype(float), screening.controls.astype(float)

@@ -252,9 +252,9 @@ class Study:
         if isinstance(curve, ReaderCurve) and not math.isnan(threshold):
             estimates = curve.measures(threshold, interval, self.choice.prevalence)
         else:
-            estimates = measures(
-                table, self.sample.settings.level, interval, self.choice.prevalence
-            )
+            settings = self.sample.settings
+            auto = settings.ci == "auto" and interval == "wilson"
+            estimates = measures(table, settings.level, interval, self.choice.prevalence, auto=auto)
         return OperatingPoint(
             score.cutoff(threshold),
             score.text(threshold),

@@ -132,7 +132,7 @@ def test_a_cutoffs_interval_and_optimism():
         return cutoff, tp[best] / 40 - se, tn[best] / 80 - sp
 
     cutoff, sensitivity, specificity = looped(rechosen, 1 - Y).T
-    row = roc(Y, X, resamples=MANY).table("cutoffs").iloc[0]
+    row = roc(Y, X, ci="bootstrap", resamples=MANY).table("cutoffs").iloc[0]
     assert row.sensitivity - row.sensitivity_corrected == pytest.approx(
         sensitivity.mean(), abs=0.004
     )

@@ -1,5 +1,6 @@
 """A family's likelihood in some standardised columns: its maximum, its errors and its tests."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.fitting.families import Family
-from clinroc_jupyter._stats.linearised import sandwich
+from clinroc_jupyter._stats.linearised import sandwich, sandwich_freedom
 from clinroc_jupyter._stats.regression.logistic import Maximum, inverse
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.significance import Significance, chi_square
+from clinroc_jupyter._stats.significance import Significance, chi_square, wald_tail
 
 _REDUNDANT = 1e-10  # the share of a column's variance that others leave
 
@@ -85,8 +86,18 @@ class Likelihood:
     def covariance(self) -> Floats:
         if self.errors == "plain":
             return self.plain_covariance
-        influence = self.family.influence(self.x, self.coefficients @ self.x.T, self.weight)
-        return sandwich(influence @ self.plain_covariance, self.patient)
+        return sandwich(self._scores @ self.plain_covariance, self.patient)
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self.family.influence(self.x, self.coefficients @ self.x.T, self.weight)
+
+    @cached_property
+    def freedom(self) -> float:
+        """Of ``covariance``: infinite, unless it is a sandwich that rests on few patients."""
+        if self.errors == "plain":
+            return math.inf
+        return sandwich_freedom(self._scores, self.plain_covariance, self.patient)
 
     def wald(self, columns: Bools) -> Significance:
         """Wald's test that those columns have the coefficient 0 in every equation."""
@@ -94,7 +105,10 @@ class Likelihood:
         estimates = self.coefficients.ravel()[tested]
         covariance = self.covariance[np.ix_(tested, tested)]
         statistic = float(estimates @ inverse(covariance) @ estimates)
-        return chi_square("wald", statistic, len(estimates))
+        df = len(estimates)
+        if not df:
+            return Significance("wald")
+        return Significance("wald", statistic, wald_tail(statistic, df, self.freedom), df)
 
     def tests(self, columns: Bools) -> list[Significance]:
         """For each row of ``columns``, the test of leaving them out.

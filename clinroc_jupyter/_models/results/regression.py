@@ -252,7 +252,7 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
     linear, margin = contrast @ solution.standardised[0, belongs], np.full(len(values), np.nan)
     if solution.shrunk is None:
         variance = ((contrast @ model.covariance[np.ix_(belongs, belongs)]) * contrast).sum(axis=1)
-        margin = critical(level) * np.sqrt(np.maximum(variance, 0))
+        margin = critical(level, model.freedom) * np.sqrt(np.maximum(variance, 0))
     with np.errstate(over="ignore"):
         ratio, low, high = np.exp([linear, linear - margin, linear + margin])
     return Effect(

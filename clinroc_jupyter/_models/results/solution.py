@@ -159,10 +159,10 @@ class Solution:
         coefficient = unit * self.coefficients[equation, column]
         se, name = unit * self.se[equation, column], self.likelihood.family.ratio
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            z = coefficient / se
-            row = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z)}
+            z, df = coefficient / se, self.likelihood.freedom if self.shrunk is None else math.inf
+            row = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z, df=df)}
             if level is not None:
-                margin = critical(level) * se
+                margin = critical(level, df) * se
                 row[name] = np.exp(coefficient)
                 row[f"{name}_low"] = np.exp(coefficient - margin)
                 row[f"{name}_high"] = np.exp(coefficient + margin)

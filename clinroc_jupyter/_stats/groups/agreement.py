@@ -7,8 +7,11 @@ from scipy.special import fdtri
 
 from clinroc_jupyter._stats.counts import totals
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.fourfold import for_few_clusters, wilson
 from clinroc_jupyter._stats.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats
+
+_FEW_DISAGREEMENTS = 6  # with no more, Wald's interval is too often too narrow
 
 
 def cohen_kappa(first: Bools, second: Bools, design: Design, level: float = 0.95) -> Estimate:
@@ -43,7 +46,15 @@ def _kappa(agreeing: Floats, by_chance: Floats, design: Design, level: float) ->
     kappa = float((observed - chance) / (1 - chance))
     influence = (agreeing - observed - 2 * (1 - kappa) * (by_chance - chance)) / (1 - chance)
     se = float(np.linalg.norm(contributions(influence / weight.sum(), design)))
-    return bounded_wald(kappa, se, -1, level, "wald")
+    everyone = np.ones(len(agreeing), bool)
+    patients, observations = design.effective_patients(everyone), design.size(everyone)
+    share, shrink = max(float(1 - observed), 0), for_few_clusters(patients, observations, level)
+    if share * patients > _FEW_DISAGREEMENTS + 1e-9 and shrink == 1:
+        return bounded_wald(kappa, se, -1, level, "wald")
+    # Kappa is 1 less the share of disagreements over that expected by chance.
+    worth = share * (1 - share) / (se * (1 - chance)) ** 2 if se > 1e-12 and share < 1 else patients
+    high, low = 1 - np.array(wilson(share, worth * shrink, level)) / (1 - chance)
+    return Estimate(kappa, max(low, -1), high, se, level, "wilson")
 
 
 def icc(ratings: Floats, design: Design, level: float = 0.95) -> Estimate:

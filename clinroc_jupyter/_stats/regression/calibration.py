@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import wilson
 from clinroc_jupyter._stats.groups.summaries import quantiles
 from clinroc_jupyter._stats.linearised import needs_sandwich, sandwich
@@ -96,6 +97,8 @@ def slope_and_intercept(
     if not len(cases) or not len(controls):
         return undefined, undefined
 
+    df = Design(weight, frequency, patient).freedom(case) if robust else math.inf
+
     def first_coefficient(x: Floats, offset: Floats, scale: float) -> Estimate:
         fit = fit_logistic(x, case, weights, offset=offset)
         beta, covariance = fit.coefficients.ravel(), inverse(fit.information[0])
@@ -103,7 +106,7 @@ def slope_and_intercept(
         if robust:
             covariance = sandwich((x * (weights * (case - fitted))[:, None]) @ covariance, patient)
         se = math.sqrt(covariance[0, 0])
-        return wald(beta[0] / scale, se / scale, level, "robust-wald" if robust else "wald")
+        return wald(beta[0] / scale, se / scale, level, "robust-wald" if robust else "wald", df)
 
     intercept = first_coefficient(ones[:, None], odds, 1)
     if cases.min() >= controls.max() or controls.min() >= cases.max() or odds.std() < 1e-12:
@@ -146,13 +149,20 @@ def spiegelhalter(
     *,
     frequency: bool = False,
 ) -> float:
-    """The p-value of Spiegelhalter's (1986) test: is the Brier score what calibration implies?"""
+    """The p-value of Spiegelhalter's (1986) test: is the Brier score what calibration implies?
+
+    A sandwich variance is too small in few patients when none of them happened to be a surprise,
+    so it is then at least what calibration implies, times the design effect of repeated rows.
+    """
     weights = _counts(weight, len(p), frequency=frequency)
     excess = weights * (case - p) * (1 - 2 * p)
+    implied = (1 - 2 * p) ** 2 * p * (1 - p)
     if needs_sandwich(weight, patient, frequency=frequency):
         variance = sandwich(excess[:, None], patient).item()
+        if excess.any() and math.isfinite(Design(weight, frequency, patient).freedom(case)):
+            variance *= max(1, float(weights**2 @ implied / (excess @ excess)))
     else:
-        variance = float(weights @ ((1 - 2 * p) ** 2 * p * (1 - p)))
+        variance = float(weights @ implied)
     return tail(excess.sum() / math.sqrt(variance)) if variance > 0 else math.nan
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from clinroc_jupyter._stats.bootstrap import CurveStatistic
 from clinroc_jupyter._stats.counts import Counts, ratio
+from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.linearised import needs_sandwich, sandwich
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints, wald
 
@@ -110,14 +111,19 @@ def reclassify(
 
     The NRI is the net share of cases moved up plus the net share of controls moved down; the IDI
     takes the mean change in probability instead of its sign. The Wald intervals treat both sets
-    of probabilities as fixed, and stop at the values that the statistic can take.
+    of probabilities as fixed, and stop at the values that the statistic can take. With few
+    patients in a class they are Student's, and robust errors are the jackknife's.
     """
     robust = needs_sandwich(weight, patient, frequency=frequency)
     weights = np.ones(len(case)) if weight is None else weight
     method = "robust-wald" if robust else "wald"
+    design = Design(weight, frequency, patient)
     gain = np.where(case, new - old, old - new)
 
     def summed_means(values: Floats, classes: list[Bools], ddof: int) -> Estimate:
+        df = design.freedom(case)
+        if len(classes) == 1 and math.isfinite(df):
+            df = max(design.effective_patients(classes[0]) - 1, 1)
         value, variance, influence = 0.0, 0.0, np.zeros(len(values))
         for rows in classes:
             total = weights[rows].sum()
@@ -132,12 +138,16 @@ def reclassify(
                 variance = math.nan
             elif not robust:
                 variance += influence[rows] @ deviation / (total - ddof)
+            elif math.isfinite(df):
+                unit = np.arange(rows.sum()) if patient is None else patient[rows]
+                leverage = np.bincount(unit, weights[rows])[unit] / total
+                influence[rows] = ratio(influence[rows], 1 - leverage)
         if robust:
             variance += sandwich(influence[:, None], patient).item()
         # When everybody moves alike the variance is 0 but for rounding, and says nothing.
         if not variance > 1e-24:
             return Estimate(value, level=level)
-        estimate, bound = wald(value, math.sqrt(variance), level, method), len(classes)
+        estimate, bound = wald(value, math.sqrt(variance), level, method, df), len(classes)
         return replace(estimate, low=max(estimate.low, -bound), high=min(estimate.high, bound))
 
     moves = np.sign(gain)

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, chdtri, fdtrc, logit, stdtrit
+from scipy.special import expit, logit
 
 from clinroc_jupyter._stats.resampled import Resampled
-from clinroc_jupyter._stats.results import Comparison, Estimate, Floats, critical, tail
+from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, critical, tail
 from clinroc_jupyter._stats.roc.auc_intervals import newcombe_variance
+from clinroc_jupyter._stats.significance import wald_tail
 
 _ROUNDING = 1e-12
 
@@ -41,7 +42,7 @@ def by_variance(
         if abs(difference) < _ROUNDING:
             return Comparison(Estimate(0, 0, 0, 0, level, method), 0.0, 1.0, n, method)
         se = math.nan
-    margin = se * (critical(level) if math.isinf(df) else stdtrit(df, 0.5 + level / 2))
+    margin = se * critical(level, df)
     low, high = np.clip([difference - margin, difference + margin], -1, 1)
     estimate = Estimate(difference, low, high, se, level, "none" if math.isnan(se) else method)
     statistic = float(difference / se)
@@ -71,8 +72,11 @@ def satterthwaite(variances: Floats, sizes: Floats) -> float:
     return float(variances.sum() ** 2 / np.sum(variances**2 / (sizes - 1)))
 
 
-def overall(values: Floats, covariance: Floats, method: str) -> Overall:
-    """DeLong et al. (1988), equation 5. Scores with the same ranking count once."""
+def overall(values: Floats, covariance: Floats, method: str, freedom: float = math.inf) -> Overall:
+    """DeLong et al. (1988), equation 5. Scores with the same ranking count once.
+
+    If the covariance has ``freedom`` degrees of freedom, the statistic is Hotelling's T².
+    """
     if len(values) < 2 or np.isnan(values).any() or np.isnan(covariance).any():
         return Overall()
     contrast = np.diff(np.eye(len(values)), axis=0)
@@ -82,36 +86,81 @@ def overall(values: Floats, covariance: Floats, method: str) -> Overall:
     if np.any(np.abs(differences[~varying]) > 1e-6):
         return Overall()
     statistic, df = float(np.sum(differences[varying] ** 2 / spreads[varying])), int(varying.sum())
-    return Overall(statistic, df, max(float(chdtrc(df, statistic)), 1e-300) if df else 1.0, method)
+    p_value = wald_tail(statistic, df, freedom) if df else 1.0
+    return Overall() if math.isnan(p_value) else Overall(statistic, df, p_value, method)
 
 
-def heterogeneity(
-    aucs: Floats, covariance: Floats, cases: Floats, controls: Floats, method: str
-) -> Overall:
-    """The Wald test on logit(AUC), which is Cochran's (1954) Q for independent groups.
+def _logits(
+    aucs: Floats, covariance: Floats, cases: Floats, controls: Floats, floored: Bools | None = None
+) -> tuple[Floats, Floats]:
+    """The logits of groups' AUCs, and their covariance.
 
-    On the AUC's own scale, a group that is high by chance gets a small variance and too much
-    weight. A separated group has no logit, and counts as having one pair misranked: DeLong's
-    variance is then twice that share squared. Any other group without a variance gets Newcombe's.
+    A separated group has no logit, and counts as having one pair misranked: DeLong's variance is
+    then twice that share squared. Any other group without a variance gets Newcombe's, and a
+    ``floored`` one at least that.
     """
     one_pair = 1 / (cases * controls)
     separated = np.minimum(aucs, 1 - aucs) < _ROUNDING
     aucs = np.where(separated, np.clip(aucs, one_pair, 1 - one_pair), aucs)
-    stand_in = np.where(separated, 2 * one_pair**2, newcombe_variance(aucs, cases, controls))
-    covariance = covariance + np.diag(np.where(np.diag(covariance) < _ROUNDING**2, stand_in, 0))
+    variances, modelled = np.diag(covariance), newcombe_variance(aucs, cases, controls)
+    stand_in = np.where(separated, 2 * one_pair**2, modelled)
+    used = np.where(variances < _ROUNDING**2, stand_in, variances)
+    if floored is not None:
+        used = np.where(floored, np.maximum(used, modelled), used)
     slope = 1 / (aucs * (1 - aucs))
-    return overall(logit(aucs), covariance * np.outer(slope, slope), method)
+    return logit(aucs), (covariance + np.diag(used - variances)) * np.outer(slope, slope)
 
 
-def true_level(freedom: float, df: int, widening: float) -> float:
-    """How often a 5% χ² test rejects when its covariance has few degrees of freedom.
+def heterogeneity(
+    aucs: Floats,
+    covariance: Floats,
+    cases: Floats,
+    controls: Floats,
+    method: str,
+    floored: Bools | None = None,
+) -> Overall:
+    """The Wald test on logit(AUC), which is Cochran's (1954) Q for independent groups.
 
-    Its statistic is then Hotelling's (1931) T². ``widening`` multiplies the standard errors.
+    On the AUC's own scale, a group that is high by chance gets a small variance and too much
+    weight. With very few misranked patients it does so on any scale, and should be ``floored``.
     """
-    left = freedom - df + 1
-    if left <= 0:
-        return 1.0
-    return float(fdtrc(df, left, chdtri(df, 0.05) * widening**2 * left / (freedom * df)))
+    return overall(*_logits(aucs, covariance, cases, controls, floored), method)
+
+
+def by_logit_limits(
+    aucs: Floats,
+    variances: Floats,
+    cases: Floats,
+    controls: Floats,
+    freedom: Floats,
+    n: int,
+    *,
+    level: float,
+    alternative: str,
+    method: str,
+) -> Comparison:
+    """Two independent AUCs, by squaring and adding their logit limits (Zou and Donner, 2008).
+
+    The statistic is the t at which the interval reaches 0, so test and interval agree.
+    ``freedom`` has each variance's degrees of freedom, which are joined by Satterthwaite's rule.
+    """
+    centres, covariance = _logits(aucs, np.diag(variances), cases, controls)
+    spreads, difference = np.sqrt(np.diag(covariance)), float(aucs[0] - aucs[1])
+    df = satterthwaite(spreads**2, freedom + 1)
+
+    def reach(t: float, side: float) -> float:
+        """How far the upper limit lies from the difference; with ``side`` -1, the lower."""
+        signs = np.array([side, -side])
+        return math.hypot(*np.maximum(signs * (expit(centres + signs * t * spreads) - aucs), 0))
+
+    side, inner, outer = -math.copysign(1, difference), 0.0, 1e3
+    for _ in range(50):
+        middle = (inner + outer) / 2
+        inner, outer = (middle, outer) if reach(middle, side) < abs(difference) else (inner, middle)
+    statistic, t = math.copysign(inner, difference), critical(level, df)
+    low, high = np.clip([difference - reach(t, -1), difference + reach(t, 1)], -1, 1)
+    estimate = Estimate(difference, low, high, math.sqrt(variances.sum()), level, method)
+    return Comparison(estimate, statistic, tail(statistic, alternative, df), n, method, df=df)
 
 
 def holm(p_values: Floats) -> Floats:

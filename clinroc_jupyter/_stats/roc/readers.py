@@ -8,10 +8,11 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit
 
 from clinroc_jupyter._stats.counts import Tally
 from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.fourfold import wilson, with_empty_cell
 from clinroc_jupyter._stats.linearised import contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, critical
 from clinroc_jupyter._stats.roc import auc_intervals
@@ -19,6 +20,11 @@ from clinroc_jupyter._stats.roc.areas import auc
 from clinroc_jupyter._stats.roc.contrasts import by_variance
 
 METHOD = "obuchowski-rockette"
+
+# Hillis' degrees of freedom soar when a few readers agree by chance, just when the variance is too
+# small. ``auto`` caps them, by the number of readers, where simulation shows the need.
+MOST_DF_OF_MEAN = {2: 4, 3: 16, 4: 16, 5: 16}
+MOST_DF_OF_DIFFERENCE = {2: 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +91,37 @@ def combined(first: Performance, second: Performance, weights: tuple[float, floa
 
 
 def reader_mean(
-    readers: Performance, level: float = 0.95, bounds: tuple[float, float] = (0, 1)
+    readers: Performance,
+    level: float = 0.95,
+    bounds: tuple[float, float] = (0, 1),
+    *,
+    auto: bool = False,
 ) -> ReaderMean:
     """One modality's mean, from its own data alone. The interval is kept within ``bounds``."""
     mean, (se, df) = float(readers.values.mean()), _error_of_mean(readers.values, readers.errors)
+    if auto:
+        df = min(df, MOST_DF_OF_MEAN.get(len(readers.values), math.inf))
     if not se > 1e-12:
         return ReaderMean(Estimate(mean, se=se, level=level), df)
-    margin = se * (critical(level) if math.isinf(df) else stdtrit(df, (1 + level) / 2))
+    margin = se * critical(level, df)
     low, high = max(mean - margin, bounds[0]), min(mean + margin, bounds[1])
     return ReaderMean(Estimate(mean, low, high, se, level, METHOD), df)
+
+
+def reader_rate(readers: Performance, level: float = 0.95) -> Estimate:
+    """A mean rate with Wilson's limits, at the size that its standard error and t are worth.
+
+    If every reader gets every patient right, or none, the size is the number of patients.
+    """
+    mean = reader_mean(readers, level, auto=True)
+    rate, se = float(np.clip(mean.estimate.value, 0, 1)), mean.estimate.se
+    if se > 1e-12:
+        size = rate * (1 - rate) * (critical(level) / (critical(level, mean.df) * se)) ** 2
+    elif math.isnan(se):
+        return mean.estimate
+    else:
+        size = readers.n
+    return Estimate(rate, *wilson(rate, size, level), se, level, f"{METHOD}-wilson")
 
 
 def reader_measures(
@@ -102,6 +130,8 @@ def reader_measures(
     share: float,
     prevalence: float | None,
     level: float = 0.95,
+    *,
+    auto: bool = False,
 ) -> dict[str, Estimate]:
     """Every measure of the readers' mean 2x2 table, in which ``share`` of the patients are cases.
 
@@ -111,13 +141,17 @@ def reader_measures(
 
     def linear(a: float, b: float, offset: float = 0, lowest: float = 0) -> Estimate:
         each = combined(sensitivity, specificity, (a, b))
-        return reader_mean(replace(each, values=each.values + offset), level, (lowest, 1)).estimate
+        each = replace(each, values=each.values + offset)
+        if auto and lowest == 0:
+            patients = bool(a) * sensitivity.n + bool(b) * specificity.n
+            return reader_rate(replace(each, n=patients), level)
+        return reader_mean(each, level, (lowest, 1), auto=auto).estimate
 
     def by_logarithm(value: float, a: float, b: float) -> Estimate:
         if not 0 < value < math.inf:
             return Estimate(value, level=level)
         each = combined(sensitivity, specificity, (a, b))
-        mean = reader_mean(each, level, (-math.inf, math.inf)).estimate
+        mean = reader_mean(each, level, (-math.inf, math.inf), auto=auto).estimate
         margin = np.exp(mean.high - mean.value)
         return replace(mean, value=value, low=value / margin, high=value * margin)
 
@@ -130,7 +164,7 @@ def reader_measures(
         # F1 has the odds 2 TP / (FP + FN).
         wrong = share * miss + (1 - share) * alarm
         f1 = by_logarithm(2 * share * hit / wrong, 1 / hit + share / wrong, (1 - share) / wrong)
-        return {
+        measures = {
             "sensitivity": linear(1, 0),
             "specificity": linear(0, 1),
             "false_positive_rate": linear(0, -1, 1),
@@ -140,8 +174,12 @@ def reader_measures(
             "lr_positive": positive,
             "lr_negative": negative,
             "odds_ratio": by_logarithm(odds, 1 / (hit * miss), 1 / (cleared * alarm)),
-            "ppv": _probability(positive, prior),
-            "npv": _probability(negative, prior, sign=-1),
+        }
+        if auto:
+            measures |= with_empty_cell(measures)
+        return measures | {
+            "ppv": _probability(measures["lr_positive"], prior),
+            "npv": _probability(measures["lr_negative"], prior, sign=-1),
             "f1": _probability(f1, 0.5),
         }
 
@@ -154,7 +192,12 @@ def _probability(ratio: Estimate, prior: float, sign: int = 1) -> Estimate:
 
 
 def compare_readers(
-    first: Performance, second: Performance, *, level: float = 0.95, alternative: str = "two-sided"
+    first: Performance,
+    second: Performance,
+    *,
+    level: float = 0.95,
+    alternative: str = "two-sided",
+    auto: bool = False,
 ) -> Comparison:
     """The first mean less the second, on the same rows. Readers pair up by position.
 
@@ -163,6 +206,8 @@ def compare_readers(
     """
     each = combined(first, second, (1, -1))
     se, df = _error_of_mean(each.values, each.errors)
+    if auto:
+        df = min(df, MOST_DF_OF_DIFFERENCE.get(len(each.values), math.inf))
     difference = float(each.values.mean())
     if math.isnan(se):
         return Comparison(Estimate(difference, level=level), math.nan, math.nan, first.n, "none")

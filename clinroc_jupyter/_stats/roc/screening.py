@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import betaln, logit, ndtr, stdtr
 
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 
 # Scores ranked at a time: few enough for the working arrays to stay in the processor's cache.
 _CHUNK = 2**14
+# Mann and Whitney's test rejects in 6.2% where the AUC's variance is so many times what it assumes.
+_MORE_SPREAD = 1.1
+# A class so small, and so many times outnumbered, may be more spread out without showing it.
+_TOO_FEW_TO_TELL, _UNEVEN = 10, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +26,15 @@ class Screen:
     p_value: Floats
 
 
-def screen(scores: Floats, case: Bools) -> Screen:
+def screen(scores: Floats, case: Bools, alpha: float = 0.05) -> Screen:
     """Each column's AUC, higher meaning disease, over the rows in which it is not NaN.
 
     The variance is that of DeLong, DeLong and Clarke-Pearson (1988); it needs two patients in each
     class. The p-value is the two-sided normal test of Mann and Whitney (1947), corrected for ties
     but not for continuity: unlike a Wald test, it does not overstate a marker with an AUC near 1.
+    One below ``alpha`` may be due to unequal spread, if DeLong's variance is the larger, or to a
+    handful of patients. It is raised to that of the t test of logit(AUC) in the first case, and to
+    the least that a permutation test could give in the second.
     """
     rows, markers = scores.shape
     sums = np.zeros((6, markers))
@@ -45,7 +52,15 @@ def screen(scores: Floats, case: Bools) -> Screen:
         variance = np.where(np.minimum(cases, controls) > 1, variance / pairs, np.nan)
         null_variance = pairs * (n * n * n - tie_cubes) / (12 * n * (n - 1))
         z = np.where(auc == 0.5, 0, (wins - pairs / 2) / np.sqrt(null_variance))
-    p_value = np.clip(2 * ndtr(-np.abs(z)), 1e-300, 1)
+        t = logit(auc) * auc * (1 - auc) / np.sqrt(variance)
+        freedom = n**2 / (controls**2 / (cases - 1) + cases**2 / (controls - 1))
+        spread = variance * pairs**2 > _MORE_SPREAD * null_variance
+        fewer = np.minimum(cases, controls)
+        spread |= (fewer < _TOO_FEW_TO_TELL) & (n >= (1 + _UNEVEN) * fewer) & (variance > 0)
+        least = np.where(spread, 2 * stdtr(freedom, -np.abs(t)), 0)
+    least = np.maximum(least, 2 * (n + 1) * np.exp(betaln(cases + 1, controls + 1)))
+    p_value = 2 * ndtr(-np.abs(z))
+    p_value = np.clip(np.where(p_value < alpha, np.maximum(p_value, least), p_value), 1e-300, 1)
     return Screen(auc, variance, cases.astype(np.int64), controls.astype(np.int64), p_value)
 
 

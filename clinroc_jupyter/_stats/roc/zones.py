@@ -38,15 +38,17 @@ def interval_likelihood_ratios(
     *,
     level: float = 0.95,
     prevalence: float | None = None,
+    auto: bool = False,
 ) -> tuple[ZoneEvidence, ...]:
     """The share of the cases in each zone over that of the controls (Simel et al., 1993).
 
     The post-test probability is at ``prevalence``, or else the share of cases in the zone.
+    With ``auto``, a zone without cases or without controls has an interval too.
     """
 
     def evidence(inside: Bools) -> ZoneEvidence:
         table = cross(inside, case, design)
-        accuracy = measures(table, level, "wilson", prevalence)
+        accuracy = measures(table, level, "wilson", prevalence, auto=auto)
         cases, controls = table.observations[:2]
         share = float(table.cells[:2].sum() / table.cells.sum())
         return ZoneEvidence(

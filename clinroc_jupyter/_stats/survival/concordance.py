@@ -5,7 +5,7 @@ half. Competing events are censored, so the index is that of the cause-specific 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from clinroc_jupyter._stats.counts import running
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, Ints
+from clinroc_jupyter._stats.roc.auc_intervals import on_logit_scale
 from clinroc_jupyter._stats.roc.contrasts import by_variance
 from clinroc_jupyter._stats.survival.followup import Followup
+
+_FEW_PATIENTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +34,14 @@ class Concordance:
     method: str
 
     def estimate(self, level: float = 0.95) -> Estimate:
+        """With Wald's interval, which in few patients is that of the logit."""
         se = math.nan if math.isnan(self.value) else float(np.linalg.norm(self.errors))
-        return bounded_wald(self.value, se, 0, level, self.method)
+        estimate = bounded_wald(self.value, se, 0, level, self.method)
+        # An index that was widened for its model's fitting covers enough as it is.
+        if self.n >= _FEW_PATIENTS or self.method not in ("harrell", "uno") or not se > 1e-12:
+            return estimate
+        limits = on_logit_scale(np.array([self.value]), np.array([se]), level, self.method)
+        return replace(estimate, low=limits.low[0], high=limits.high[0])
 
     def compare(
         self, other: "Concordance", *, level: float = 0.95, alternative: str = "two-sided"

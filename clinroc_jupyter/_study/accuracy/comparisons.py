@@ -11,10 +11,18 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
+from scipy.special import chdtri
 
 from clinroc_jupyter._stats.resampled import Resampled
-from clinroc_jupyter._stats.results import Comparison, Estimate, Floats, PairedComparison
+from clinroc_jupyter._stats.results import (
+    SMALL_SAMPLE,
+    Comparison,
+    Estimate,
+    Floats,
+    PairedComparison,
+)
 from clinroc_jupyter._stats.roc import contrasts
+from clinroc_jupyter._stats.roc.auc_intervals import misranked
 from clinroc_jupyter._stats.roc.contrasts import Overall
 from clinroc_jupyter._stats.roc.readers import compare_readers
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
@@ -27,6 +35,12 @@ from clinroc_jupyter.errors import RocError
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
+# Where the textbook tests reject too often in benchmarks/simulations, and ``ci: auto`` leaves them.
+_LEAST_FREEDOM = 20  # of an AUC's variance
+_FREEDOM_BY_SQUARE = 5  # times the square of the number of differences that are tested at once
+_LARGER_GROUP, _MISRANKED_BESIDE_LARGER = 1.5, 8
+_UNEVEN_CLASSES, _MISRANKED_IF_UNEVEN = 3, 5
+
 
 @dataclass(frozen=True)
 class ComparisonMethod:
@@ -34,18 +48,20 @@ class ComparisonMethod:
 
     With readers it is obuchowski-rockette.
     With ``bca``, a difference has a BCa interval, but its p-value is the percentile one.
-    ``logit`` says that the AUCs are compared on the logit scale.
+    ``logit`` says that the AUCs are compared on the logit scale, and ``small_sample`` that the
+    test is the form for few patients.
     """
 
     source: str = "none"
     allowance: Allowance = field(default_factory=Allowance)
     bca: bool = False
     logit: bool = False
+    small_sample: bool = False
 
     @property
     def name(self) -> str:
         """As the result gives it."""
-        return self.allowance.named(self.source)
+        return self.allowance.named(self.source) + (SMALL_SAMPLE if self.small_sample else "")
 
 
 def _remembered(
@@ -96,9 +112,18 @@ def paired_method(sample: Sample, keys: Sequence[Key], method: str = "auto") -> 
         REFITTING if refitted and settings.ci == method == "auto" else 1.0,
         first.allowance.few_patients,
     )
+    needed = max(_LEAST_FREEDOM, _FREEDOM_BY_SQUARE * (len(keys) - 1) ** 2)
+    few = settings.ci == method == "auto" and first.freedom < needed
     if formula:
-        return ComparisonMethod(first.source, allowance)
+        return ComparisonMethod(first.source, allowance, small_sample=few)
+    if few and len(keys) > 2:  # Hotelling's reference takes the place of the stretch by t
+        allowance = replace(allowance, few_patients=math.sqrt(1 + 1 / first.freedom))
+        return ComparisonMethod("bootstrap", allowance, small_sample=True)
     return ComparisonMethod("bootstrap", allowance, settings.ci == "bca")
+
+
+def _freedom(how: ComparisonMethod, roc_curve: RocCurve) -> float:
+    return roc_curve.freedom if how.small_sample else math.inf
 
 
 def _untestable(difference: float, n: int, level: float) -> Comparison:
@@ -123,7 +148,11 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
         comparison = _untestable(difference, first.n, level)
     elif how.source == ReaderCurve.source:
         comparison = compare_readers(
-            aucs(first), aucs(second), level=level, alternative=alternative
+            aucs(first),
+            aucs(second),
+            level=level,
+            alternative=alternative,
+            auto=sample.settings.ci == method == "auto",
         )
     elif how.source == "bootstrap":
         resampled = _resampled(roc_curves).combined(np.array([1.0, -1])).widened(factor)
@@ -133,7 +162,13 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
     else:
         se = factor * float(np.linalg.norm(np.subtract(*_influences(roc_curves))))
         comparison = contrasts.by_variance(
-            difference, se, first.n, level=level, alternative=alternative, method=how.name
+            difference,
+            se,
+            first.n,
+            level=level,
+            alternative=alternative,
+            method=how.name,
+            df=_freedom(how, first),
         )
     return PairedComparison(**vars(comparison), aucs=(first.area, second.area))
 
@@ -150,7 +185,8 @@ def overall(sample: Sample, keys: Sequence[Key]) -> tuple[Overall, int]:
     else:
         influences = _influences(roc_curves)
         covariance = influences @ influences.T
-    return contrasts.overall(areas, covariance * how.allowance.factor**2, how.name), n
+    covariance = covariance * how.allowance.factor**2
+    return contrasts.overall(areas, covariance, how.name, _freedom(how, roc_curves[0])), n
 
 
 @_remembered
@@ -172,7 +208,8 @@ def _group_allowance(sample: Sample, roc_curve: RocCurve) -> Allowance:
 def unpaired_method(sample: Sample, key: Key, codes: Sequence[int] = ()) -> ComparisonMethod:
     """That of ``unpaired`` for the codes of two groups, and without them of ``heterogeneity``."""
     each = (sample.roc_curve(replace(key, group=code)) for code in codes or sample.group_codes)
-    allowances = [_group_allowance(sample, roc_curve) for roc_curve in each if roc_curve.enough]
+    groups = [roc_curve for roc_curve in each if roc_curve.enough]
+    allowances = [_group_allowance(sample, roc_curve) for roc_curve in groups]
     if len(allowances) < 2:
         return ComparisonMethod()
     most = Allowance(
@@ -181,7 +218,27 @@ def unpaired_method(sample: Sample, key: Key, codes: Sequence[int] = ()) -> Comp
     mean = _groups(sample, replace(key, group=None))
     source = mean.source if mean.by_formula else "bootstrap"
     # Of two groups, heterogeneity is the normal form of the unpaired test, and must agree with it.
-    return ComparisonMethod(source, most, sample.settings.ci == "bca", logit=len(allowances) > 2)
+    several, ci = len(groups) > 2, sample.settings.ci
+    few = any(map(_unsteady, groups)) if several else _small_pair(groups, source)
+    return ComparisonMethod(source, most, ci == "bca", several, small_sample=few and ci == "auto")
+
+
+def _small_pair(groups: Sequence[RocCurve], source: str) -> bool:
+    """Whether a group's AUC, when high by chance, gets so small a variance as to decide the test.
+
+    That cancels between two groups of a size. A bootstrap is already stretched for few patients.
+    """
+    if source != "bootstrap" and min(group.freedom for group in groups) < _LEAST_FREEDOM:
+        return True
+    (fewer, area), (more, _) = sorted((g.effective_patients.min(), g.area) for g in groups)
+    return bool(more >= _LARGER_GROUP * fewer and misranked(area, fewer) < _MISRANKED_BESIDE_LARGER)
+
+
+def _unsteady(group: RocCurve) -> bool:
+    """Whether a group's variance rests on a few misranked patients of one rare class."""
+    fewer, more = group.effective_patients.min(), group.effective_patients.max()
+    uneven = more >= _UNEVEN_CLASSES * fewer
+    return bool(uneven and misranked(group.area, fewer) < _MISRANKED_IF_UNEVEN)
 
 
 def _factors(sample: Sample, roc_curves: Sequence[RocCurve]) -> Floats:
@@ -197,6 +254,15 @@ def _jointly(sample: Sample, mean: GroupMean) -> Resampled:
     return mean.jointly.widened(_factors(sample, mean.parts))
 
 
+def _covariance(sample: Sample, key: Key, codes: Sequence[int], source: str) -> Floats:
+    """Of the AUCs of those groups."""
+    mean = _groups(sample, replace(key, group=None))
+    if source != "bootstrap":
+        return np.diag(_variances(sample, [mean.groups[code] for code in codes]))
+    places = [list(mean.groups).index(code) for code in codes]
+    return _jointly(sample, mean).covariance()[np.ix_(places, places)]
+
+
 @_remembered
 def unpaired(sample: Sample, key: Key, a: int, b: int, alternative: str) -> Comparison:
     """One score between two groups, by Welch's test (Robin et al., 2011) or a bootstrap."""
@@ -205,6 +271,19 @@ def unpaired(sample: Sample, key: Key, a: int, b: int, alternative: str) -> Comp
     how = unpaired_method(sample, key, (a, b))
     if how.source == "none":
         return _untestable(difference, n, level)
+    if how.small_sample:
+        cases, controls = np.array([first.patients, second.patients], float).T
+        return contrasts.by_logit_limits(
+            np.array([first.area, second.area]),
+            np.diag(_covariance(sample, key, (a, b), how.source)),
+            cases,
+            controls,
+            np.array([first.freedom, second.freedom]),
+            n,
+            level=level,
+            alternative=alternative,
+            method=how.name,
+        )
     if how.source == "bootstrap":
         mean = _groups(sample, replace(key, group=None))
         signs = np.array([float(code == a) - float(code == b) for code in mean.groups])
@@ -231,14 +310,15 @@ def heterogeneity(sample: Sample, key: Key) -> Overall:
     if how.source == "none":
         return Overall()
     mean = _groups(sample, replace(key, group=None))
-    used = np.flatnonzero([part.enough for part in mean.parts])
-    parts = [mean.parts[place] for place in used]
-    if how.source == "bootstrap":
-        covariance = _jointly(sample, mean).covariance()[np.ix_(used, used)]
-    else:
-        covariance = np.diag(_variances(sample, parts))
+    codes = [code for code, part in mean.groups.items() if part.enough]
+    if how.small_sample and not how.logit:
+        p_value = unpaired(sample, key, codes[0], codes[1], "two-sided").p_value
+        return Overall(float(chdtri(1, p_value)), 1, p_value, how.name)
+    parts = [mean.groups[code] for code in codes]
+    covariance = _covariance(sample, key, codes, how.source)
     areas = np.array([part.area for part in parts])
     if not how.logit:
         return contrasts.overall(areas, covariance, how.name)
     cases, controls = np.array([part.patients for part in parts], float).T
-    return contrasts.heterogeneity(areas, covariance, cases, controls, how.name)
+    floored = np.array([how.small_sample and _unsteady(part) for part in parts])
+    return contrasts.heterogeneity(areas, covariance, cases, controls, how.name, floored)

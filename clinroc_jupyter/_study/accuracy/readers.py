@@ -45,7 +45,8 @@ def compare(
         for curve, threshold in zip(curves, thresholds, strict=True)
         if isinstance(curve, Curve)
     )
-    return compare_readers(first, second, level=level, alternative=alternative)
+    auto = study.sample.settings.ci == "auto"
+    return compare_readers(first, second, level=level, alternative=alternative, auto=auto)
 
 
 def _performance(curve: Curve, threshold: float, measure: str) -> Performance:

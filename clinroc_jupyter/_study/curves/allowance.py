@@ -6,10 +6,7 @@ benchmarks/simulations measures both allowances, and docs/validation.md has the 
 import math
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import stdtrit
-
-from clinroc_jupyter._stats.results import Floats, critical
+from clinroc_jupyter._stats.results import critical
 
 # A held-out patient also trains the other folds' models, so each pair of patients counts twice.
 # Where a model, or the difference between two, is all noise, that doubles the variance.
@@ -35,14 +32,8 @@ class Allowance:
         return f"{source}-cv" if self.refitting > 1 else source
 
 
-def degrees_of_freedom(patients: Floats) -> float:
-    """Satterthwaite's, where each class adds to the variance inversely as its size."""
-    shares = 1 / patients / np.sum(1 / patients)
-    return float(1 / np.sum(shares**2 / np.maximum(patients - 1, 1)))
-
-
 def for_few_patients(freedom: float) -> float:
     """A bootstrap divides by n for n - 1 and stands on z for t (Hesterberg, 2015)."""
     freedom = max(freedom, _LEAST_FREEDOM)
-    factor = math.sqrt(1 + 1 / freedom) * float(stdtrit(freedom, 0.975)) / critical(0.95)
+    factor = math.sqrt(1 + 1 / freedom) * critical(0.95, freedom) / critical(0.95)
     return factor if factor > _NEGLIGIBLE else 1.0

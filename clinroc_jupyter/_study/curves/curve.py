@@ -8,7 +8,7 @@ import numpy as np
 
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Resampling, Statistic, resample_counts
 from clinroc_jupyter._stats.counts import Counts, Detail, Tally, count
-from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.design import FEW_IN_CLASS, Design
 from clinroc_jupyter._stats.fourfold import Fourfold
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
@@ -160,9 +160,22 @@ class Curve(RocCurve):
                 statistic, stratified=not needs_prevalence, detail="cases", plan=plan
             )
             first, last = resampled.limits(self.settings.level)[:, 0]
-            low, high = self.thresholds[steps[[math.ceil(last - 1e-9), math.floor(first + 1e-9)]]]
+            lowest, highest = steps[[math.ceil(last - 1e-9), math.floor(first + 1e-9)]]
+            if self.settings.ci == "auto" and self.patients[0] < FEW_IN_CLASS:
+                lowest = self._towards_next_case(lowest)
+            low, high = self.thresholds[[lowest, highest]]
             self._stability[rule] = Stability(low, high, *resampled.mean[1:])
         return self._stability.get(rule, Stability())
+
+    def _towards_next_case(self, step: int) -> int:
+        """Half of the controls' steps between this one and the next case's, if there is one.
+
+        Rules choose cases' scores, which among few cases lie well above the cuts they stand for.
+        """
+        tp = self.counts.tp
+        return (
+            (step + int(np.searchsorted(tp, tp[step], "right"))) // 2 if tp[step] < tp[-1] else step
+        )
 
 
 class HorizonCurve(Curve):

@@ -12,6 +12,7 @@ from clinroc_jupyter._stats.counts import Counts, Detail, count
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.fourfold import Fourfold
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, tail
+from clinroc_jupyter._stats.roc.auc_intervals import Intervals, guarded
 from clinroc_jupyter._stats.roc.readers import (
     METHOD,
     Performance,
@@ -62,10 +63,24 @@ class ReaderCurve(Curve):
     def _judged(self) -> tuple[Estimate, float]:
         if not self.enough:
             return Estimate(self.area, level=self.settings.level), math.nan
-        mean = reader_mean(self.aucs, self.settings.level)
-        if math.isnan(mean.estimate.low):
-            return mean.estimate, math.nan
-        return mean.estimate, tail((mean.estimate.value - 0.5) / mean.estimate.se, df=mean.df)
+        level = self.settings.level
+        mean = reader_mean(self.aucs, level, auto=self._auto)
+        auc, p_value = mean.estimate, math.nan
+        if not math.isnan(auc.low):
+            p_value = tail((auc.value - 0.5) / auc.se, df=mean.df)
+        if not self._auto:
+            return auc, p_value
+        low, high, p_values = np.array([[auc.low], [auc.high], [p_value]])
+        plain = Intervals(low, high, p_values, np.array([auc.method]))
+        area, se = np.array([[auc.value], [0 if auc.se < 1e-12 else auc.se]])
+        cases, controls = np.array(self.patients, float)[:, None]
+        wider = guarded(plain, area, se, cases, controls, level)
+        auc = replace(auc, low=wider.low[0], high=wider.high[0], method=str(wider.method[0]))
+        return auc, float(wider.p_value[0])
+
+    @property
+    def _auto(self) -> bool:
+        return self.settings.ci == "auto"
 
     @cached_property
     def se(self) -> float | None:
@@ -108,7 +123,7 @@ class ReaderCurve(Curve):
             replicates = resampled.replicates.T.reshape(*values.shape, -1)
             self._estimates[key] = [
                 reader_mean(
-                    Performance.resampled(*per_reader, self.n), self.settings.level
+                    Performance.resampled(*per_reader, self.n), self.settings.level, auto=self._auto
                 ).estimate
                 for per_reader in zip(values, replicates, strict=True)
             ]
@@ -140,7 +155,12 @@ class ReaderCurve(Curve):
             rates(self, threshold, measure) for measure in ("sensitivity", "specificity")
         )
         return reader_measures(
-            sensitivity, specificity, observed_prevalence, prevalence, self.settings.level
+            sensitivity,
+            specificity,
+            observed_prevalence,
+            prevalence,
+            self.settings.level,
+            auto=self._auto,
         )
 
 

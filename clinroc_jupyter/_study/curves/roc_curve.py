@@ -10,7 +10,7 @@ import numpy as np
 
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Resampling, Statistic, resample_rows
 from clinroc_jupyter._stats.counts import Counts, Detail
-from clinroc_jupyter._stats.design import Design
+from clinroc_jupyter._stats.design import Design, degrees_of_freedom
 from clinroc_jupyter._stats.resampled import Resampled
 from clinroc_jupyter._stats.results import Bools, Estimate, Floats, Ints
 from clinroc_jupyter._stats.roc import areas, auc_intervals, binormal
@@ -18,6 +18,7 @@ from clinroc_jupyter._study.curves import allowance
 from clinroc_jupyter._study.curves.allowance import Allowance
 from clinroc_jupyter._study.request.settings import Settings
 
+_FEWEST_FOR_TEST = 5  # patients in a class
 _MOST_FOR_BANDS = 10_000  # resamples; each keeps about a hundred values
 
 
@@ -115,7 +116,12 @@ class RocCurve(ABC):
 
     @property
     def p_value(self) -> float:
-        """Against an AUC of 0.5, by the test that agrees with the interval."""
+        """Against an AUC of 0.5, by the test that agrees with the interval.
+
+        ``ci: auto`` gives none for a handful of patients, in whom it would reject up to 10%.
+        """
+        if self.settings.ci == "auto" and min(self.patients) < _FEWEST_FOR_TEST:
+            return math.nan
         return self._judged[1]
 
     @cached_property
@@ -123,7 +129,7 @@ class RocCurve(ABC):
         """About how many degrees of freedom the AUC's variance has."""
         everyone = self.design.effective_patients(np.ones(len(self.strata), bool))
         # A patient with rows in two classes must not count twice.
-        return min(allowance.degrees_of_freedom(self.effective_patients), max(everyone - 1, 1))
+        return min(degrees_of_freedom(self.effective_patients), max(everyone - 1, 1))
 
     @cached_property
     def allowance(self) -> Allowance:

@@ -43,6 +43,7 @@ def zones_of(study: Study, key: Key) -> list[Zone]:
         curve.weighted,
         level=study.sample.settings.level,
         prevalence=study.choice.prevalence,
+        auto=study.sample.settings.ci == "auto",
     )
     bounds = (-math.inf, *edges, math.inf)
     return [

@@ -91,11 +91,13 @@ class RiskGroups:
         fit = fit_cox(columns, self.followup.time, self.followup.event)
         return {group: fit.hazard_ratio(place, self.level) for place, group in enumerate(others)}
 
-    def _allowing_for_search(self, test: Significance) -> Significance:
-        if self.influence != "searched":
+    def _if_valid(self, test: Significance) -> Significance:
+        """The test, corrected if the cut-off was searched for; or none, if it cannot be."""
+        if self.influence == "none":
             return test
         corrected = corrected_for_search(test, self.sizes[0], len(self.group))
-        return test if math.isnan(corrected.p_value) else corrected
+        valid = self.influence == "searched" and not math.isnan(corrected.p_value)
+        return corrected if valid else Significance(test.method)
 
     @cached_property
     def plain_log_rank(self) -> Significance:
@@ -103,19 +105,23 @@ class RiskGroups:
 
     @cached_property
     def log_rank(self) -> Significance:
-        return self._allowing_for_search(self.plain_log_rank)
+        return self._if_valid(self.plain_log_rank)
+
+    @cached_property
+    def _plain(self) -> Significance:
+        return gray(self._table) if self.competing else self.plain_log_rank
 
     @cached_property
     def test(self) -> Significance:
         """Of the curves that are drawn: Gray's with competing events, or else the log-rank test."""
-        return self._allowing_for_search(gray(self._table)) if self.competing else self.log_rank
+        return self._if_valid(self._plain)
 
     @property
     def validity(self) -> Literal["valid", "corrected", "invalid"]:
-        """Of the P value of ``test``."""
-        if self.influence == "none" or math.isnan(self.test.p_value):
+        """Of ``test``, which has no P value if it is invalid."""
+        if self.influence == "none" or math.isnan(self._plain.p_value):
             return "valid"
-        return "corrected" if self.test.method == "lausen-schumacher" else "invalid"
+        return "invalid" if math.isnan(self.test.p_value) else "corrected"
 
 
 def _thresholds(study: Study, key: Key) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.results import Comparison, Estimate, PairedComparison
+from clinroc_jupyter._stats.results import SMALL_SAMPLE, Comparison, Estimate, PairedComparison
 from clinroc_jupyter._stats.roc.contrasts import Overall, holm
 from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.advice.advice import findings
@@ -90,7 +90,9 @@ def _brief(study: Study) -> Draft:
     if len(study.names) == 2:
         unsaid.add("p_holm")
     columns = {key: style for key, style in _COLUMNS.items() if key not in unsaid}
-    return Draft(frame(rows), columns, notes, titles={"statistic": words("column.z")})
+    students = any(row["method"].endswith(SMALL_SAMPLE) for row in rows)
+    titles = {} if students else {"statistic": words("column.z")}
+    return Draft(frame(rows), columns, notes, titles=titles)
 
 
 def _printed(words: Words, row: Row) -> Row:
@@ -98,8 +100,9 @@ def _printed(words: Words, row: Row) -> Row:
     if row["test"] in ("overall", "heterogeneity", "nested"):
         blank += ["difference", "p_holm"]
         if row["df"] > 0:
-            chi_square = words("format.chi_square", value=row["statistic"], df=row["df"])
-            row["statistic"] = Cell(chi_square)
+            hotelling = row["test"] == "overall" and row["method"].endswith(SMALL_SAMPLE)
+            entry = "format.t_squared" if hotelling else "format.chi_square"
+            row["statistic"] = Cell(words(entry, value=row["statistic"], df=row["df"]))
     if row["test"] == "heterogeneity":
         blank.append("group")
     return row | dict.fromkeys(blank, Cell(""))
@@ -184,12 +187,27 @@ def _paired_sources(study: Study) -> set[str]:
     return {comparisons.paired_method(study.sample, keys).source for keys in each} - {"none"}
 
 
+def _small_sample(study: Study, count: int) -> bool:
+    """Whether, in any setting, the first ``count`` scores get the test for few patients."""
+    each = ([replace(key, name=name) for name in study.names[:count]] for key in settings_of(study))
+    return any(comparisons.paired_method(study.sample, keys).small_sample for keys in each)
+
+
 def _methods_between_scores(say: Writer) -> Iterator[str]:
     study = say.study
     if len(study.names) > 1:
         yield from (say(f"methods.paired.{source}") for source in sorted(_paired_sources(study)))
+        if _small_sample(study, 2):
+            yield say("methods.small_sample.paired")
     if len(study.names) > 2:
         yield say("methods.all_pairs", first=say.score(study.names[0]))
+        if _small_sample(study, len(study.names)):
+            yield say("methods.small_sample.overall")
+
+
+def _small_groups(study: Study, codes: Sequence[int] = ()) -> bool:
+    keys = dict.fromkeys(study.headline(replace(key, group=None)) for key in study.score_keys())
+    return any(comparisons.unpaired_method(study.sample, key, codes).small_sample for key in keys)
 
 
 def _methods(say: Writer) -> Iterator[str]:
@@ -200,10 +218,14 @@ def _methods(say: Writer) -> Iterator[str]:
     source = method.source
     if source != "none" and count <= _MOST_GROUPS_IN_PAIRS:
         yield say(f"methods.unpaired.{source}")
+        if any(_small_groups(say.study, pair) for pair in combinations(say.sample.group_codes, 2)):
+            yield say("methods.small_sample.unpaired")
         if count > 2:
             yield say("methods.pairs_of_groups")
     if source != "none" and (count > 2 or say.sample.train is None):
         yield say("methods.heterogeneity_logit" if method.logit else "methods.heterogeneity")
+        if method.logit and _small_groups(say.study):
+            yield say("methods.small_sample.heterogeneity")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
@@ -212,6 +234,8 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         holm_too = say("brief.holm") if len(study.names) > 2 else ""
         for source in sorted(_paired_sources(study)):
             yield say(f"brief.paired.{source}", holm=holm_too)
+        if _small_sample(study, 2):
+            yield say("methods.small_sample.paired")
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -222,7 +246,11 @@ def _results(say: Writer) -> Iterator[str]:
         keys = [replace(setting, name=name) for name in study.names]
         overall, _ = comparisons.overall(say.sample, keys)
         if overall.df > 0:
-            test = say.test("χ²", overall.statistic, overall.p_value)
+            test = say.test(
+                "T²" if overall.method.endswith(SMALL_SAMPLE) else "χ²",
+                overall.statistic,
+                overall.p_value,
+            )
             yield say("results.overall", count=len(keys), where=say.where(setting), test=test)
     yield from differences.sentences(say, brief=False)
     yield from _on_nesting(say)

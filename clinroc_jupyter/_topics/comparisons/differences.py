@@ -106,7 +106,10 @@ def _in_full(say: Writer, name: str, pair: Pair) -> str:
         name = pair.first.name  # so that the difference is the first named less the second
     # A bootstrap P is a count of resamples, which a reader could not get from Z.
     counted = Method(comparison.method).counts_resamples
-    test = say.p_value(pair.p_holm) if counted else say.test("Z", comparison.statistic, pair.p_holm)
+    symbol = "Z" if math.isinf(comparison.df) else "t"
+    test = (
+        say.p_value(pair.p_holm) if counted else say.test(symbol, comparison.statistic, pair.p_holm)
+    )
     if say.sample.settings.alternative != "two-sided":
         test = say("results.one_sided", p=test)
     size = comparison.difference

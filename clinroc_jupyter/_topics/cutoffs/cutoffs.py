@@ -13,7 +13,7 @@ from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.cutoffs import charts, tables
-from clinroc_jupyter._topics.shared import captions, drawing
+from clinroc_jupyter._topics.shared import captions, drawing, footnotes
 from clinroc_jupyter._topics.shared.corrected import with_refitting
 from clinroc_jupyter._topics.shared.leading import (
     MOST_IN_FULL,
@@ -122,6 +122,8 @@ def _measures(say: Writer) -> Iterator[str]:
         yield say("methods.measures")
     else:
         yield say("methods.restated_measures", prevalence=formats.level(prevalence))
+    if footnotes.has_empty_cell(study):
+        yield say("methods.empty_cell")
     if sample.time is not None:
         yield say("methods.censored_measures")
     elif not sample.design.simple:

@@ -8,6 +8,7 @@ from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.fourfold import EMPTY_CELL
 from clinroc_jupyter._study.diagnosis.zones import Zone, edges_of, zoned_keys, zones_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
@@ -88,9 +89,16 @@ def _table(study: Study) -> Draft:
                 title = say("zones.named", meaning=say(f"zones.meaning.{zone.rank}"), zone=title)
             printed.append(rows[-1] | {"zone": Cell(title, indent=True)})
     notes = [footnotes.on_outcome(study), say("zones.footnote"), _on_prevalence(say)]
+    if _has_empty_zone(study):
+        notes.append(say("footnote.empty_cell"))
     if is_weighted(study):
         notes.append(say("zones.weighted"))
     return Draft(frame(rows), _COLUMNS, notes, printed)
+
+
+def _has_empty_zone(study: Study) -> bool:
+    zones = (zone for key in zoned_keys(study) for zone in zones_of(study, key))
+    return any(zone.evidence.likelihood_ratio.method == EMPTY_CELL for zone in zones)
 
 
 def _on_prevalence(say: Writer) -> str:
@@ -110,6 +118,8 @@ def _divisions(say: Writer) -> str:
 
 def _methods(say: Writer) -> Iterator[str]:
     yield say("zones.methods", divisions=_divisions(say))
+    if _has_empty_zone(say.study):
+        yield say("zones.methods_empty")
     yield _on_prevalence(say)
 
 

@@ -98,7 +98,12 @@ def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
     """Of the lowest and the highest risk. The table has any groups between them."""
     assert key.horizon is not None
     low, high = groups.occupied[0], groups.occupied[-1]
-    test = say.test("χ²", groups.test.statistic, groups.test.p_value)
+    test = ""
+    if groups.validity != "invalid":
+        numbers = say.test("χ²", groups.test.statistic, groups.test.p_value)
+        test = say(
+            f"survival.test.{groups.validity}", name=named.test_name(say, groups), test=numbers
+        )
     return say(
         f"survival.outcomes.{_variant(say.study)}",
         where=say.where(replace(key, horizon=None)),
@@ -108,7 +113,7 @@ def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
         in_low=say.estimate(groups.curves[low].at(key.horizon), "percent"),
         in_high=say.estimate(groups.curves[high].at(key.horizon), "percent", first=False),
         ratio=say.estimate(groups.hazard_ratios[high], "multiple", first=False),
-        test=say(f"survival.test.{groups.validity}", name=named.test_name(say, groups), test=test),
+        test=test and say("prose.aside", text=test),
     )
 
 

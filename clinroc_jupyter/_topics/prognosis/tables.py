@@ -72,7 +72,8 @@ def _row(study: Study, key: Key, groups: RiskGroups, group: int) -> Row:
     ratio = Estimate(1 if group == groups.reference else unknown)
     row |= limits("hazard_ratio", groups.hazard_ratios.get(group, ratio))
     row |= {"statistic": groups.test.statistic, "logrank_p": groups.log_rank.p_value}
-    row["logrank_p_uncorrected"] = groups.plain_log_rank.p_value
+    tested = groups.validity != "invalid"
+    row["logrank_p_uncorrected"] = groups.plain_log_rank.p_value if tested else unknown
     if groups.competing:
         row["gray_p"] = groups.test.p_value
     return row | {"p_validity": groups.validity}

@@ -9,7 +9,7 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import criterion_of, origin
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Comparison
-from clinroc_jupyter._stats.roc.readers import METHOD
+from clinroc_jupyter._stats.roc.readers import METHOD, MOST_DF_OF_DIFFERENCE, MOST_DF_OF_MEAN
 from clinroc_jupyter._study.accuracy import readers
 from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
 from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
@@ -25,6 +25,7 @@ from clinroc_jupyter._topics.cutoffs import cutoffs
 from clinroc_jupyter._topics.levels import dots
 from clinroc_jupyter._topics.readers import charts, differences, tables
 from clinroc_jupyter._topics.shared import captions, drawing
+from clinroc_jupyter._topics.shared.footnotes import has_empty_cell
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._topics.yes_no import yes_no
 from clinroc_jupyter._view import legend
@@ -90,10 +91,23 @@ def _on_pairs(say: Writer) -> Iterator[str]:
         yield say("readers.methods.holm")
 
 
+def _for_few(say: Writer) -> Iterator[str]:
+    study = say.study
+    if say.sample.settings.ci != "auto":
+        return
+    if most := MOST_DF_OF_MEAN.get(_count(study)):
+        entry = "capped" if _count(study) in MOST_DF_OF_DIFFERENCE else "capped_mean"
+        yield say(f"readers.methods.{entry}", most=most)
+    yield say("readers.methods.wilson")
+    if any(reader_curve(study, name).auc.method.endswith("newcombe") for name in modalities(study)):
+        yield say("methods.widened", level=say.level)
+
+
 def _brief_methods(say: Writer) -> Iterator[str]:
     yield _design(say)
     entry = "brief_compared" if say.study.names[1:] else "brief"
     yield say(f"readers.methods.{entry}", level=say.level)
+    yield from _for_few(say)
     yield from _on_pairs(say)
     yield from _on_cutoffs(say)
     yield say("readers.methods.brief_agreement")
@@ -104,6 +118,7 @@ def _methods(say: Writer) -> Iterator[str]:
     yield _design(say)
     yield say("methods.auc")
     yield say("readers.methods.model", level=say.level)
+    yield from _for_few(say)
     if not say.sample.design.simple:
         yield say("readers.methods.complex")
     if len(modalities(study)) > 1:
@@ -111,6 +126,8 @@ def _methods(say: Writer) -> Iterator[str]:
     yield from _on_pairs(say)
     yield from _on_cutoffs(say)
     yield say("readers.methods.measures")
+    if has_empty_cell(study):
+        yield say("methods.empty_cell")
     if (prevalence := study.choice.prevalence) is not None:
         yield say("readers.footnote.prevalence", prevalence=formats.level(prevalence))
     yield say("readers.methods.each")

@@ -37,6 +37,8 @@ def _on_means(say: Writer) -> Iterator[str]:
     names = modalities(say.study)
     count = len(say.sample.scores[names[0]].readers)
     yield say("readers.footnote.means", names=say.scores(names), count=count)
+    if say.sample.settings.ci == "auto":
+        yield say("readers.footnote.few")
     yield from footnotes.on_cutoffs(say.study, say.study.score_keys())
 
 

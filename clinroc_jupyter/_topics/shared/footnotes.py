@@ -15,6 +15,7 @@ from clinroc_jupyter._report.titles import (
     slot_title,
 )
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.fourfold import EMPTY_CELL
 from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, part_keys
@@ -71,10 +72,18 @@ def on_cutoffs(study: Study, keys: Iterable[Key]) -> Iterator[str]:
             yield words("footnote.frozen", group=group_title(study, sample.train))
 
 
+def has_empty_cell(study: Study) -> bool:
+    """Whether a likelihood ratio of 0 or infinity has an interval, at any curve's cut-off."""
+    points = map(study.point, dict.fromkeys([*study.curve_keys(), *study.curve_keys(groups=True)]))
+    return any(EMPTY_CELL in (p.lr_positive.method, p.lr_negative.method) for p in points)
+
+
 def on_measures(study: Study) -> Iterator[str]:
     words, prevalence = Words(study.language), study.choice.prevalence
     simple = study.sample.design.simple and study.sample.time is None
     yield words("footnote.measures" if simple else "footnote.effective_measures")
+    if has_empty_cell(study):
+        yield words("footnote.empty_cell")
     if prevalence is None:
         yield words("footnote.sample_prevalence")
     else:

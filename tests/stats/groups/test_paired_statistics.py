@@ -123,7 +123,10 @@ def test_kappa_without_variation():
     always = np.ones(150, bool)
     assert math.isnan(cohen_kappa(always, always, Design()).value)
     perfect = cohen_kappa(FIRST, FIRST, Design())
-    assert (perfect.value, perfect.low) == same((1, math.nan))
+    most = 1 / (1 + 150 / 1.959963984540054**2)  # Wilson's limit of no disagreement
+    assert (perfect.value, perfect.low) == same(
+        (1, 1 - most / (2 * FIRST.mean() * (1 - FIRST.mean())))
+    )
 
 
 def test_a_value_on_an_edge_is_on_the_diseased_side():

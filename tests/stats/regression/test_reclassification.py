@@ -44,15 +44,16 @@ def test_counts_equal_repeated_rows():
 
 
 def test_robust_errors_are_those_of_a_regression_on_the_outcome():
-    old, new, case = simulated()
-    weight, patient = np.random.default_rng(1).uniform(1, 9, 200), np.arange(200) // 4
+    old, new, case = np.tile(simulated(), 4)
+    case = case.astype(bool)
+    weight, patient = np.random.default_rng(1).uniform(1, 9, 800), np.arange(800) // 4
     found = reclassify(old, new, case, weight, patient, 0.95, frequency=False)
     for estimate, change in [(found.idi, new - old), (found.nri, np.sign(new - old))]:
         fit = sm.WLS(change, sm.add_constant(1.0 * case), weight).fit(
             cov_type="cluster", cov_kwds={"groups": patient, "use_correction": False}
         )
         assert estimate.value == pytest.approx(fit.params[1])
-        assert estimate.se == pytest.approx(fit.bse[1] * math.sqrt(50 / 49))
+        assert estimate.se == pytest.approx(fit.bse[1] * math.sqrt(200 / 199))
         assert estimate.method == "robust-wald"
 
 

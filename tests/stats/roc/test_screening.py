@@ -1,10 +1,12 @@
+import math
+
 import numpy as np
 import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from scipy.stats import false_discovery_control, mannwhitneyu
+from scipy.stats import false_discovery_control, mannwhitneyu, rankdata, t
 
 from clinroc_jupyter._stats.roc.screening import benjamini_hochberg, screen
 
@@ -20,6 +22,15 @@ def pair_counting(score, case):
             p_value = mannwhitneyu(*finite, use_continuity=False, method="asymptotic").pvalue
     if min(wins.shape) > 1:
         variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    if p_value < 0.05:
+        m, n = wins.shape
+        p_value = max(p_value, 2 / math.comb(m + n, m))
+        ranks = rankdata([*cases, *controls])
+        rare = min(m, n) < 10 and max(m, n) >= 3 * min(m, n)
+        if variance > (0 if rare else 1.1 * ranks.var(ddof=1) / (m * n * (m + n))):
+            df = (1 / m + 1 / n) ** 2 / (1 / (m**2 * (m - 1)) + 1 / (n**2 * (n - 1)))
+            statistic = math.log(auc / (1 - auc)) * auc * (1 - auc) / math.sqrt(variance)
+            p_value = max(p_value, 2 * t.sf(abs(statistic), df))
     return auc, variance, len(cases), len(controls), p_value
 
 

@@ -92,7 +92,10 @@ def test_paired_tests(case):
 @reference.cases("interval_likelihood_ratios")
 def test_zones(case):
     reference.need(case)
-    table = analyse(case, zones=case["options"]["edges"]).table("zones")
+    table, default = (
+        analyse(case, zones=case["options"]["edges"], ci=ci).table("zones")
+        for ci in ("delong", "auto")
+    )
     keys = [
         "cases",
         "controls",
@@ -105,3 +108,5 @@ def test_zones(case):
         for own in case["expected"]["intervals"]
     ]
     check(case, "intervals", table[keys], expected)
+    # The log method has no interval for a count of 0. The default fills that gap, and only that.
+    check(case, "intervals", default[keys].where(table[keys].notna()), expected)

@@ -55,12 +55,14 @@ def test_only_the_cohort_that_chose_a_cutoff_is_corrected():
         lambda: followed(Combination(["risk score", "age"], "serial")),
     ],
 )
-def test_what_cannot_be_corrected_is_marked(build):
+def test_what_cannot_be_corrected_has_no_p_value(build):
     result = build()
     assert set(result.table("survival")["p_validity"]) == {"invalid"}
     assert "risk_groups_from_data" in {note.code for note in result.notes}
-    assert charts(result)[0].legend_title.endswith("(not valid)")
-    assert "P value is not valid" in result.results(brief=True)
+    assert charts(result)[0].legend_title == ""
+    assert result.table("survival").filter(regex="logrank_p|statistic").isna().all(axis=None)
+    assert "was not tested" in result.results(brief=True)
+    assert "log-rank χ²" not in result.results(brief=True)
 
 
 def test_competing_events_give_incidence_and_never_survival():

@@ -111,7 +111,7 @@ RATES["accuracy"] = lambda *own: (
 
 @pytest.mark.parametrize("measure", RATES)
 def test_mean_rates_and_their_differences_against_the_jackknife(measure):
-    found, rate = analysed(cutoff=3), RATES[measure]
+    found, rate = analysed(cutoff=3, ci="delong"), RATES[measure]
     alone, aided = FRAME[ALONE].to_numpy(), FRAME[AIDED].to_numpy()
     mean, se, df = by_jackknife(rate, alone)
     got = getattr(found.at(name="Unaided"), measure)
@@ -170,7 +170,7 @@ def test_a_stand_alone_score_against_the_mean():
 
     mean, se, df = by_jackknife(gaps, FRAME[ALONE[:2]].to_numpy(), FRAME["AI"].to_numpy())
     test = analysed({"Doctors": Readers(ALONE[:2]), "AI": "AI"}).compare("AI", "Doctors")
-    assert (test.difference.value, test.difference.se, test.df) == same((mean, se, df))
+    assert (test.difference.value, test.difference.se, test.df) == same((mean, se, min(df, 4)))
 
 
 def test_a_gap_leaves_the_patient_out_and_is_counted():

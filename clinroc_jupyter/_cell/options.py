@@ -18,6 +18,7 @@ from clinroc_jupyter._cell.values import (
     show,
 )
 from clinroc_jupyter._data.data import joined
+from clinroc_jupyter._data.scanner import all_of
 from clinroc_jupyter._models.model import PENALTIES, RECALIBRATIONS, SELECTIONS
 from clinroc_jupyter._study.request.settings import ALTERNATIVES
 from clinroc_jupyter._syntax.spans import Span
@@ -91,6 +92,12 @@ def _merged(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     return one | other
 
 
+def _both(one: Any, other: Any) -> str:
+    if not isinstance(one, str) or not isinstance(other, str):
+        raise RocError("where_repeated")
+    return all_of([one, other])
+
+
 def _rows(value: Any) -> bool:
     return not np.isscalar(value)
 
@@ -140,6 +147,7 @@ OPTIONS: Mapping[str, Option] = {
         preparing.offer_where,
         target="data",
         by_variable=_rows,
+        join=_both,
         mistaken=("filter", "subset", "if", "include", "keep", "筛选", "纳入", "条件"),
     ),
     "categories": _by_column(

@@ -38,6 +38,19 @@ def by_column(given: Any, columns: Collection[Hashable], option: str) -> dict[An
     return by_key
 
 
+def without_recoded(
+    categories: Mapping[Any, Sequence[Any]], recodings: Mapping[Any, Mapping[Any, Any]]
+) -> dict[Any, list[Any]]:
+    """A category that was merged into another listed one is gone, even if it was the reference."""
+    remaining = {}
+    for key, listed in categories.items():
+        changes = {label_key(old): label_key(new) for old, new in recodings.get(key, {}).items()}
+        keys = set(map(label_key, listed))
+        gone = {old for old, new in changes.items() if new in keys} - set(changes.values())
+        remaining[key] = [label for label in listed if label_key(label) not in gone]
+    return remaining
+
+
 def as_categories(
     column: Labels, whole: Labels, listed: Sequence[Any]
 ) -> tuple[pd.Categorical, list[Doubt]]:
@@ -48,14 +61,14 @@ def as_categories(
     first: list[int] = []
     if listed:
         whole.find(listed[0])
-    for place, label in enumerate(listed):
+    for label in listed:
         code = _code(column, label)
-        if code is None and place == 0:
-            raise RocError("reference_left_out", name=column.name, label=label)
         if code in first:
             raise RocError("category_twice", name=column.name, label=label)
         if code is not None:
             first.append(code)
+    if listed and not first:  # otherwise the next that is listed becomes the reference
+        raise RocError("reference_left_out", name=column.name, label=listed[0])
     rest = sorted(set(range(len(column.labels))) - set(first))
     doubts = list(column.doubts)
     if rest and len(listed) > 1 and not column.may_identify():

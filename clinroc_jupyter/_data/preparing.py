@@ -15,7 +15,13 @@ from clinroc_jupyter._columns.labels import labels
 from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._columns.rounding import equalised
 from clinroc_jupyter._data import kinds
-from clinroc_jupyter._data.codes import about, as_categories, by_column, printed_labels
+from clinroc_jupyter._data.codes import (
+    about,
+    as_categories,
+    by_column,
+    printed_labels,
+    without_recoded,
+)
 from clinroc_jupyter._data.data import EVERY_COLUMN, Data
 from clinroc_jupyter._data.derived import derive
 from clinroc_jupyter._data.evaluation import Evaluation, needed, rows_of
@@ -53,6 +59,7 @@ def prepare(data: Data, order: object = None) -> Prepared:
     blanked = blank(frame, data.unknown, confirmed)
     findings = blanked.findings
     categories = by_column(data.categories, columns, "categories")
+    categories = without_recoded(categories, by_column(data.recode, columns, "recode"))
     naming = _naming(data, frame, columns)
     sheet = Sheet(frame, naming, order, categories, withholding, blanked.marks)
     for name, expression in defined.items():

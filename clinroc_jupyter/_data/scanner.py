@@ -1,7 +1,7 @@
 """Walking along an expression's text, in which a column's name may hold any sign."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._columns.names import fold
@@ -29,6 +29,16 @@ _SPARE = 8
 def name_key(name: object) -> str:
     """As ``fold``, but ``x²`` is not ``x2``, and a space before a bracket is of no account."""
     return fold(str(name).replace("²", "^2").replace("³", "^3")).replace(" (", "(")
+
+
+def all_of(conditions: Sequence[str]) -> str:
+    """One condition that holds where each of these does."""
+    if len(conditions) == 1:
+        return conditions[0]
+    either = (OR.search(condition.translate(_PLAIN)) for condition in conditions)
+    return " and ".join(
+        f"({c})" if loose else c for c, loose in zip(conditions, either, strict=True)
+    )
 
 
 class Scanner:

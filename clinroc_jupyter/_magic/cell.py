@@ -114,18 +114,13 @@ def sort_lines(
         elif key is None or keyed is None:
             raise _unknown(line, keys)
         elif key in options and not (key in OPTIONS and OPTIONS[key].join):
-            raise line.part(0, keyed.end(1)).point(_repeated(key, options[key][0].number))
+            repeated = RocError("option_repeated", option=key, line=options[key][0].number)
+            raise line.part(0, keyed.end(1)).point(repeated)
         elif not (value := line.part(keyed.end())).text:
             raise value.point(RocError("option_without_value", option=key))
         else:
             options.setdefault(key, []).append(value)
     return formulas, options
-
-
-def _repeated(key: str, line: int) -> RocError:
-    if key == "where":
-        return RocError("where_repeated", line=line)
-    return RocError("option_repeated", option=key, line=line)
 
 
 def _starts_with_outcome(line: Span, columns: Names) -> bool:

@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._stats.canonical import renumbered
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
@@ -43,6 +44,7 @@ class Scheme:
     ``kind`` is kfold, loo, bootstrap or splitter; or optimism or none, which have no ``splits``
     because they score the rows with the final model. ``folds`` counts the fits in one repeat.
     ``description`` is language-neutral: ``5``, ``5 x 10``, the kind or the splitter.
+    ``order`` is the rows' canonical one, for ``optimism_draws``.
     """
 
     kind: str
@@ -50,6 +52,7 @@ class Scheme:
     repeats: int
     description: str
     splits: tuple[Split, ...] = field(repr=False)
+    order: Ints | None = field(default=None, repr=False)
 
     def place(self, split: Split) -> Phrase:
         """A split, as an error message names it."""
@@ -88,8 +91,15 @@ def _check_count(splits: int) -> None:
         raise RocError("too_many_splits", most=MOST_SPLITS, option="cv")
 
 
-def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int) -> Scheme:
-    """The splits that ``cv`` asks for. ``y`` holds class codes; ``patient`` the rows' owners."""
+def scheme(
+    cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int, order: Ints | None = None
+) -> Scheme:
+    """The splits that ``cv`` asks for. ``y`` holds class codes; ``patient`` the rows' owners.
+
+    Resamples are drawn from the rows in their canonical ``order``. Folds that the user states are
+    scikit-learn's, of the rows as they are given.
+    """
+    order = np.arange(len(y)) if order is None else order
     cv = check_cv(cv)
     fewest = fewest_patients(y, patient)
     if fewest < 2:
@@ -98,9 +108,10 @@ def scheme(cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int)
         _check_count(len(y) if patient is None else len(np.unique(patient)))
         planned = _leave_one_out(_rows_of_patients(len(y), patient))
     elif isinstance(cv, str) and cv == "bootstrap":
-        planned = _bootstrap(y, patient, seed, min(resamples, MOST_REFITS))
+        planned = _bootstrap(y, patient, order, seed, min(resamples, MOST_REFITS))
     elif isinstance(cv, str):
         planned = Scheme(cv, min(resamples, MOST_REFITS) if cv == "optimism" else 0, 1, cv, ())
+        planned = replace(planned, order=order)
     elif isinstance(cv, int | tuple):
         folds, repeats = cv if isinstance(cv, tuple) else (cv, 1)
         if folds > fewest:
@@ -139,14 +150,63 @@ def stratified_folds(
     return [(train, test) for train, test in pairs if len(test)]
 
 
+def steady_folds(
+    y: Ints, patient: Ints | None, order: Ints, folds: int, random: Any
+) -> list[tuple[Ints, Ints]]:
+    """``stratified_folds`` of the rows in their canonical ``order``, which each part keeps."""
+    owner = None if patient is None else renumbered(patient[order])
+    pairs = stratified_folds(renumbered(y[order]), owner, folds, random)
+    return [(order[train], order[test]) for train, test in pairs]
+
+
+def repeated_folds(
+    y: Ints, patient: Ints | None, order: Ints, *, folds: int, repeats: int, seed: int
+) -> tuple[Split, ...]:
+    """Splits that are the same however the sheet is sorted or labelled."""
+    random = np.random.RandomState(seed)
+    return tuple(
+        Split(repeat, number, np.sort(test), train)
+        for repeat in range(1, repeats + 1)
+        for number, (train, test) in enumerate(steady_folds(y, patient, order, folds, random), 1)
+    )
+
+
+def optimism_draws(y: Ints, patient: Ints | None, order: Ints, refits: int, seed: int) -> Ints:
+    """The times that each row is drawn, in unstratified samples of patients.
+
+    A sample with fewer than two patients of some class cannot be fitted, and is drawn again.
+    """
+    owner = _owners(patient, order)
+    members = [
+        patients_of_class
+        for code in np.unique(y)
+        if len(patients_of_class := np.unique(owner[y == code])) > 1
+    ]
+    random, patients = np.random.default_rng(seed), owner.max() + 1
+    samples: list[Ints] = []
+    while len(samples) < refits:
+        times = np.bincount(random.integers(patients, size=patients), minlength=patients)
+        if all(np.count_nonzero(times[of_class]) > 1 for of_class in members):
+            samples.append(times[owner].astype(np.int8))
+    return np.array(samples)
+
+
+def _owners(patient: Ints | None, order: Ints) -> Ints:
+    """Each row's patient, numbered in the canonical order."""
+    place = np.argsort(order)
+    return place if patient is None else renumbered(patient[order])[place]
+
+
 def inner_folds(
-    y: Ints, patient: Ints | None, seed: int, folds: int = INNER_FOLDS
+    y: Ints, patient: Ints | None, seed: int, folds: int = INNER_FOLDS, order: Ints | None = None
 ) -> list[tuple[Ints, Ints]]:
     """For tuning and recalibration; fewer folds than asked for if a class is too small."""
     fewest = fewest_patients(y, patient)
     if fewest < 2:
         raise RocError("too_few_to_tune")
-    return stratified_folds(y, patient, min(folds, fewest), seed)
+    if order is None:
+        return stratified_folds(y, patient, min(folds, fewest), seed)
+    return steady_folds(y, patient, order, min(folds, fewest), seed)
 
 
 def split_rows(y: Ints, patient: Ints | None, share: float, seed: int) -> Bools:
@@ -188,14 +248,14 @@ def _leave_one_out(tests: Iterable[Ints]) -> Scheme:
     return Scheme("loo", len(splits), 1, "loo", splits)
 
 
-def _bootstrap(y: Ints, patient: Ints | None, seed: int, refits: int) -> Scheme:
+def _bootstrap(y: Ints, patient: Ints | None, order: Ints, seed: int, refits: int) -> Scheme:
     """Patients drawn with replacement: within each class, unless one of them has two outcomes."""
-    owner = np.arange(len(y)) if patient is None else np.unique(patient, return_inverse=True)[1]
+    owner = _owners(patient, order)
     outcome = np.zeros(owner.max() + 1, dtype=np.int64)
     outcome[owner] = y
     if (outcome[owner] != y).any():
         outcome[:] = 0
-    strata = [np.flatnonzero(outcome == code) for code in np.unique(outcome)]
+    strata = [np.flatnonzero(outcome == code) for code in dict.fromkeys(outcome)]
     random, classes = np.random.default_rng(seed), len(np.unique(y))
     splits: list[Split] = []
     tested = np.zeros(len(y), dtype=bool)
@@ -203,7 +263,7 @@ def _bootstrap(y: Ints, patient: Ints | None, seed: int, refits: int) -> Scheme:
         drawn = np.concatenate([random.choice(stratum, len(stratum)) for stratum in strata])
         times = np.bincount(drawn, minlength=len(outcome))[owner]
         if len(np.unique(y[times > 0])) == classes:
-            chosen = np.repeat(np.arange(len(y)), times)
+            chosen = np.repeat(order, times[order])
             splits.append(Split(1, len(splits) + 1, np.flatnonzero(times == 0), chosen))
             tested |= times == 0
     if not tested.all():

@@ -14,7 +14,7 @@ from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.machines import SETTINGS
 from clinroc_jupyter._models.fitting.tuning import TRIED
-from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme
+from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme, optimism_draws
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.final_model import FinalModel
@@ -65,8 +65,7 @@ def fit_and_validate(
     if scheme.splits:
         refits = _on_splits(learner, rows, positions, scheme, n_jobs)
     else:
-        ordered = optimism.in_value_order(rows, table.values, names, positions)
-        refits = _on_training_rows(FinalFit(learner, *ordered, None), scheme, n_jobs)
+        refits = _on_training_rows(FinalFit(learner, rows, positions, None), scheme, n_jobs)
     fit, results = refits.final, [*refits.results]
     if fit.done or not scheme.splits:
         results.append(fit.result)
@@ -123,7 +122,8 @@ def _on_training_rows(final: FinalFit, scheme: Scheme, n_jobs: int | None) -> _R
     if scheme.kind == "none":
         return _Refits(final, final.result.scores)
     rows = final.rows[final.training]
-    times = optimism.draws(rows.y, rows.patient, scheme.folds, final.learner.seed)
+    assert scheme.order is not None
+    times = optimism_draws(rows.y, rows.patient, scheme.order, scheme.folds, final.learner.seed)
     results = optimism.refitted(final, scheme, times, n_jobs)
     resamples = _resamples(final, np.array([result.scores for result in results]), times)
     return _Refits(final, final.result.scores, results, resamples=resamples)

@@ -14,6 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from clinroc_jupyter._progress import progress
+from clinroc_jupyter._stats.canonical import renumbered
 from clinroc_jupyter._stats.counts import Counts, running
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.draws import Kept, Totals, Urn, drawn_width, streams, urn_of
@@ -45,15 +46,19 @@ def resample_rows(
 ) -> Resampled:
     """Bootstrap a statistic of row weights, within ``strata`` (all equal for none).
 
-    Patients are drawn whole, and without strata if any patient lies in two. ``width`` is the size
-    of the statistic's own arrays for one resample, where that exceeds the number of rows.
+    Patients are drawn whole, in the design's canonical order, and without strata if any patient
+    lies in two. ``width`` is the size of the statistic's own arrays for one resample, where that
+    exceeds the number of rows.
     """
     unit = np.arange(len(strata)) if design.patient is None else design.patient
     stratum = np.zeros(unit.max() + 1, np.int64)
     stratum[unit] = strata
     if not np.array_equal(stratum[unit], strata):
         stratum[:] = 0
-    order = np.argsort(stratum, kind="stable")
+    canonical = unit[design.in_order(len(strata))]
+    canonical = canonical[np.sort(np.unique(canonical, return_index=True)[1])]
+    stratum[canonical] = renumbered(stratum[canonical])
+    order = canonical[np.argsort(stratum[canonical], kind="stable")]
     place = np.argsort(order)[unit]
     in_order = np.array_equal(place, np.arange(len(place)))
     copies, carried = np.ones(len(order), np.int64), design.weight

@@ -1,10 +1,11 @@
 """How the rows were sampled: their weights, and which belong to one patient."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from clinroc_jupyter._stats.canonical import Ordering
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 
 # Below so many effective patients in a class, a normal reference is too narrow for a Wald test:
@@ -16,17 +17,30 @@ FEW_IN_CLASS, _FEW_IN_SIMPLE_CLASS = 50, 20
 class Design:
     """A frequency weight counts identical rows: of one ``patient`` if given, or else of as many.
 
-    Any other weight is a sampling weight.
+    Any other weight is a sampling weight. Resamples that scores share are drawn in ``ordering``.
     """
 
     weight: Floats | None = None
     frequency: bool = False
     patient: Ints | None = None
+    ordering: Ordering = field(default=Ordering(()), repr=False)
 
     @property
     def simple(self) -> bool:
         """Whether the counts are of independent patients, as the textbook formulas assume."""
         return self.patient is None and (self.weight is None or self.frequency)
+
+    @property
+    def copies(self) -> Floats | None:
+        return self.weight if self.frequency else None
+
+    @property
+    def sampling_weight(self) -> Floats | None:
+        return None if self.frequency else self.weight
+
+    def in_order(self, rows: int) -> Ints:
+        """All its rows, in the canonical order."""
+        return self.ordering.rows(rows, self.patient, self.copies)
 
     @property
     def counted_repeats(self) -> bool:
@@ -40,11 +54,13 @@ class Design:
 
     def take(self, rows: Ints | Bools) -> "Design":
         weight = None if self.weight is None else self.weight[rows]
+        ordering = self.ordering.take(rows)
         if self.patient is None:
-            return Design(weight, self.frequency)
+            return Design(weight, self.frequency, None, ordering)
         patient = np.unique(self.patient[rows], return_inverse=True)[1]
         counted = self.frequency and weight is not None and bool((weight > 1).any())
-        return Design(weight, self.frequency, patient if counted or self._shared(patient) else None)
+        repeated = counted or self._shared(patient)
+        return Design(weight, self.frequency, patient if repeated else None, ordering)
 
     def size(self, rows: Bools) -> int:
         """The number of observations among these rows."""

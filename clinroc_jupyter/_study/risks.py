@@ -103,7 +103,7 @@ def overall(curve: HorizonCurve) -> dict[str, Estimate]:
     statistic = overall_accuracy(curve.score, curve.followup, curve.horizon)
     level = curve.settings.level
     if curve.enough:
-        estimates = curve.resample_weights(statistic).estimates(level)
+        estimates = curve.resample_weights(statistic, design=curve.alone).estimates(level)
     else:
         estimates = [Estimate(value, level=level) for value in statistic(np.ones((1, curve.n)))[0]]
     return dict(zip(OVERALL_MEASURES, estimates, strict=True))

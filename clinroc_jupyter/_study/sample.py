@@ -191,6 +191,7 @@ class Sample:
                 key.horizon,
                 self.settings,
                 cross_validated=cross_validated,
+                design=self.design.take(rows),
             )
         case = classes == (1 if key.positive is None else key.positive)
         design = self.design if rows.all() else self.design.take(rows)

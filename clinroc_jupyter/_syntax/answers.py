@@ -1,14 +1,17 @@
 """What settles a question: an option with its value, and the same as a line of a cell."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clinroc_jupyter._syntax.quoting import spell
+from clinroc_jupyter._syntax.quoting import quote, spell
 from clinroc_jupyter._text.words import Phrase
 
 # Those that separate the parts of any option, or that a sentence would seem to end with.
 _MARKS = ",;=:<>?!\"'"
+_WORD = re.compile(r"(?!.*[且或])[^\W\d]\w*")
+_ENDS_A_LABEL = re.compile(r'[\x00-\x1f\\"“”「」＂]')
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Answer:
     meaning: Phrase
 
     def __str__(self) -> str:
+        if self.option == "where":
+            return f"where: {self.value}"
         if isinstance(self.value, Mapping):
             entries = (f"{_typed(key)} = {self._listed(part)}" for key, part in self.value.items())
             return f"{self.option}: {'; '.join(entries)}"
@@ -43,6 +48,17 @@ def confirmed(column: str, meaning: str) -> Answer:
 
 def recode(column: str, values: Mapping[Any, Any], meaning: str) -> Answer:
     return Answer("recode", {column: dict(values)}, Phrase(f"answer.{meaning}"))
+
+
+def excluding(column: str, labels: Sequence[Any], meaning: Phrase) -> Answer:
+    """In a condition, backticks mean a column and quotation marks a label."""
+    name = column if _WORD.fullmatch(column) else quote(column)
+    return Answer("where", " and ".join(f"{name} != {_label(label)}" for label in labels), meaning)
+
+
+def _label(label: object) -> str:
+    escaped = _ENDS_A_LABEL.sub(lambda char: f"\\u{ord(char[0]):04x}", str(label))
+    return f'"{escaped}"' if isinstance(label, str) else escaped
 
 
 def _typed(value: object) -> str:

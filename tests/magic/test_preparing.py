@@ -124,7 +124,6 @@ def test_a_condition_in_a_variable_goes_by_its_name():
         ("where: a > 1 and agee < 3", "agee"),
         ("define: r = a + b\ndefine: q = b; t = a / bb", "bb"),
         ("names: a = A\nnames: zz = Z", "zz"),
-        ("where: a > 1\nwhere: b > 1", "where"),
         ("order: sex = 1 < 2\norder: sex = 2 < 1", "sex = 2 < 1"),
     ],
 )

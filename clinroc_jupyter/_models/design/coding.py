@@ -17,6 +17,9 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter.errors import RocError
 
+MOST_CATEGORIES = 200
+_MOST_SPARSE_CATEGORIES = 20
+
 
 @dataclass(frozen=True)
 class Coding:
@@ -25,6 +28,7 @@ class Coding:
     ``kind`` is ``number``; ``category``, whose first level is the reference; ``numbered_grade``
     for grades such as 1, 2, 3, which keep their numbers; or ``ranked_grade`` for any others, which
     count 0, 1, 2. ``limits`` has the value that each result beyond a detection limit takes.
+    ``stated`` says that the user chose a category's reference.
     """
 
     predictor: Predictor
@@ -33,6 +37,7 @@ class Coding:
     limits: Mapping[str, float] = field(default_factory=dict)
     unit: str = ""
     percent_unit: float | None = None
+    stated: bool = False
 
     @property
     def name(self) -> str:
@@ -50,23 +55,24 @@ class Coding:
     def transformed(self, values: Floats) -> Floats:
         return np.log(values) if self.predictor.log else values
 
-    def text(self, value: float) -> str:
-        """A value as the sheet would show it. A median may lie between two grades."""
+    def text(self, value: float, digits: int = 6) -> str:
+        """A value as the sheet would show it."""
         place = float(value - self.first)
         if self.levels and place.is_integer():
             return str(self.levels[int(place)])
         limits = {limit: text for text, limit in self.limits.items()}
-        return limits.get(value) or np.format_float_positional(value, 6, fractional=False, trim="-")
+        number = np.format_float_positional(value, digits, fractional=False, trim="-")
+        return limits.get(value) or number
 
 
 def coded(
-    predictor: Predictor, read: Numbers | Labels, cells: pd.Series, kept: Bools
+    predictor: Predictor, read: Numbers | Labels, cells: pd.Series, kept: Bools, *, stated: bool
 ) -> tuple[Coding, Any]:
     """The coding of the kept rows of a column, and their values: floats, or a Categorical."""
     values: Any
     if isinstance(read, Labels):
         values = pd.Categorical.from_codes(read.codes[kept], read.labels).remove_unused_categories()
-        coding = Coding(predictor, "category", tuple(values.categories))
+        coding = Coding(predictor, "category", tuple(values.categories), stated=stated)
     elif read.graded:
         coding = _graded(predictor, tuple(read.texts.values()))
         values = read.values[kept] + coding.first
@@ -87,6 +93,11 @@ def _graded(predictor: Predictor, grades: tuple[str, ...]) -> Coding:
     if len(numbers) == len(keys) and (np.diff(numbers) == 1).all():
         return Coding(predictor, "numbered_grade", tuple(numbers))
     return Coding(predictor, "ranked_grade", grades)
+
+
+def names_patients(categories: int, rows: int) -> bool:
+    """Many labels, in over half of the rows, name patients rather than describe them."""
+    return categories > max(_MOST_SPARSE_CATEGORIES, rows / 2)
 
 
 def check_positive(predictor: Predictor, cells: pd.Series, values: Floats) -> None:

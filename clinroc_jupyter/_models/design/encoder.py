@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._stats.regression.spline import curved_terms, place_knots
 from clinroc_jupyter._stats.results import Floats, Ints
 
@@ -15,12 +16,16 @@ from clinroc_jupyter._stats.results import Floats, Ints
 class Encoder:
     """Impute and encode, by what the ``training`` rows alone show.
 
-    A missing number becomes the median; a missing or unseen category, the commonest. A number
-    has one column, each category but the first a 0/1 column, and a spline one less than its knots.
+    A missing number becomes the median; a missing category, or one that a fold lacks, the
+    commonest. A number has one column, each category but the first a 0/1 column, and a spline one
+    less than its knots. The categories at the positions ``by_frequency`` have the commonest first.
+    The rows' ``canonical`` order decides between equally common ones.
     """
 
     codings: Sequence[Coding]
     training: Floats
+    canonical: Canonical | None = None
+    by_frequency: frozenset[int] = frozenset()
     _fills: dict[int, float] = field(default_factory=dict, init=False)
 
     def known(self, position: int) -> Floats:
@@ -31,7 +36,17 @@ class Encoder:
     @cached_property
     def levels(self) -> dict[int, Floats]:
         """For each categorical predictor, the values that occur."""
-        return {j: np.unique(self.known(j)) for j, c in enumerate(self.codings) if c.categorical}
+        return {
+            j: self._commonest_first(j) if j in self.by_frequency else np.unique(self.known(j))
+            for j, coding in enumerate(self.codings)
+            if coding.categorical
+        }
+
+    def _commonest_first(self, position: int) -> Floats:
+        values, counts = np.unique(self.known(position), return_counts=True)
+        if self.canonical is not None and len(set(counts)) < len(counts):
+            return self.canonical.levels(position)
+        return values[np.argsort(-counts, kind="stable")]
 
     @cached_property
     def knots(self) -> dict[int, Floats]:
@@ -78,8 +93,10 @@ class Encoder:
             known = self.known(position)
             if not len(known):
                 self._fills[position] = 1.0  # any constant that has a logarithm
-            elif position in self.levels:
-                self._fills[position] = float(np.bincount(known.astype(np.int64)).argmax())
+            elif position in self.levels or len(np.unique(known)) == 2:
+                self._fills[position] = float(self._commonest_first(position)[0])
+            elif self.codings[position].levels:  # no patient lies between two grades
+                self._fills[position] = float(np.quantile(known, 0.5, method="lower"))
             else:
                 self._fills[position] = float(np.median(known))
         return self._fills[position]

@@ -11,9 +11,8 @@ from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.families import RiskModel
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.likelihood import Likelihood, likelihood_of
-from clinroc_jupyter._models.fitting.machines import machine
+from clinroc_jupyter._models.fitting.machines import machine, rounded
 from clinroc_jupyter._models.fitting.tuning import Shrunk, shrunk, tuned
-from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.significance import Significance
@@ -31,7 +30,8 @@ class BuiltIn:
     """``candidates`` has every predictor's columns, and ``final`` those that the model uses.
 
     ``kept`` has the positions of the predictors that selection and the lasso left. A regression
-    has ``coefficients`` in the final columns; any other model is a scikit-learn ``machine``.
+    has ``coefficients`` in the final columns; any other model is a scikit-learn ``machine``,
+    whose code for each class is in ``classes``.
     """
 
     encoder: Encoder
@@ -41,6 +41,7 @@ class BuiltIn:
     lasso: Shrunk | None = None
     coefficients: Floats | None = None
     machine: Any = None
+    classes: Ints | None = None
 
     def columns(self, x: Floats) -> Floats:
         """The final columns, for any rows."""
@@ -56,26 +57,51 @@ class BuiltIn:
 
 
 def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
-    encoder, weight = Encoder(learner.codings, rows.x), learner.weights(rows)
-    candidates = likelihood_of(
-        learner.family(rows), encoder.columns(rows.x), encoder.owner, weight, learner.clusters(rows)
-    )
+    encoder = learner.encoder(rows)
+    candidates = _likelihood(learner, rows, encoder)
     if not len(candidates.predictors):
         raise RocError("predictors_constant")
     kept, lasso = _selected(learner, rows, candidates)
     selected = BuiltIn(encoder, candidates, candidates.of(kept), kept, lasso)
     if learner.estimator == "lasso" and len(kept):
-        lasso = _lasso(learner, rows, selected.final)
+        lasso = _lasso(learner, rows, encoder, selected.final)
         kept, owner = lasso.predictors, lasso.likelihood.owner
         coefficients = lasso.coefficients[:, np.isin(owner, [-1, *kept])]
         return BuiltIn(encoder, candidates, selected.final.of(kept), kept, lasso, coefficients)
     if learner.estimator in REGRESSIONS or not len(selected.final.predictors):
         final = selected.final.full_rank()
         return replace(selected, final=final, coefficients=final.coefficients)
-    fitted = machine(learner.estimator, learner.seed)
-    return replace(
-        selected, machine=fitted.fit(selected.final.x[:, 1:], rows.y, sample_weight=weight)
+    return _with_machine(learner, rows, selected)
+
+
+def _likelihood(learner: Learner, rows: Rows, encoder: Encoder) -> Likelihood:
+    columns, weight = encoder.columns(rows.x), learner.weights(rows)
+    return likelihood_of(
+        learner.family(rows), columns, encoder.owner, weight, learner.clusters(rows)
     )
+
+
+def _with_machine(learner: Learner, rows: Rows, selected: BuiltIn) -> BuiltIn:
+    """Trees and solvers draw by position, so rows, columns and classes go in canonical order."""
+    canonical, final = selected.encoder.canonical, selected.final
+    assert canonical is not None
+    sign = np.ones(len(final.owner))
+    for position in map(int, final.predictors):
+        # Which of two numbers is the higher may be a mere choice of codes.
+        if not learner.codings[position].categorical:
+            first, second, *_ = canonical.levels(position)
+            sign[final.owner == position] = np.sign(second - first)
+    places = np.append(-1, np.argsort(canonical.columns)[final.owner[1:]])
+    final = replace(final, x=final.x * sign, scale=final.scale * sign)
+    final = final.taken(np.argsort(places, kind="stable"))
+    classes = np.arange(learner.classes)
+    if learner.classes > 2:
+        classes[rows.y] = canonical.classes
+    order = canonical.rows
+    weight = None if learner.weights(rows) is None else rounded(final.weight[order])
+    fitted = machine(learner.estimator, learner.seed)
+    fitted.fit(rounded(final.x[order, 1:]), classes[rows.y[order]], sample_weight=weight)
+    return replace(selected, final=final, machine=fitted, classes=classes)
 
 
 def _selected(learner: Learner, rows: Rows, candidates: Likelihood) -> tuple[Ints, Shrunk | None]:
@@ -85,15 +111,17 @@ def _selected(learner: Learner, rows: Rows, candidates: Likelihood) -> tuple[Int
         return backward(candidates), None
     if learner.selection.method == "univariable":
         return univariable(candidates, learner.selection.threshold), None
-    lasso = _lasso(learner, rows, candidates)
+    encoder = learner.encoder(rows, lasso=True)
+    lasso = _lasso(learner, rows, encoder, _likelihood(learner, rows, encoder))
     return lasso.predictors, lasso
 
 
-def _lasso(learner: Learner, rows: Rows, likelihood: Likelihood) -> Shrunk:
+def _lasso(learner: Learner, rows: Rows, encoder: Encoder, likelihood: Likelihood) -> Shrunk:
     if not isinstance(learner.penalty, str):
-        return shrunk(likelihood, learner.penalty, None)
-    tuning = tuned(likelihood, inner_folds(rows.y, rows.patient, learner.seed))
-    return shrunk(likelihood, tuning.lowest if learner.penalty == "min" else tuning.one_se, tuning)
+        return shrunk(encoder, likelihood, learner.penalty, None)
+    tuning = tuned(likelihood, learner.inner_folds(rows))
+    penalty = tuning.lowest if learner.penalty == "min" else tuning.one_se
+    return shrunk(encoder, likelihood, penalty, tuning)
 
 
 def backward(candidates: Likelihood) -> Ints:
@@ -143,7 +171,10 @@ def univariable(candidates: Likelihood, threshold: float) -> Ints:
         columns = candidates.x.T[np.isin(candidates.owner, predictors[single])]
         x = np.stack([np.ones_like(columns), columns], axis=-1)
         fits = candidates.family.fit(x, candidates.weight)
-        if fits.coefficients.shape[1] == 1:
+        if candidates.profiled:
+            empty = candidates.family.fit(x, candidates.weight, np.array([True, False]))
+            p_values[single] = chdtrc(1, 2 * np.abs(fits.log_likelihood - empty.log_likelihood))
+        elif fits.coefficients.shape[1] == 1:
             wald = fits.coefficients[:, 0, 1] ** 2 / np.linalg.pinv(fits.information)[:, 1, 1]
             p_values[single] = np.where(fits.diverges, np.nan, chdtrc(1, np.abs(wald)))
     for place in np.flatnonzero(np.isnan(p_values)):
@@ -154,9 +185,9 @@ def univariable(candidates: Likelihood, threshold: float) -> Ints:
 def judged_alone(model: Likelihood) -> Significance:
     """Of a model's only predictor: Wald's test, which is printed beside its ratio.
 
-    Several coefficients, or an infinite one, get the likelihood-ratio test instead.
+    Several coefficients, an infinite one, or Firth's get the likelihood-ratio test instead.
     """
     columns = model.owner >= 0
-    if model.diverges:
+    if model.diverges or model.profiled:
         return replace(model, errors="plain").tests(columns[None])[0]
     return model.wald(columns) if model.coefficients.size == 2 else model.tests(columns[None])[0]

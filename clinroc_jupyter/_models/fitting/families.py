@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from clinroc_jupyter._models.fitting.machines import multinomial_lasso
+from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._stats.counts import count
 from clinroc_jupyter._stats.regression import logistic
 from clinroc_jupyter._stats.regression.lasso import binomial, lasso_path
@@ -98,6 +99,7 @@ class Logistic:
     y: Ints
     classes: int
     seed: int = 0
+    canonical: Canonical | None = None
 
     intercept: ClassVar[bool] = True
     ratio: ClassVar[str] = "odds_ratio"
@@ -114,7 +116,10 @@ class Logistic:
     def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
         if self.classes == 2:
             return lasso_path(x, binomial(self.y == 1, weight), len(weight), penalties)[:, :, None]
-        return np.array([multinomial_lasso(x, self.y, w, penalties, self.seed) for w in weight])
+        # Its solver visits the rows at random, and stops short of the exact minimum.
+        order = np.arange(len(x)) if self.canonical is None else self.canonical.rows
+        x, y = x[order], self.y[order]
+        return np.array([multinomial_lasso(x, y, w[order], penalties, self.seed) for w in weight])
 
     def strongest(self, x: Floats, weight: Floats) -> float:
         outcome = self.y[:, None] == np.arange(self.classes)

@@ -12,7 +12,7 @@ from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.built_in import BuiltIn, fit_built_in
 from clinroc_jupyter._models.fitting.estimators import keep_patients_whole
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
-from clinroc_jupyter._models.folds import inner_folds
+from clinroc_jupyter._models.fitting.machines import rounded
 from clinroc_jupyter._stats.regression.logistic import fit_logistic
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter.errors import RocError
@@ -58,9 +58,12 @@ class Fit:
         if self.built_in is not None and self.estimator is None:
             scores = self.built_in.risks(x)
         else:
-            x = x if self.built_in is None else self.built_in.columns(x)[:, 1:]
-            table = class_scores(self.estimator, x, self.classes)
-            table = table[:, np.argsort(getattr(self.estimator, "classes_", range(self.classes)))]
+            if self.built_in is None:
+                columns = np.argsort(getattr(self.estimator, "classes_", range(self.classes)))
+            else:
+                assert self.built_in.classes is not None
+                x, columns = rounded(self.built_in.columns(x)[:, 1:]), self.built_in.classes
+            table = class_scores(self.estimator, x, self.classes)[:, columns]
             scores = table[:, 1] if self.classes == 2 else table
         return scores if self.recalibration is None else self.recalibration(scores)
 
@@ -89,7 +92,7 @@ def fit(learner: Learner, rows: Rows) -> Fit:
     if learner.recalibrate is None:
         return whole
     held_out = np.empty((len(rows.y), whole.classes)[: 1 if whole.classes == 2 else 2])
-    for train, test in inner_folds(rows.y, rows.patient, learner.seed):
+    for train, test in learner.inner_folds(rows):
         held_out[test] = _fit_estimator(learner, rows[train]).scores(rows[test].x)
     learnt = recalibration(
         learner.recalibrate, held_out, rows.y, rows.weight, probabilities=whole.probabilities

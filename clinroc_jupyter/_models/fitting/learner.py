@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._models.fitting.families import Family, FirthLogistic, Logistic
-from clinroc_jupyter._models.model import Selection
+from clinroc_jupyter._models.folds import inner_folds
+from clinroc_jupyter._models.model import REGRESSIONS, Selection
+from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._text.words import Phrase
@@ -70,7 +73,37 @@ class Learner:
         if rows.time is not None and rows.competing is not None:
             return Cox(Followup(rows.time, rows.y == 1, rows.competing), self.horizons)
         kind = FirthLogistic if self.is_one_of("firth") else Logistic
-        return kind(rows.y, self.classes, self.seed)
+        return kind(rows.y, self.classes, self.seed, self.canonical(rows))
+
+    def canonical(self, rows: Rows) -> Canonical | None:
+        """It costs nothing until it is used. The user's estimator gets the rows as they are."""
+        if not self.built_in:
+            return None
+        categorical = [coding.categorical for coding in self.codings]
+        measured = rows.weight, rows.time, rows.competing
+        return Canonical(rows.x, categorical, rows.y, measured, rows.patient)
+
+    def order(self, rows: Rows) -> Ints:
+        canonical = self.canonical(rows)
+        return np.arange(len(rows.y)) if canonical is None else canonical.rows
+
+    def encoder(self, rows: Rows, *, lasso: bool = False) -> Encoder:
+        """Only an unpenalised regression is the same whichever category is the reference.
+
+        For other models the spelling of labels must not choose it. A ``lasso`` takes the user's
+        choice, and is the same either way round with two categories.
+        """
+        categories = {j: coding for j, coding in enumerate(self.codings) if coding.categorical}
+        if lasso or self.is_one_of("lasso"):
+            free = [j for j, c in categories.items() if len(c.levels) > 2 and not c.stated]
+        else:
+            free = [] if self.is_one_of(*REGRESSIONS) else list(categories)
+        return Encoder(self.codings, rows.x, self.canonical(rows), frozenset(free))
+
+    def inner_folds(self, rows: Rows) -> list[tuple[Ints, Ints]]:
+        canonical = self.canonical(rows)
+        order = None if canonical is None else canonical.rows
+        return inner_folds(rows.y, rows.patient, self.seed, order=order)
 
     def weights(self, rows: Rows) -> Floats | None:
         """The rows' weights; if balanced, scaled to give every class the same total."""

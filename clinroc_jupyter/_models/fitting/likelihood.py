@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clinroc_jupyter._models.fitting.families import Family
+from clinroc_jupyter._models.fitting.families import Family, FirthLogistic
 from clinroc_jupyter._stats.linearised import sandwich, sandwich_freedom
 from clinroc_jupyter._stats.regression.logistic import Maximum, inverse
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
@@ -44,8 +44,9 @@ class Likelihood:
     def only(self, columns: Bools) -> "Likelihood":
         """In those columns, and the ones."""
         kept = columns | (self.owner < 0)
-        if kept.all():
-            return self
+        return self if kept.all() else self.taken(np.flatnonzero(kept))
+
+    def taken(self, kept: Ints) -> "Likelihood":
         return replace(
             self,
             x=self.x[:, kept],
@@ -77,6 +78,11 @@ class Likelihood:
     @property
     def diverges(self) -> bool:
         return bool(self.maximum.diverges[0])
+
+    @property
+    def profiled(self) -> bool:
+        """Whether intervals and tests are from the profile of Firth's penalised likelihood."""
+        return isinstance(self.family, FirthLogistic) and self.errors == "plain"
 
     @cached_property
     def plain_covariance(self) -> Floats:

@@ -27,6 +27,11 @@ def machine(name: str, seed: int) -> Any:
     return HistGradientBoostingClassifier(**SETTINGS[name], early_stopping=False, random_state=seed)
 
 
+def rounded(values: Floats) -> Floats:
+    """Standardised values or weights, less the rounding error that would decide a tree's ties."""
+    return np.round(values, 9)
+
+
 def multinomial_lasso(x: Floats, y: Ints, weight: Floats, penalties: Floats, seed: int) -> Floats:
     """Each class against the first, for each penalty. The penalty treats all the classes alike."""
     from sklearn.linear_model import LogisticRegression

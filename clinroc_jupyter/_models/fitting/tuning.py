@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.likelihood import Likelihood
 from clinroc_jupyter._stats.results import Floats, Ints
 
@@ -35,6 +36,7 @@ class Tuning:
 class Shrunk:
     """The lasso's coefficients in a likelihood's columns. A given penalty has no ``tuning``."""
 
+    encoder: Encoder
     likelihood: Likelihood
     coefficients: Floats
     penalty: float
@@ -67,6 +69,8 @@ def tuned(likelihood: Likelihood, folds: Sequence[tuple[Ints, Ints]]) -> Tuning:
     return Tuning(tried, mean, np.sqrt(spread / (len(folds) - 1)), len(folds))
 
 
-def shrunk(likelihood: Likelihood, penalty: float, tuning: Tuning | None) -> Shrunk:
+def shrunk(
+    encoder: Encoder, likelihood: Likelihood, penalty: float, tuning: Tuning | None
+) -> Shrunk:
     path = likelihood.family.lasso(likelihood.x, likelihood.weight[None], np.array([penalty]))
-    return Shrunk(likelihood, path[0, 0], penalty, tuning)
+    return Shrunk(encoder, likelihood, path[0, 0], penalty, tuning)

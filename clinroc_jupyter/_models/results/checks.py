@@ -23,6 +23,7 @@ _LEAK_OF_TWO_VALUES = 0.95
 _OPTIMISM_GAP = 0.05
 _MOST_LISTED = 5
 _MOST_CODES = 9
+_DIGITS = 12  # of a value that goes into the equation
 _ROWS_A_CODE = 3
 # A coefficient under the first prints as a ratio of 1.00; over the second, as one beyond 100.
 _TINY, _VAST = 0.005, math.log(100)
@@ -30,7 +31,7 @@ _TINY, _VAST = 0.005, math.log(100)
 
 @dataclass(frozen=True)
 class Imputed:
-    """The analysed ``rows`` that lack a predictor, and the ``value`` the final model gives them."""
+    """The analysed ``rows`` that lack a predictor, and its column's ``value`` in their place."""
 
     predictor: str
     rows: int
@@ -76,22 +77,19 @@ def leaks(name: str, codings: Sequence[Coding], x: Floats, y: Ints) -> Iterator[
 
 
 def filled_in(name: str, encoder: Encoder, x: Floats) -> Iterator[Finding]:
-    """The values that a built-in model replaces: missing ones, and labels new to it."""
-    missing = np.isnan(x)
-    unseen = (encoder.filled(x) != x) & ~missing
-    for code, cells in (("imputed_predictors", missing), ("unseen_categories", unseen)):
-        if cells.any():
-            predictors = _listed(encoder.codings, np.asarray(cells.any(axis=0)))
-            rows = int(cells.any(axis=1).sum())
-            yield Finding(code, {"name": name, "predictors": predictors, "rows": rows})
+    """The missing values that a built-in model replaces."""
+    if (missing := np.isnan(x)).any():
+        predictors = _listed(encoder.codings, np.asarray(missing.any(axis=0)))
+        rows = int(missing.any(axis=1).sum())
+        yield Finding("imputed_predictors", {"name": name, "predictors": predictors, "rows": rows})
 
 
 def imputed(encoder: Encoder, x: Floats) -> Iterator[Imputed]:
     for position, rows in enumerate(np.isnan(x).sum(axis=0).tolist()):
         if rows:
             coding = encoder.codings[position]
-            known = len(encoder.known(position))
-            yield Imputed(coding.name, rows, coding.text(encoder.fill(position)) if known else "")
+            value = coding.text(encoder.fill(position), _DIGITS)
+            yield Imputed(coding.name, rows, value if len(encoder.known(position)) else "")
 
 
 def codes_as_quantities(name: str, encoder: Encoder) -> Iterator[Finding]:

@@ -56,8 +56,7 @@ class Equation:
         for summand in self._summands_of[position]:
             factor = number
             if summand.level is not None:
-                # A median between two grades is half of each.
-                factor = np.maximum(1 - np.abs(number - summand.level), 0)
+                factor = 1.0 * (number == summand.level)
             elif summand.knot is not None:
                 factor = np.maximum(number - summand.knot, 0) ** 3
             total += summand.coefficient * factor
@@ -127,11 +126,8 @@ def _summands(solution: Solution, position: int, slopes: Floats) -> Iterator[Sum
     encoder = solution.encoder
     coding = encoder.codings[position]
     if coding.kind in ("category", "ranked_grade"):
-        # Each level is spelt out, since a grade's rank is nowhere in the sheet. A category that
-        # the training rows lack counts as their commonest, as it does in the model.
+        # Each level is spelt out, since a grade's rank is nowhere in the sheet.
         values = np.arange(len(coding.levels), dtype=np.float64)
-        if coding.categorical:
-            values[~np.isin(values, encoder.levels[position])] = encoder.fill(position)
         for level, coefficient in enumerate(encoder.columns_of(position, values) @ slopes):
             yield Summand(float(coefficient), position, level=level)
         return

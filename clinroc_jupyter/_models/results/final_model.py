@@ -16,6 +16,8 @@ from clinroc_jupyter._models.results.lasso_path import LassoPath, path_of
 from clinroc_jupyter._models.results.nomogram import Nomogram
 from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._text.words import Phrase
+from clinroc_jupyter.errors import RocError
 
 # These import scikit-learn, which an analysis of markers never needs.
 if TYPE_CHECKING:
@@ -69,6 +71,8 @@ class FinalModel:
     @cached_property
     def encoder(self) -> Encoder:
         """As the fit has it, without the cost of fitting."""
+        if self.fit is not None and self.model.built_in:
+            return self.fit.learner.encoder(self.fit.rows[self.fit.training])
         return Encoder(self.table.codings, self.table.values[self.cohort.training])
 
     @cached_property
@@ -85,7 +89,8 @@ class FinalModel:
         """If it is the built-in logistic, firth, lasso or cox."""
         if not self.model.regression or self.fit is None or self._built_in is None:
             return None
-        training, per = self.fit.training, named_units(self.model, self.table.codings)
+        training = self.fit.training[self.fit.order]
+        per = named_units(self.model, self.table.codings)
         rows = self.table.values, training, self.cohort.y[training]
         return Regression(self.model.estimator, self._built_in, *rows, self.cohort.labels, per)
 
@@ -94,7 +99,18 @@ class FinalModel:
         """If it is a lasso, or its predictors were selected by one."""
         if not self.model.uses_lasso or self._built_in is None or self._built_in.lasso is None:
             return None
-        return path_of(self._built_in.encoder, self._built_in.lasso)
+        return path_of(self._built_in.lasso)
+
+    def check_estimable(self, name: str, table: PredictorTable) -> None:
+        """Under separation, some new patients would get a risk of 0 or 1 that nothing supports."""
+        if (regression := self.regression) is None or self.recalibrate:
+            return
+        if count := int(regression.unbounded(table.values).sum()):
+            cure = Phrase("fit.advice.monotone" if self.model.is_cox else "fit.advice.separation")
+            predictors = checks.shortened(regression.separating)
+            raise RocError(
+                "risk_not_estimable", name=name, count=count, predictors=predictors, cure=cure
+            )
 
     def written(self) -> str | None:
         """The equation as printed, if one gives its probabilities."""

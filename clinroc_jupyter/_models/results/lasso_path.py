@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.tuning import Shrunk, Tuning, penalties
 from clinroc_jupyter._stats.results import Floats
 
@@ -29,7 +28,7 @@ class LassoPath:
     tuning: Tuning | None
 
 
-def path_of(encoder: Encoder, lasso: Shrunk) -> LassoPath:
+def path_of(lasso: Shrunk) -> LassoPath:
     model = lasso.likelihood
     drawn = np.union1d(penalties(model, _DRAWN), [lasso.penalty])[::-1]
     with warnings.catch_warnings(action="ignore"):  # the model's own fits report convergence
@@ -37,6 +36,6 @@ def path_of(encoder: Encoder, lasso: Shrunk) -> LassoPath:
     path[drawn == lasso.penalty] = lasso.coefficients[:, 1:]
     largest = np.abs(path).max(axis=0).argmax(axis=0)
     coefficients = path[:, largest, np.arange(len(largest))]
-    levels = tuple(encoder.marks[column] for column in model.source[1:])
+    levels = tuple(lasso.encoder.marks[column] for column in model.source[1:])
     predictors = tuple(model.owner[1:].tolist())
     return LassoPath(drawn, predictors, levels, coefficients, lasso.penalty, lasso.tuning)

@@ -14,7 +14,8 @@ from clinroc_jupyter._models.results.equation import Equation, equation_of
 from clinroc_jupyter._models.results.nomogram import Nomogram, nomogram_of
 from clinroc_jupyter._models.results.solution import Solution
 from clinroc_jupyter._stats.regression.calibration import hosmer_lemeshow
-from clinroc_jupyter._stats.results import Floats, Ints, critical
+from clinroc_jupyter._stats.regression.logistic import DRIFT
+from clinroc_jupyter._stats.results import Bools, Floats, Ints, critical
 from clinroc_jupyter._stats.significance import Significance
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Goodness:
 # How the odds change along one predictor, with the others held still (Harrell 2015, 5.1).
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """The ratio at each of ``values`` against the ``reference``, with Wald's pointwise limits.
+    """The ratio at each of ``values`` against the ``reference``, with pointwise limits.
 
     ``values``, ``reference`` (the median) and ``knots`` are in the sheet's own units.
     """
@@ -90,6 +91,11 @@ class Regression:
     def errors(self) -> str:
         """The standard errors: ``plain``, ``robust`` or ``clustered``. The lasso has ``none``."""
         return "none" if self.method == "lasso" else self.fitted.final.errors
+
+    @property
+    def profiled(self) -> bool:
+        """Whether intervals and P values are from the profile penalised likelihood."""
+        return self.fitted.final.profiled
 
     @property
     def ratio(self) -> str:
@@ -166,7 +172,7 @@ class Regression:
     @cached_property
     def equations(self) -> tuple[Equation, ...]:
         """One for each class but the first, with every digit. There are none under separation."""
-        if self.solution.infinite.any():
+        if self.solution.infinite.any() or not self.solution.converged:
             return ()
         reference, *others = self.classes
         sides = [f"ln(P({label}) / P({reference}))" for label in others]
@@ -174,6 +180,16 @@ class Regression:
             sides = ["PI" if self.method == "cox" else "logit(P)"]
         scales = self.fitted.risk_model.scales
         return tuple(equation_of(self.solution, k, side, scales) for k, side in enumerate(sides))
+
+    def unbounded(self, x: Floats) -> Bools:
+        """The rows whose risk rests on an infinite estimate, and is only where the fit stopped."""
+        if not self.solution.infinite.any():
+            return np.zeros(len(x), dtype=bool)
+        model, columns = self.fitted.final, self.fitted.columns(x)
+        moves = model.maximum.next_step[0] @ columns.T
+        if not model.family.intercept:  # a hazard is relative to that of the patients at risk
+            moves -= np.median(model.maximum.next_step[0] @ model.x.T)
+        return np.asarray(np.abs(moves).max(axis=0) > DRIFT)
 
     def written(self) -> str | None:
         """The equations as printed."""
@@ -253,8 +269,12 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
     if solution.shrunk is None:
         variance = ((contrast @ model.covariance[np.ix_(belongs, belongs)]) * contrast).sum(axis=1)
         margin = critical(level, model.freedom) * np.sqrt(np.maximum(variance, 0))
+    limits = np.array([linear - margin, linear + margin])
+    if model.profiled and belongs.sum() == 1:
+        slopes = solution.profile_limits(level)[:, 1 + model.source[belongs]] * model.scale[belongs]
+        limits = np.sort(slopes @ contrast.T, axis=0)
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp([linear, linear - margin, linear + margin])
+        ratio, low, high = np.exp([linear, *limits])
     return Effect(
         coding,
         values,

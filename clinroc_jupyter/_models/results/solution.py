@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,10 @@ import numpy as np
 
 from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.cox import Cox
+from clinroc_jupyter._models.fitting.families import FirthLogistic
 from clinroc_jupyter._models.fitting.likelihood import Likelihood
 from clinroc_jupyter._stats.regression.logistic import DRIFT
+from clinroc_jupyter._stats.regression.profile import profile_limits
 from clinroc_jupyter._stats.results import Bools, Floats, critical, tail
 from clinroc_jupyter._stats.significance import Significance
 
@@ -30,6 +32,7 @@ class Solution:
     encoder: Encoder
     likelihood: Likelihood
     shrunk: Floats | None = None
+    _limits: dict[float, Floats] = field(default_factory=dict, init=False)
 
     @property
     def standardised(self) -> Floats:
@@ -74,6 +77,34 @@ class Solution:
         complete = model.maximum.log_likelihood[0] > -_PERFECT * model.weight.sum()
         return self._spread(moves | unknown | complete, False)
 
+    @property
+    def converged(self) -> bool:
+        """A fit that stopped short of its maximum has no estimates to report."""
+        model = self.likelihood
+        return self.shrunk is not None or model.diverges or bool(model.maximum.converged[0])
+
+    def profile_limits(self, level: float) -> Floats:
+        """Of a ``profiled`` likelihood: the lower and upper limits, laid out as coefficients."""
+        if level not in self._limits:
+            model = self.likelihood
+            assert isinstance(model.family, FirthLogistic)
+            slopes = profile_limits(model.x, model.family.y == 1, model.maximum, level)
+            self._limits[level] = np.full((2, self.coefficients.shape[1]), np.nan)
+            self._limits[level][:, 1 + model.source[1:]] = slopes / model.scale[1:]
+        return self._limits[level]
+
+    @cached_property
+    def _profile_p(self) -> Floats:
+        """The penalised likelihood-ratio test of each coefficient."""
+        model = self.likelihood
+        each = np.eye(len(model.source), dtype=bool)
+        # The intercept is the log odds where the columns are 0, not at their means.
+        uncentred = model.x + np.append(0, (model.centre / model.scale)[1:])
+        without = model.family.fit(uncentred, model.weight, ~each[0]).log_likelihood[0]
+        intercept = tail(np.sqrt(2 * max(model.maximum.log_likelihood[0] - without, 0)))
+        slopes = [test.p_value for test in model.tests(each[1:])] if len(each) > 1 else []
+        return self._spread(np.array([intercept, *slopes]), np.nan)
+
     def slopes(self, position: int) -> Floats:
         """A predictor's coefficients, equations by columns, with 0 for those left out."""
         return np.nan_to_num(self.coefficients[:, 1:][:, self.encoder.owner == position])
@@ -83,7 +114,9 @@ class Solution:
             self.likelihood,
             {j: tested for j, tested in columns.items() if tested.any()},
         )
-        if self.shrunk is not None or not present or (model.diverges and model.errors != "plain"):
+        if self.shrunk is not None or not present or not self.converged:
+            return {}
+        if model.diverges and model.errors != "plain":
             return {}
         return dict(zip(present, model.tests(np.array([*present.values()])), strict=True))
 
@@ -153,19 +186,25 @@ class Solution:
     def estimates(
         self, equation: int, column: int, level: float | None, unit: float = 1
     ) -> dict[str, Any]:
-        """A coefficient with Wald's test; with a ``level``, also its ratio and Wald's limits."""
-        if self.infinite[equation, column]:
+        """A coefficient with its test; with a ``level``, also its ratio and limits.
+
+        Those are Wald's, but for Firth's regression, whose likelihood is far from symmetric.
+        """
+        if self.infinite[equation, column] or not self.converged:
             return {}
         coefficient = unit * self.coefficients[equation, column]
         se, name = unit * self.se[equation, column], self.likelihood.family.ratio
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
             z, df = coefficient / se, self.likelihood.freedom if self.shrunk is None else math.inf
             row = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z, df=df)}
+            if self.likelihood.profiled:
+                row |= {"wald": math.nan, "p_value": self._profile_p[equation, column]}
             if level is not None:
-                margin = critical(level, df) * se
+                limits = coefficient + critical(level, df) * se * np.array([-1, 1])
+                if self.likelihood.profiled:
+                    limits = unit * self.profile_limits(level)[:, column]
                 row[name] = np.exp(coefficient)
-                row[f"{name}_low"] = np.exp(coefficient - margin)
-                row[f"{name}_high"] = np.exp(coefficient + margin)
+                row[f"{name}_low"], row[f"{name}_high"] = np.exp(limits)
         return row
 
 

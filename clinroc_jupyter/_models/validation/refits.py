@@ -70,6 +70,11 @@ class FinalFit:
     done: Result | None
 
     @cached_property
+    def order(self) -> Ints:
+        """The places among ``training``, as the fitted model has its rows."""
+        return self.learner.order(self.rows[self.training])
+
+    @cached_property
     def result(self) -> Result:
         return self.done or run_one(self.learner, self.rows, self.training, FINAL)
 
@@ -116,6 +121,8 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
     """Fit and score once. A failure names the model and the fold."""
     chosen = task.split.train(len(training))
     train = rows[training[chosen]]
+    if task.keep:  # so that sorting the sheet changes not even the last digit of the final model
+        train = train[learner.order(train)]
     if task.split.chosen is not None and np.bincount(chosen).max() > 1:
         # The copies in a bootstrap sample are one patient, whom inner folds must keep whole.
         patient = chosen if train.patient is None else train.patient

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinroc_jupyter._models.design.coding import Coding, named_units
+from clinroc_jupyter._models.design.coding import (
+    MOST_CATEGORIES,
+    Coding,
+    named_units,
+    names_patients,
+)
 from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting import estimators
@@ -14,10 +19,6 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
-
-MOST_CATEGORIES = 200
-# More labels than this, in over half of the rows, name patients rather than describe them.
-_MOST_SPARSE_CATEGORIES = 20
 
 
 def check_terms(name: str, model: Model, codings: Sequence[Coding]) -> None:
@@ -64,7 +65,7 @@ def check_values(name: str, codings: Sequence[Coding], x: Floats, training: Bool
     for position, coding in enumerate(codings):
         count = len(coding.levels) if coding.categorical else 0
         about = {"predictor": coding.name, "name": name}
-        if count > max(_MOST_SPARSE_CATEGORIES, len(x) / 2):
+        if names_patients(count, len(x)):
             raise RocError("predictor_names_patients", **about, count=count, rows=len(x))
         if count > MOST_CATEGORIES:
             raise RocError("too_many_categories", **about, count=count, most=MOST_CATEGORIES)

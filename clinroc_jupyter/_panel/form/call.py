@@ -8,7 +8,7 @@ import pandas as pd
 
 from clinroc_jupyter._data.data import Data, joined
 from clinroc_jupyter._data.preparing import prepare
-from clinroc_jupyter._data.scanner import OR
+from clinroc_jupyter._data.scanner import all_of
 from clinroc_jupyter._models.model import REGRESSIONS, Model
 from clinroc_jupyter._panel.form.choices import Choices, horizons_of
 from clinroc_jupyter._panel.form.columns import Columns
@@ -22,13 +22,8 @@ WITH_MODEL = ("markers", "model", "prognosis")
 
 def preparation(choices: Choices) -> dict[str, Any]:
     """The options of ``Data`` that decide which rows, columns and values there are."""
-    several = len(choices.conditions) > 1
-    conditions = (
-        f"({condition})" if several and OR.search(condition) else condition
-        for condition in choices.conditions
-    )
     options: dict[str, Any] = {
-        "where": " and ".join(conditions),
+        "where": all_of(choices.conditions),
         "define": dict(choices.defined),
         "unknown": {name: list(values) for name, values in choices.unknown.items()},
     }

@@ -43,6 +43,8 @@ def answered(choices: Choices, columns: Columns, answer: Answer) -> Choices:
             every = columns.labels(choices.outcome).labels
             others = tuple(label for label in every if label not in counted)
             return replace(choices, left_out=others, controls_named=True)
+        case "where":
+            return replace(choices, conditions=(*choices.conditions, answer.value))
         case "order":
             orders = {name: tuple(grades) for name, grades in answer.value.items()}
             return replace(choices, orders={**choices.orders, **orders})

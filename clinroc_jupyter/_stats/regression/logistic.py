@@ -81,13 +81,14 @@ def fit_logistic(
     offset: Floats | float = 0.0,
     free: Bools | None = None,
     start: Floats | None = None,
+    held: Floats | float = 0.0,
     derivatives: Derivatives = ordinary,
 ) -> Maximum:
     """Maximise the likelihood of ``x``: rows by columns of about unit scale, with its own ones.
 
     ``y`` is each row's outcome from 0 to 1, or has such a row for each equation. Any of ``x``,
     ``weight``, ``free`` and ``start`` may have a leading axis of fits. The coefficient of a column
-    that is not ``free`` is held at 0.
+    that is not ``free`` stays at ``held``.
     """
     outcomes = np.atleast_2d(y).astype(np.float64)
     rows, columns = x.shape[-2:]
@@ -98,7 +99,7 @@ def fit_logistic(
     )
     transposed = np.ascontiguousarray(x.mT)
     weight, free = np.broadcast_to(weight, (fits, rows)), np.broadcast_to(free, (fits, columns))
-    start = start * free[:, None]
+    start = np.where(free[:, None], start, held)
     size, parts = max(_BATCH // (rows * columns), 1), []
     for first in range(0, fits, size):
         batch = slice(first, first + size)

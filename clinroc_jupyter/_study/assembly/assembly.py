@@ -1,6 +1,6 @@
 """From the arguments of ``roc()`` to a sample: read, check, leave out, fit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,26 +10,30 @@ from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import settled
+from clinroc_jupyter._study.assembly.new_categories import new_categories
+from clinroc_jupyter._study.assembly.ordering import ordering, training_order
 from clinroc_jupyter._study.assembly.reading import Reading, questions, read
 from clinroc_jupyter._study.assembly.sifting import sifted
 from clinroc_jupyter._study.flow import Flow, Loss
 from clinroc_jupyter._study.request.request import Request
-from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.screening import Candidates, Screening
 from clinroc_jupyter._study.zone_edges import Zones
+from clinroc_jupyter.errors import RocError
 
 
 def assemble(request: Request) -> Sample:
-    reading = settled(request, read, questions)
+    reading = settled(request, read, _questions)
     reading.roles.check()
     sample, kept = sifted(reading)
+    order = ordering(reading, sample, kept, np.ones(len(sample.outcome.codes), bool))
+    sample = replace(sample, design=replace(sample.design, ordering=order))
     adjusting = reading.adjusting
     if reading.candidates is not None:
         sample = _screened(request, sample, kept, reading.candidates)
     else:
         sample = replace(sample, adjustment=adjusting.adjustment(kept, sample.outcome))
-        sample = _scored(reading, _with_folds(request, sample, reading.terms), kept)
+        sample = _scored(reading, _with_folds(reading, sample, kept), kept)
     variables = [replace(variable, kept=kept) for variable in reading.variables]
     return replace(
         sample,
@@ -38,7 +42,13 @@ def assemble(request: Request) -> Sample:
     )
 
 
-def _with_folds(request: Request, sample: Sample, terms: list[Term]) -> Sample:
+def _questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocError]:
+    yield from questions(reading, earlier)
+    yield from new_categories(reading)
+
+
+def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:
+    request, terms = reading.request, reading.terms
     if all(term.model.fitted for term in terms if term.model):
         return sample
     rows = scoring.training_rows(sample)
@@ -51,6 +61,7 @@ def _with_folds(request: Request, sample: Sample, terms: list[Term]) -> Sample:
         sample.design.take(rows).patient,
         seed=request.settings.seed,
         resamples=request.settings.resamples,
+        order=training_order(reading, sample, kept),
     )
     return replace(sample, scheme=folds)
 

@@ -46,6 +46,11 @@ def column_names(terms: Sequence[Term]) -> dict[str, str]:
     }
 
 
+def columns_of(term: Term, read: Mapping[str, Numbers | Labels]) -> list[Numbers | Labels]:
+    """A term's share of what ``read_columns`` gives."""
+    return [read[_key(term, place)] for place in range(len(term.columns))]
+
+
 def orders(given: Any, names: Collection[Any]) -> dict[str, Any]:
     if given is not None and not isinstance(given, Mapping):
         raise RocError("order_needs_columns", option="order")
@@ -96,7 +101,7 @@ def scores(
     taken = slice(None) if sample.flow.left_out == 0 else kept
     by_name = {}
     for term in terms:
-        columns = [read[_key(term, place)] for place in range(len(term.columns))]
+        columns = columns_of(term, read)
         first, lowered = columns[0] if columns else None, term.name in turned
         if term.model is not None:
             score = _validated(term, _table(term, columns, kept, sample), sample, n_jobs)
@@ -135,10 +140,11 @@ def _table(
 ) -> PredictorTable:
     assert term.model is not None
     features, original, codings = {}, {}, []
+    stated = sample.prepared.categories if sample.prepared else {}
     predictors = typed_predictors(term.model.features, [heading for heading, _ in term.columns])
     for typed, (heading, cells), column in zip(predictors, term.columns, columns, strict=True):
         key = heading if typed.plain else typed.name
-        coding, features[key] = coded(typed, column, cells, kept)
+        coding, features[key] = coded(typed, column, cells, kept, stated=str(heading) in stated)
         codings.append(coding)
         if not term.model.built_in and as_typed(coding, cells, trained=term.model.fitted):
             original[key] = cells.array[kept]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._stats.bootstrap import CurveStatistic, Resampling, Statistic, resample_counts
+from clinroc_jupyter._stats.canonical import Canonical, Ordering
 from clinroc_jupyter._stats.counts import Counts, Detail, Tally, count
 from clinroc_jupyter._stats.design import FEW_IN_CLASS, Design
 from clinroc_jupyter._stats.fourfold import Fourfold
@@ -53,6 +54,19 @@ class Curve(RocCurve):
     def weighted(self) -> Design:
         """The design of the 2x2 table."""
         return self.design
+
+    @property
+    def _measured(self) -> list[Floats | Bools | None]:
+        return [self.design.sampling_weight]
+
+    @cached_property
+    def alone(self) -> Design:
+        """For resamples of this curve alone, in an order in which other scores have no say."""
+        scores, patient = self.score[:, None], self.design.patient
+        canonical = Canonical(
+            scores, [False], self.strata, self._measured, patient, self.design.copies
+        )
+        return replace(self.design, ordering=Ordering([canonical]))
 
     @cached_property
     def _counted(self) -> tuple[Floats, Counts]:
@@ -123,7 +137,10 @@ class Curve(RocCurve):
     ) -> Resampled:
         if not self.weighted.simple:
             return self.resample_weights(
-                self.of_weights(statistic, detail), stratified=stratified, plan=plan
+                self.of_weights(statistic, detail),
+                stratified=stratified,
+                plan=plan,
+                design=self.alone,
             )
         counts = self.counts.take(self.counts.steps(detail))
         return resample_counts(statistic, counts, plan or self.settings.plan, stratified=stratified)
@@ -193,15 +210,19 @@ class HorizonCurve(Curve):
         settings: Settings,
         *,
         cross_validated: bool = False,
+        design: Design | None = None,
     ) -> None:
-        super().__init__(
-            rows, score, followup.case(horizon), Design(), settings, cross_validated=cross_validated
-        )
+        case, design = followup.case(horizon), design or Design()
+        super().__init__(rows, score, case, design, settings, cross_validated=cross_validated)
         self.followup, self.horizon = followup, horizon
 
     @cached_property
     def weighted(self) -> Design:
         return Design(self.followup.weights(self.horizon))
+
+    @property
+    def _measured(self) -> list[Floats | Bools | None]:
+        return [self.followup.time, self.followup.event, self.followup.competing]
 
     @cached_property
     def _known(self) -> Bools:

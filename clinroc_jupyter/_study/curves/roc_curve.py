@@ -221,10 +221,16 @@ class RocCurve(ABC):
         )
 
     def resample_weights(
-        self, statistic: Statistic, *, stratified: bool = True, plan: Resampling | None = None
+        self,
+        statistic: Statistic,
+        *,
+        stratified: bool = True,
+        plan: Resampling | None = None,
+        design: Design | None = None,
     ) -> Resampled:
         strata = self.strata if stratified and self.stratified else np.zeros_like(self.strata)
-        return resample_rows(statistic, self.design, strata, plan or self.settings.plan, self.width)
+        design, plan = design or self.design, plan or self.settings.plan
+        return resample_rows(statistic, design, strata, plan, self.width)
 
     @cached_property
     def paired(self) -> Resampled:

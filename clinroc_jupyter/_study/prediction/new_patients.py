@@ -27,6 +27,7 @@ def predict(sample: Sample, data: Any, name: Any, horizon: Any) -> "pd.Series | 
     scores, table = np.full((len(scorable), *model.scores.shape[1:]), np.nan), rows.table
     if scorable.any():
         table = replace(table, features=table.features[scorable], original=table.original[scorable])
+        model.final.check_estimable(model.name, table)
         scores[scorable] = model.final.score(table)
     scores = model.at_horizon(scores, time)
     if scores.ndim == 1:

@@ -67,6 +67,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
         **values,
         **family_words(say.study),
     )
+    if predictions.final.regression and predictions.final.regression.profiled:
+        yield say("caption.detail.profile")
     if len(listed) > MOST_ROWS:
         yield say("caption.detail.first_terms", shown=MOST_ROWS, count=len(listed))
     if any(
@@ -80,7 +82,8 @@ def _methods(say: Writer) -> Iterator[str]:
     models = names.regressions(say.study)
     kinds: dict[str, list[str]] = {}
     for predictions, regression in models:
-        kinds.setdefault(regression.errors, []).append(say.score(predictions.name))
+        kind = "profile" if regression.profiled else regression.errors
+        kinds.setdefault(kind, []).append(say.score(predictions.name))
     for errors, titles in kinds.items():
         scope = say("methods.of_models", names=say.quoted(titles)) if len(kinds) > 1 else ""
         yield say(f"methods.odds_ratios.{errors}", scope=scope, **family_words(say.study))

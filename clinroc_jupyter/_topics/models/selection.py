@@ -83,6 +83,8 @@ def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
         method = selection.method
         if method != "lasso" and (sandwich or model.balanced):
             method += "_wald"
+        elif method == "univariable" and model.built_in and model.estimator == "firth":
+            method += "_profile"
         yield say(f"methods.select.{method}", name=name, threshold=f"{selection.threshold:g}")
     if model.uses_lasso:
         penalty = model.penalty or "min"

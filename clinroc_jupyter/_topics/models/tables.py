@@ -102,7 +102,7 @@ def _filled(columns: Columns, rows: Sequence[Row]) -> dict[str, Format]:
             not isinstance(v := row.get(key, _BLANK), Cell) and not math.isnan(v) for row in rows
         )
 
-    for key in [key for key in rows[0] if key.endswith("_low") and not has(key)]:
+    for key in [key for row in rows[:1] for key in row if key.endswith("_low") and not has(key)]:
         for row in rows:
             del row[key]
     ratios = [key for key, style in columns.items() if style == "multiple"]
@@ -122,6 +122,11 @@ def multivariable(study: Study) -> Draft:
     notes = [
         say("footnote.coefficients", **family_words(study)),
         *_on_methods(study, columns),
+        *(
+            say("footnote.nothing_kept", name=score_title(study, predictions.name))
+            for predictions, _ in models
+            if not predictions.final.selected
+        ),
         *equations(study),
     ]
     titles = {"lr_p": say("column.whole_p")}
@@ -213,7 +218,9 @@ def _on_methods(
     say, models = Writer(study), models or required(study)
     for predictions, regression in models:
         name = score_title(study, predictions.name)
-        if regression.method in ("firth", "lasso"):
+        if regression.profiled:
+            yield say("footnote.profile", name=name)
+        elif regression.method in ("firth", "lasso"):
             yield say(f"footnote.{regression.method}", name=name)
         if regression.errors in ("robust", "clustered"):
             yield say(f"footnote.errors.{regression.errors}", name=name)
@@ -222,6 +229,9 @@ def _on_methods(
             yield say("footnote.per_sd", names=listed)
     if "lr_p" in columns:
         yield say("footnote.whole_p")
+    if "wald" in columns:
+        profiled = any(regression.profiled for _, regression in models)
+        yield say("footnote.wald_otherwise" if profiled else "footnote.wald_is")
     yield from (say(f"footnote.{key}_is") for key in ("se", "vif", "ph_p") if key in columns)
 
 
@@ -253,13 +263,13 @@ def on_equation(study: Study, predictions: Predictions) -> Iterator[str]:
     if any(coding.percent_unit == 0.01 for coding in used):
         shares = [names.column_of(coding) for coding in used if coding.percent_unit == 0.01]
         yield say("footnote.equation_shares", names=shares)
-    if gaps := [
-        gap
+    columns = {coding.name: names.column_of(coding) for coding in used}
+    if fills := {
+        f"{columns[gap.predictor]} = {gap.value}": None
         for gap in predictions.final.imputed
-        if gap.predictor in predictions.final.selected and gap.value
-    ]:
-        fills = [f"{gap.predictor} = {gap.value}" for gap in gaps]
-        yield say("footnote.equation_gaps", fills=fills)
+        if gap.predictor in columns and gap.value
+    }:
+        yield say("footnote.equation_gaps", fills=list(fills))
 
 
 @dataclass(frozen=True, eq=False)

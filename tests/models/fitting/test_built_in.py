@@ -21,6 +21,7 @@ from clinroc_jupyter._models.fitting import machines
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS
 from clinroc_jupyter._models.validation import stability
+from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._text.words import Words
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -123,11 +124,21 @@ def test_a_lasso_of_several_classes_meets_the_conditions_for_its_optimum():
     assert 0 < len(found.final.selected) < 5
 
 
+class OrderedSVC(SVC):
+    """Where the solver stops depends on the order of the rows, and on their last digits."""
+
+    def fit(self, x, y):
+        order = Canonical(x, [False, False], y).rows
+        return super().fit(x[order].round(9), y[order])
+
+
 def test_svm_is_platt_scaled_within_the_fold():
-    machine = make_pipeline(StandardScaler(), SVC())
+    machine = make_pipeline(StandardScaler(), OrderedSVC())
     peer = CalibratedClassifierCV(machine, cv=FOLDS, ensemble=False)
-    x = X[["age", "CRP"]]
-    expected = cross_val_predict(peer, x, Y, cv=FOLDS, method="predict_proba")[:, 1]
+    x, expected = X[["age", "CRP"]], np.empty(len(Y))
+    for train, test in FOLDS.split(x, Y):
+        train = train[Canonical(x.to_numpy()[train], [False, False], Y[train]).rows]
+        expected[test] = peer.fit(x.iloc[train], Y[train]).predict_proba(x.iloc[test])[:, 1]
     np.testing.assert_allclose(predicted(Model(estimator="svm"), x, Y).scores, expected, atol=1e-4)
 
 
@@ -172,14 +183,6 @@ def test_other_rows_are_scored_by_the_model_of_all_the_training_rows():
     np.testing.assert_allclose(found.final.training_scores, expected[training], atol=1e-6)
     assert (found.scores[training] == predicted(Model(), X[training], Y[training]).scores).all()
     assert all((found.scores[fold.rows] == fold.scores).all() for fold in found.validation.folds)
-
-
-def test_a_category_new_to_the_model_is_counted():
-    x = X.assign(ward=X["ward"].cat.add_categories("new"))
-    x.loc[:2, "ward"] = "new"
-    found = predicted(Model(), x, Y, training=np.arange(len(Y)) > 20)
-    assert codes(found)["unseen_categories"]["rows"] == 3
-    assert worded(found)
 
 
 def test_the_bootstrap_gives_harrells_optimism_and_out_of_bag_scores():

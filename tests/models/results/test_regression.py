@@ -38,11 +38,11 @@ def analysed(model, data=SHEET, **options):
     return roc("y", model, data=data, **{"cv": "none", "resamples": 40} | options)
 
 
-def test_a_missing_grade_has_the_points_of_a_median_between_two_grades():
+def test_a_missing_grade_has_the_points_of_a_real_grade():
     sheet = SHEET.assign(grade=["low", "high"] * (len(SHEET) // 2 - 1) + [None, None])
     result = analysed(["grade", "age"], sheet, order={"grade": ["low", "high"]}, missing="keep")
     low, high, missing = result.points({"grade": ["low", "high", None], "age": 50})["grade"]
-    assert missing == pytest.approx((low + high) / 2)
+    assert missing in (low, high)
     assert low != pytest.approx(high)
 
 
@@ -160,9 +160,7 @@ def test_the_tables_are_those_of_statsmodels():
 
 
 def test_a_spline_and_its_effect_are_those_of_patsys_natural_spline():
-    sheet = SHEET.assign(
-        age=SHEET.age.clip(*SHEET.age.quantile([0.12, 0.88]))
-    )  # cr() agrees within the knots
+    sheet = SHEET  # cr() too goes straight on beyond its outer knots
     low, middle, high = sheet.age.quantile([0.1, 0.5, 0.9])
     basis = f"cr(age, knots=[{middle}], lower_bound={low}, upper_bound={high}) - 1"
     peer = smf.logit(f"y ~ {basis} + NYHA", sheet).fit(disp=False)

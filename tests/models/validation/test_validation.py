@@ -213,7 +213,7 @@ def test_the_lassos_curve_is_the_held_out_deviance_and_its_rules_are_glmnets():
     lowest, sparse = (
         predicted(Model(estimator="lasso", penalty=rule), x, y, "none") for rule in ("min", "1se")
     )
-    tuning, rows = lowest.final.lasso.tuning, lowest.final.fit.training
+    tuning, rows = lowest.final.lasso.tuning, lowest.final.fit.order
     z, y = sm.add_constant(((x - x.mean()) / x.std(ddof=0)).to_numpy()[rows]), y[rows]
     each = []
     for train, test in inner_folds(y, None, 0):

@@ -257,3 +257,24 @@ def test_questions_are_buttons_and_the_answers_reach_the_cell(hands, df):
     user.click("confirmed: age ×")
     user.use(*user.controls("run")[0])
     assert user.offered("answer") == ['999 means "not known"', "It is a real value"]
+
+
+@pytest.mark.parametrize(
+    ("button", "line"),
+    [
+        ("Count as North", "recode: centre = Abroad: North"),
+        ("Leave out", 'where: centre != "Abroad"'),
+    ],
+)
+def test_a_category_that_training_lacks_is_settled_by_a_button(hands, df, button, line):
+    df = df.astype({"centre": object})
+    df.loc[df.index[df["cohort"] == "validation"][:5], "centre"] = "Abroad"
+    user = hands(picker := Picker({"df": df}, "df"))
+    choose_markers(user, "age")
+    user.choose("model", "Logistic regression")
+    user.enter("predictor", "centre", True)
+    user.choose("by", "cohort")
+    user.choose("train", "development")
+    user.use(*user.controls("run")[0])
+    user.click(button, "answer")
+    assert line in picker.panel.cell().splitlines()

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
+from itertools import combinations
 from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -29,6 +30,7 @@ from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
 from clinroc_jupyter._study.curves.averages import GroupMean
 from clinroc_jupyter._study.curves.readers import ReaderCurve, aucs
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
+from clinroc_jupyter._study.prediction.nesting import are_nested
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter.errors import RocError
 
@@ -97,7 +99,7 @@ def paired_method(sample: Sample, keys: Sequence[Key], method: str = "auto") -> 
     """That of ``paired`` for two keys, and of ``overall`` for more."""
     roc_curves = on_shared_rows(sample, keys)
     first, settings = roc_curves[0], sample.settings
-    if not first.enough:
+    if not first.enough or are_nested(sample, *keys):
         return ComparisonMethod()
     if any(isinstance(roc_curve, ReaderCurve) for roc_curve in roc_curves):
         if method == "bootstrap":
@@ -171,6 +173,45 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
             df=_freedom(how, first),
         )
     return PairedComparison(**vars(comparison), aucs=(first.area, second.area))
+
+
+@dataclass(frozen=True)
+class Pair:
+    """``comparison`` is ``first`` minus ``second``. ``p_holm`` is adjusted within its family."""
+
+    first: Key
+    second: Key
+    comparison: Comparison
+    p_holm: float
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.first.name, self.second.name
+
+    def other(self, name: str) -> str:
+        return self.second.name if self.first.name == name else self.first.name
+
+
+def _family(keys: Sequence[Key], compare: Callable[[Key, Key], Comparison]) -> list[Pair]:
+    compared = [(a, b, compare(a, b)) for a, b in combinations(keys, 2)]
+    adjusted = contrasts.holm(np.array([comparison.p_value for *_, comparison in compared]))
+    return [Pair(*pair, float(p_holm)) for pair, p_holm in zip(compared, adjusted, strict=True)]
+
+
+def between_scores(sample: Sample, keys: Sequence[Key]) -> list[Pair]:
+    """One of Holm's families: every pair of scores in one cohort and at one horizon."""
+    return _family(keys, lambda a, b: paired(sample, a, b, "auto", sample.settings.alternative))
+
+
+def between_groups(sample: Sample, key: Key) -> list[Pair]:
+    """The other: every pair of groups for one score."""
+
+    def compare(a: Key, b: Key) -> Comparison:
+        assert a.group is not None
+        assert b.group is not None
+        return unpaired(sample, key, a.group, b.group, sample.settings.alternative)
+
+    return _family([replace(key, group=code) for code in sample.group_codes], compare)
 
 
 @_remembered

@@ -175,20 +175,6 @@ def _about_comparisons(study: Study) -> Iterator[Finding]:
     if study.screening is not None:
         yield Finding("screening_optimism", {"count": len(sample.scores)})
         return
-    predictors = {
-        name: set(score.predictions.predictors) if score.predictions else {score.column or name}
-        for name, score in sample.scores.items()
-        if not (score.hidden or score.combination)
-    }
-    fitted = [n for n, score in sample.scores.items() if score.fitted_here]
-    nested = [
-        (small, large)
-        for pair in combinations(predictors, 2) if fitted
-        for small, large in (pair, pair[::-1])
-        if large in fitted and predictors[small] < predictors[large]
-    ]  # fmt: skip
-    if nested:
-        yield Finding("nested_models", {"small": nested[0][0], "large": nested[0][1]})
     keys = [study.headline(key) for key in study.score_keys()]
     # Only an AUC without any variance can leave a difference untestable.
     flat = [

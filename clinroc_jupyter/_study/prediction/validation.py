@@ -7,18 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.results.predictions import Fold
-from clinroc_jupyter._models.results.regression import Regression
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.regression.calibration import slope_and_intercept
 from clinroc_jupyter._stats.results import Estimate, Floats, Ints
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
-from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import mean_line
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key, Sample
-from clinroc_jupyter._study.score import Score
 from clinroc_jupyter.errors import RocError
 
 
@@ -139,35 +136,6 @@ class Validation:
 
 def _share(apparent: float, optimism: float) -> Corrected:
     return Corrected(float(apparent), float(np.clip(apparent - optimism, 0, 1)))
-
-
-def nested_test(sample: Sample, small: str, large: str) -> Significance | None:
-    """The likelihood-ratio test of a regression against a smaller one, or a marker, within it.
-
-    With sandwich errors it is Wald's. There is none after selection or for the lasso, since the
-    patients then chose the columns.
-    """
-
-    def compute() -> Significance | None:
-        inner, outer = _columns(sample, small), _regression(sample.scores[large])
-        return None if inner is None or outer is None else outer.against(inner)
-
-    return sample.remembered(("nested", small, large), compute)
-
-
-def _regression(score: Score) -> Regression | None:
-    if score.predictions is None or score.predictions.model.selects:
-        return None
-    return score.predictions.final.regression
-
-
-def _columns(sample: Sample, name: str) -> Floats | None:
-    """What a score is a regression on, for all the rows."""
-    score = sample.scores[name]
-    if score.predictions is None:
-        return score.values[:, None] if score.values.ndim == 1 else None
-    regression = _regression(score)
-    return None if regression is None else regression.columns
 
 
 def no_folds() -> RocError:

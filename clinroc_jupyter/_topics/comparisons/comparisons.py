@@ -6,22 +6,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-import numpy as np
-
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.results import SMALL_SAMPLE, Comparison, Estimate, PairedComparison
-from clinroc_jupyter._stats.roc.contrasts import Overall, holm
+from clinroc_jupyter._stats.results import SMALL_SAMPLE, Comparison, Estimate
+from clinroc_jupyter._stats.roc.contrasts import Overall
 from clinroc_jupyter._study.accuracy import comparisons
-from clinroc_jupyter._study.advice.advice import findings
 from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
+from clinroc_jupyter._study.prediction.nesting import nested_pairs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.comparisons import differences
-from clinroc_jupyter._topics.models.nested import nested_models, nested_pairs
 from clinroc_jupyter._topics.shared.leading import measured, settings_of
 from clinroc_jupyter._topics.topic import Place, TableKind, Topic
 from clinroc_jupyter.errors import RocError
@@ -59,7 +56,7 @@ def _table(study: Study) -> Draft:
     if study.sample.flow.partial:
         notes.append(words("results.shared_rows"))
     printed = [_printed(words, row) for row in numbers.to_dict("records")]
-    if nested_models(study):
+    if nested_pairs(study.sample):
         notes.append(words("footnote.nested_aucs"))
     columns = {k: style for k, style in _COLUMNS.items() if k != "versus" or study.names[1:]}
     return Draft(numbers, columns, notes, printed)
@@ -108,12 +105,6 @@ def _printed(words: Words, row: Row) -> Row:
     return row | dict.fromkeys(blank, Cell(""))
 
 
-def _family(study: Study, test: str, pairs: Sequence[tuple[Row, Comparison]]) -> Iterator[Row]:
-    adjusted = holm(np.array([comparison.p_value for _, comparison in pairs]))
-    for (stub, comparison), p_holm in zip(pairs, adjusted, strict=True):
-        yield _row(study, test, stub, comparison, math.nan, p_holm)
-
-
 def _whole(study: Study, test: str, stub: Row, overall: Overall, n: int) -> Row:
     compared = Comparison(Estimate(math.nan), overall.statistic, overall.p_value, n, overall.method)
     return _row(study, test, stub, compared, overall.df, math.nan)
@@ -135,20 +126,14 @@ def _row(
     return row | tested | {"method": comparison.method}
 
 
-def _paired(study: Study, a: Key, b: Key) -> PairedComparison:
-    return comparisons.paired(study.sample, a, b, "auto", study.sample.settings.alternative)
-
-
 def _between_scores(study: Study) -> Iterator[Row]:
     sample = study.sample
     for base in (key for key in study.score_keys() if key.name == study.names[0]):
         for average in CLASS_AVERAGES if sample.class_codes else (None,):
             keys = [replace(base, name=name, average=average) for name in study.names]
-            pairs = [
-                (identity(study, a) | {"versus": b.name}, _paired(study, a, b))
-                for a, b in combinations(keys, 2)
-            ]
-            yield from _family(study, "paired", pairs)
+            for pair in comparisons.between_scores(sample, keys):
+                stub = identity(study, pair.first) | {"versus": pair.second.name}
+                yield _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
             if len(keys) > 2:
                 stub = identity(study, keys[0]) | {"name": None}
                 yield _whole(study, "overall", stub, *comparisons.overall(sample, keys))
@@ -156,7 +141,7 @@ def _between_scores(study: Study) -> Iterator[Row]:
 
 def _nested(study: Study) -> Iterator[Row]:
     n = int(training_rows(study.sample).sum())
-    for pair in nested_models(study):
+    for pair in nested_pairs(study.sample):
         test = pair.test
         method = "nested-wald" if test.method == "wald" else test.method
         comparison = Comparison(Estimate(math.nan), test.statistic, test.p_value, n, method)
@@ -169,21 +154,22 @@ def _between_groups(study: Study) -> Iterator[Row]:
     if sample.groups is None or len(codes) < 2:
         return
     for key in dict.fromkeys(study.headline(replace(k, group=None)) for k in study.score_keys()):
-        pairs = [
-            (
-                identity(study, replace(key, group=a)) | {"versus_group": sample.groups.labels[b]},
-                comparisons.unpaired(sample, key, a, b, sample.settings.alternative),
-            )
-            for a, b in combinations(codes if len(codes) <= _MOST_GROUPS_IN_PAIRS else (), 2)
-        ]
-        yield from _family(study, "unpaired", pairs)
+        few = len(codes) <= _MOST_GROUPS_IN_PAIRS
+        for pair in comparisons.between_groups(sample, key) if few else ():
+            versus = {"versus_group": identity(study, pair.second, groups=True)["group"]}
+            stub = identity(study, pair.first) | versus
+            yield _row(study, "unpaired", stub, pair.comparison, math.nan, pair.p_holm)
         if len(codes) > 2:
             overall, n = comparisons.heterogeneity(sample, key), sample.roc_curve(key).n
             yield _whole(study, "heterogeneity", identity(study, key), overall, n)
 
 
 def _paired_sources(study: Study) -> set[str]:
-    each = ([replace(key, name=name) for name in study.names[:2]] for key in settings_of(study))
+    each = (
+        [replace(key, name=name) for name in names]
+        for key in settings_of(study)
+        for names in combinations(study.names[:MOST_NAMED], 2)
+    )
     return {comparisons.paired_method(study.sample, keys).source for keys in each} - {"none"}
 
 
@@ -199,7 +185,7 @@ def _methods_between_scores(say: Writer) -> Iterator[str]:
         yield from (say(f"methods.paired.{source}") for source in sorted(_paired_sources(study)))
         if _small_sample(study, 2):
             yield say("methods.small_sample.paired")
-    if len(study.names) > 2:
+    if len(study.names) > 2 and _paired_sources(study):
         yield say("methods.all_pairs", first=say.score(study.names[0]))
         if _small_sample(study, len(study.names)):
             yield say("methods.small_sample.overall")
@@ -253,27 +239,16 @@ def _results(say: Writer) -> Iterator[str]:
             )
             yield say("results.overall", count=len(keys), where=say.where(setting), test=test)
     yield from differences.sentences(say, brief=False)
-    yield from _on_nesting(say)
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
     if len(measured(say.study)) > 1:
         yield from differences.sentences(say, brief=True)
-        yield from _on_nesting(say)
 
 
 def _abstract(say: Writer) -> Iterator[str]:
     if len(measured(say.study)) > 1:
         yield from differences.headline(say)
-
-
-def _on_nesting(say: Writer) -> Iterator[str]:
-    """Of a marker inside a model, whose AUCs papers compare all the same."""
-    study = say.study
-    if any(finding.code == "nested_models" for finding in findings(study)):
-        apart = nested_models(study)
-        if not apart or len(nested_pairs(study)) > len(apart):
-            yield say("results.nested")
 
 
 def _is_better(say: Writer) -> Iterator[str]:

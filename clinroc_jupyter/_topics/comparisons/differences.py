@@ -2,38 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-
-import numpy as np
+from dataclasses import replace
 
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Method, PairedComparison
-from clinroc_jupyter._stats.roc.contrasts import holm
 from clinroc_jupyter._study.accuracy import comparisons
+from clinroc_jupyter._study.accuracy.comparisons import Pair
+from clinroc_jupyter._study.prediction.nesting import are_nested
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.models.nested import nested_models
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, area, leader, measured, settings_of
 
 _MOST_SETTINGS = 2
-
-
-@dataclass(frozen=True)
-class Pair:
-    """``comparison`` is ``first`` minus ``second``. ``p_holm`` is adjusted over all the pairs."""
-
-    first: Key
-    second: Key
-    comparison: PairedComparison
-    p_holm: float
-
-    @property
-    def names(self) -> tuple[str, str]:
-        return self.first.name, self.second.name
-
-    def other(self, name: str) -> str:
-        return self.second.name if self.first.name == name else self.first.name
 
 
 def pairs(study: Study, setting: Key) -> list[Pair]:
@@ -43,17 +23,14 @@ def pairs(study: Study, setting: Key) -> list[Pair]:
     Nested models are left out where they were fitted: their likelihood-ratio test is the evidence.
     """
     sample, alternative = study.sample, study.sample.settings.alternative
-    turned = []
-    for a, b in combinations([replace(setting, name=name) for name in study.names], 2):
-        comparison = comparisons.paired(sample, a, b, "auto", alternative)
-        if alternative == "two-sided" and comparison.difference.value < 0:
-            a, b, comparison = b, a, comparisons.paired(sample, b, a, "auto", alternative)
-        turned.append((a, b, comparison))
-    adjusted = holm(np.array([comparison.p_value for *_, comparison in turned]))
-    every = [Pair(*compared, float(p)) for compared, p in zip(turned, adjusted, strict=True)]
-    if setting.group == sample.train:
-        nested = [{nesting.small, nesting.large} for nesting in nested_models(study)]
-        every = [pair for pair in every if set(pair.names) not in nested]
+    every = []
+    for pair in comparisons.between_scores(sample, [replace(setting, name=n) for n in study.names]):
+        a, b = pair.first, pair.second
+        if are_nested(sample, a, b):
+            continue
+        if alternative == "two-sided" and pair.comparison.difference.value < 0:
+            pair = Pair(b, a, comparisons.paired(sample, b, a, "auto", alternative), pair.p_holm)
+        every.append(pair)
     lead = leader(study)
     return sorted(every, key=lambda pair: lead not in pair.names)
 
@@ -157,6 +134,11 @@ def _others(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
         yield say("results.no_other_pairs", where=say.where(alike[0].first))
 
 
+def _aucs(pair: Pair) -> tuple[float, float]:
+    assert isinstance(pair.comparison, PairedComparison)
+    return pair.comparison.aucs
+
+
 def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
     """Where scores lack different rows, a difference is not that of the AUCs in the table."""
     sample = say.sample
@@ -169,7 +151,7 @@ def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
         yield say("results.shared_rows")
         return
     for pair in fewer:
-        first, second = map(say.number, pair.comparison.aucs)
+        first, second = map(say.number, _aucs(pair))
         names = {"a": say.score(pair.first.name), "b": say.score(pair.second.name)}
         aucs = {"n": pair.comparison.n, "first": first, "second": second}
         yield say("results.shared", **names, where=say.where(pair.first), **aucs)

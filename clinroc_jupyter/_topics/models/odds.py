@@ -9,13 +9,13 @@ from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import Columns, Draft, each, frame
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.significance import Significance
+from clinroc_jupyter._study.prediction.nesting import nested_pairs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names, tables
 from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_chart, odds_in_view
 from clinroc_jupyter._topics.models.names import family_words
-from clinroc_jupyter._topics.models.nested import nested_pairs
 from clinroc_jupyter._topics.models.tables import ratios, terms
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
@@ -97,7 +97,7 @@ def _methods(say: Writer) -> Iterator[str]:
 
 
 def _on_nesting(say: Writer) -> Iterator[str]:
-    for method in dict.fromkeys(pair.test.method for pair in nested_pairs(say.study)):
+    for method in dict.fromkeys(pair.test.method for pair in nested_pairs(say.sample)):
         yield say(f"methods.nested.{method}")
 
 
@@ -129,7 +129,7 @@ def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
 
 
 def _nested(say: Writer) -> Iterator[str]:
-    pairs, where = nested_pairs(say.study), say.where(Key("", group=say.sample.train))
+    pairs, where = nested_pairs(say.sample), say.where(Key("", group=say.sample.train))
     for pair in pairs[:_MOST_IN_TEXT]:
         small, large = say.score(pair.small), say.score(pair.large)
         test = chi_square(say, pair.test)

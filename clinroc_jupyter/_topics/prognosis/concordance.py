@@ -9,7 +9,7 @@ from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, fram
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Comparison, Estimate, Method
-from clinroc_jupyter._study.prediction.validation import nested_test
+from clinroc_jupyter._study.prediction.nesting import are_nested
 from clinroc_jupyter._study.prognosis.concordance import (
     check_censored,
     compared,
@@ -44,8 +44,7 @@ def _whole(study: Study, name: str) -> list[Key]:
 
 
 def _is_nested(study: Study, key: Key) -> bool:
-    fitted_here = key.group == study.sample.train
-    return fitted_here and nested_test(study.sample, _reference(study), key.name) is not None
+    return are_nested(study.sample, key, replace(key, name=_reference(study)))
 
 
 def _against(study: Study, key: Key) -> Comparison | None:

@@ -8,7 +8,6 @@ from clinroc_jupyter._report.titles import class_title, curve_title, cutoff_titl
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.shared.leading import fitted_here
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.view import View
 
@@ -132,11 +131,10 @@ def _on_curves(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
         yield say("caption.detail.censoring")
         if say.sample.time_unit is None:
             yield say("caption.detail.horizons", time=say.column(say.sample.columns["time"]))
-    fitted = {score.name for score in fitted_here(study)}
-    if study.sample.scheme is not None and fitted & {key.name for key in keys}:
-        if study.sample.scheme.splits:
-            yield say("caption.detail.held_out")
-        elif any(key.name in fitted and study.sample.train in (None, key.group) for key in keys):
-            yield say("caption.detail.apparent")
+    fitted = [key for key in keys if study.sample.scores[key.name].fitted_here]
+    if any(map(study.sample.is_apparent, fitted)):
+        yield say("caption.detail.apparent")
+    elif fitted:
+        yield say("caption.detail.held_out")
     if study.screening is not None:
         yield say("caption.detail.screened", count=len(study.screening))

@@ -33,7 +33,7 @@ def _cost(n):
     pipeline = make_pipeline(StandardScaler(), LogisticRegression())
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     return 1 / times_faster(
-        lambda: roc(y, Model(features)).auc(),
+        lambda: roc(y, Model(features), cv=5).auc(),
         lambda: seconds(
             lambda: cross_val_predict(pipeline, features, y, cv=folds, method="predict_proba")
         ),

@@ -88,7 +88,7 @@ def validated_study(random, patients, competing):
     """The truth is the final model's C-index in 20,000 new patients."""
     frame, new = cohort(random, patients, competing), population(competing)[0][:20_000]
     model = Model(CANDIDATES, "cox")
-    folds = analysis(frame, model, **resampling(random))
+    folds = analysis(frame, model, cv=5, **resampling(random))
     refits = analysis(frame, model, cv="optimism", **resampling(random, 50))
     true = analysis(new, refits.predict(new)).concordance().value
     (row,) = refits.table("concordance").itertuples()

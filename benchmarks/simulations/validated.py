@@ -16,14 +16,17 @@ from simulations.parts import (
     MOST_REJECTED,
     Part,
     beyond,
+    coverage,
     excludes,
     judged,
     level,
+    rejects,
     resampling,
 )
 
 LEAST_COVERED = {"signal": 0.92, "noise": 0.90}
 MOST_WIDENED = 1.5
+MOST_BIAS = 0.03
 
 
 class SmallForest(ClassifierMixin, BaseEstimator):
@@ -59,6 +62,8 @@ def true_logistic_auc(analysis, predictors, shift):
     exact = np.abs(odds) < 30
     columns = np.column_stack([predictors, np.ones(len(odds))])
     slopes = np.linalg.lstsq(columns[exact], odds[exact])[0][:-1]
+    if np.ptp(odds) == 0:
+        return 0.5
     return ndtr(slopes @ shift / np.linalg.norm(slopes) / np.sqrt(2))
 
 
@@ -91,14 +96,14 @@ def within_target(results):
 def logistic_study(random, n, predictors, auc):
     y, frame, names, shift = cohort(random, n, predictors, auc)
     models = {name: Model(own) for name, own in names.items()}
-    analysis = roc(y, models, data=frame, **resampling(random))
+    analysis = roc(y, models, data=frame, cv=5, **resampling(random))
     return beside_plain(analysis, y, true_logistic_auc(analysis, frame[names["a"]], shift), auc)
 
 
 def forest_study(random, n, predictors, auc):
     y, frame, names, _ = cohort(random, n, predictors, auc)
     models = {name: Model(own, SmallForest()) for name, own in names.items()}
-    analysis = roc(y, models, data=frame, **resampling(random))
+    analysis = roc(y, models, data=frame, cv=5, **resampling(random))
     truth = 0.5
     if auc > 0.5:
         new_y, new, *_ = cohort(random, 10_000, predictors, auc)
@@ -117,22 +122,50 @@ def corrected_study(random, n, predictors, auc):
     return intervals(corrected, shifted, true_logistic_auc(analysis, frame[names["a"]], shift), auc)
 
 
-def unhelpful_study(random, n, predictors):
-    """Useless models, by the tests that are noted rather than cured."""
-    y, frame, names, _ = cohort(random, n, predictors, 0.5)
-    models = {name: Model(own) for name, own in names.items()}
-    apparent, folded = (roc(y, models, data=frame, cv=cv) for cv in ("none", 5))
-    moved = folded.reclassification("a", "b")
+def auto_study(random, n, predictors, auc, selects=0):
+    """What ``cv: auto`` leads with. The error of a useless model is held to ``MOST_BIAS``."""
+    y, frame, names, shift = cohort(random, n, predictors, auc)
+    model = Model(names["a"], select="univariable" if selects else None)
+    analysis = roc(y, {"a": model}, data=frame, **resampling(random, 100))
+    truth, estimate = true_logistic_auc(analysis, frame[names["a"]], shift), analysis.auc()
+    p_value = analysis.table()["p_value"].item() if auc == 0.5 else np.nan
     return {
-        "apparent AUC against 0.5": excludes(apparent.auc("a"), 0.5),
-        "cross-validated NRI": excludes(moved.nri, 0),
-        "cross-validated IDI": excludes(moved.idi, 0),
+        "mean error": (estimate.value - truth, MOST_BIAS if auc == 0.5 else 1, np.nan),
+        "out of bag": (estimate.method == "out-of-bag", np.nan, np.nan),
+        "covered (width)": (*judged(estimate, truth), 0),
+        "against 0.5": (rejects(p_value), np.nan, 1),
     }
+
+
+def auto_summary(results):
+    """The last number of a result says whether it is an interval (0), a test (1) or neither."""
+    if results[0, 2] == 0:
+        return coverage(results)
+    if results[0, 2] == 1:
+        return level(results[:, 0])
+    mean, most = results[:, 0].mean(), results[0, 1]
+    return (f"{100 * mean:.0f}", True) if np.isnan(most) else (f"{mean:+.3f}", abs(mean) <= most)
+
+
+def unhelpful_study(random, n, predictors):
+    """Two useless models against each other, under ``cv: auto`` and in five folds."""
+    y, frame, names, _ = cohort(random, n, predictors, 0.5)
+    models, results = {name: Model(columns) for name, columns in names.items()}, {}
+    for cv in ("auto", 5):
+        analysis = roc(y, models, data=frame, cv=cv, **resampling(random, 100))
+        moved = analysis.reclassification("a", "b")
+        results[f"AUCs, {cv}"] = rejects(analysis.compare("a", "b").p_value)
+        results |= {f"NRI, {cv}": excludes(moved.nri, 0), f"IDI, {cv}": excludes(moved.idi, 0)}
+    return results
 
 
 HEADING = "patients, predictors, best AUC"
 SETTINGS = [(n, 5, auc) for n in (100, 300) for auc in (0.5, 0.65, 0.8)] + [(100, 15, 0.9)]
+AUTO = [(60, 3, 0.5), (100, 5, 0.5), (300, 5, 0.5), (100, 3, 0.8), (100, 5, 0.65), (100, 10, 0.85)]
+SELECTING = [(100, 50, 0.5, 1), (100, 50, 0.85, 1)]
 PARTS = {
+    "auto": Part(auto_study, auto_summary, HEADING, AUTO, share=0.5),
+    "selecting": Part(auto_study, auto_summary, f"{HEADING}, selects", SELECTING, share=0.25),
     "logistic": Part(logistic_study, within_target, HEADING, SETTINGS, share=0.5),
     "forest": Part(forest_study, within_target, HEADING, SETTINGS[:3], share=0.3),
     "corrected": Part(corrected_study, within_target, HEADING, SETTINGS, share=0.5),

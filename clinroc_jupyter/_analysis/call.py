@@ -38,7 +38,7 @@ def roc(
     alternative: str = "two-sided",
     resamples: int = 2000,
     seed: int = 0,
-    cv: Any = 5,
+    cv: Any = "auto",
     split: float | None = None,
     n_jobs: int | None = None,
     by: Any = None,
@@ -91,9 +91,10 @@ def roc(
         ``ci`` is ``"auto"``, ``"delong"``, ``"bootstrap"`` or ``"bca"``. ``alternative`` is for the
         comparisons in tables: ``"greater"`` asks whether the earlier score has the greater AUC.
     cv, split, train, n_jobs
-        How models are validated: ``5``, ``(5, 10)``, ``"loo"``, ``"bootstrap"``, ``"optimism"``,
-        ``"none"`` or a splitter; the share of rows to hold out; the group of ``by`` to train on;
-        the cores to fit with.
+        How models are validated: ``"auto"`` corrects regressions for optimism, and gives all
+        repeated folds if any is another model; or ``5``, ``(5, 10)``, ``"optimism"``, ``"loo"``,
+        ``"bootstrap"``, ``"none"`` or a splitter. The share of rows to hold out; the group of
+        ``by`` to train on; the cores to fit with.
     describe
         Columns for the baseline table, beside the markers and predictors: ``"*"`` for all, or
         ``{column: "mean"}`` (or ``"median"``, ``"count"``) to choose how each is shown.

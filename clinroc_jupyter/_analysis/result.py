@@ -84,8 +84,9 @@ class Analysis:
         """The area under the curve; with ``smooth``, under the binormal curve.
 
         ``average`` is macro, micro, weighted or hand-till over classes, or grouped over the groups
-        of ``by``. For a model it may be folds (their mean, which has no interval) or, with
-        ``cv="optimism"`` or ``"bootstrap"``, corrected (the apparent AUC less its optimism).
+        of ``by``. A model's AUC is the validated one, unless ``cv`` is optimism or none. For it,
+        ``average`` may be folds (their mean, which has no interval) or, after bootstrap refits,
+        corrected (the apparent AUC less its optimism).
         ``adjusted`` gives Janes and Pepe's (2009) AUC for the covariates of ``adjust``.
         The AUC of ``Readers`` is their mean.
 

@@ -35,7 +35,6 @@ class RocMagics(Magics):
             %%roc df
             diagnosis ~ CRP (mg/L), logistic(log(CA19-9) + spline(age)) as Combined
             positive: malignant
-            cv: optimism
             into: result
 
         parallel(A + B) is positive if either test is, and serial(A + B) if both are.
@@ -84,7 +83,7 @@ class RocMagics(Magics):
             by: centre                 a curve for each group
             train: Centre A            the group that fixes model and cut-off
             split: 7:3                 random training and test sets
-            cv: 5 x 10                 or 5, loo, bootstrap, optimism, none, @splitter
+            cv: auto                   or 5, 5 x 10, loo, bootstrap, optimism, none, @splitter
             n_jobs: 4                  cores to fit with
             select: backward           or univariable < 0.1, lasso
             penalty: 1se               of the lasso; or min, or lambda

@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from numbers import Integral
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._stats.canonical import renumbered
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.words import Phrase
@@ -20,7 +21,13 @@ MOST_REFITS = 200
 MOST_SPLITS = 5000
 INNER_FOLDS = 5
 
-_NAMED = {"loo": "loo", "leave-one-out": "loo"} | {n: n for n in ("bootstrap", "optimism", "none")}
+# What ``cv: auto`` spends. A large study needs few refits, since each says nearly the same.
+_FEWEST_REFITS, _ROWS_REFITTED = 50, 400_000
+_MANY_CANDIDATES = 20  # to select among them takes many fits
+_AUTO_FOLDS, _MOST_REPEATS, _ROWS_REPEATED = 5, 5, 5000
+
+_NAMED = {name: name for name in ("auto", "loo", "bootstrap", "optimism", "none")}
+_NAMED["leave-one-out"] = "loo"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +51,8 @@ class Scheme:
     ``kind`` is kfold, loo, bootstrap or splitter; or optimism or none, which have no ``splits``
     because they score the rows with the final model. ``folds`` counts the fits in one repeat.
     ``description`` is language-neutral: ``5``, ``5 x 10``, the kind or the splitter.
-    ``order`` is the rows' canonical one, for ``optimism_draws``.
+    ``order`` is the rows' canonical one, for ``optimism_draws``. ``auto`` says that it was
+    chosen for the user.
     """
 
     kind: str
@@ -53,6 +61,7 @@ class Scheme:
     description: str
     splits: tuple[Split, ...] = field(repr=False)
     order: Ints | None = field(default=None, repr=False)
+    auto: bool = False
 
     def place(self, split: Split) -> Phrase:
         """A split, as an error message names it."""
@@ -91,10 +100,38 @@ def _check_count(splits: int) -> None:
         raise RocError("too_many_splits", most=MOST_SPLITS, option="cv")
 
 
+def auto_scheme(
+    models: Sequence[tuple[Model, int]],
+    y: Ints,
+    patient: Ints | None,
+    *,
+    seed: int,
+    resamples: int,
+    order: Ints,
+) -> Scheme:
+    """For the models to fit, each with its number of candidate predictors.
+
+    Regressions are corrected for optimism. Any other model may memorise its rows, so that all
+    then get repeated folds.
+    """
+    if (fewest := fewest_patients(y, patient)) < 2:
+        raise RocError("class_of_one_patient")
+    if all(model.regression for model, _ in models):
+        costly = any(model.selects and count > _MANY_CANDIDATES for model, count in models)
+        refits = _FEWEST_REFITS if costly else max(_FEWEST_REFITS, _ROWS_REFITTED // len(y))
+        refits = min(refits, resamples, MOST_REFITS)
+        return Scheme("optimism", refits, 1, "optimism", (), order, auto=True)
+    folds, repeats = min(_AUTO_FOLDS, fewest), min(max(_ROWS_REPEATED // len(y), 2), _MOST_REPEATS)
+    splits = repeated_folds(y, patient, order, folds=folds, repeats=repeats, seed=seed)
+    planned = Scheme("kfold", folds, repeats, f"{folds} x {repeats}", splits, auto=True)
+    _check_classes(planned, y)
+    return planned
+
+
 def scheme(
     cv: Any, y: Ints, patient: Ints | None, *, seed: int, resamples: int, order: Ints | None = None
 ) -> Scheme:
-    """The splits that ``cv`` asks for. ``y`` holds class codes; ``patient`` the rows' owners.
+    """The splits of a stated ``cv``. ``y`` holds class codes; ``patient`` the rows' owners.
 
     Resamples are drawn from the rows in their canonical ``order``. Folds that the user states are
     scikit-learn's, of the rows as they are given.

@@ -36,7 +36,7 @@ class Selection:
 class Model:
     """A prediction model, which ``roc`` fits and validates as ``cv`` says.
 
-    ``roc("outcome", Model(["age", "CRP"]), data=df)`` cross-validates a logistic regression.
+    ``roc("outcome", Model(["age", "CRP"]), data=df)`` fits and validates a logistic regression.
 
     Parameters
     ----------

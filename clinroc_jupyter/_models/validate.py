@@ -26,9 +26,6 @@ from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
-# The share of bootstrap refits that may separate without a note.
-_SEPARATED = 0.1
-
 
 @dataclass(frozen=True, eq=False)
 class _Refits:
@@ -79,7 +76,7 @@ def fit_and_validate(
         probabilities=results[0].probabilities,
         final=FinalModel(model, table, cohort, _settings(model), partial(_new_scores, fit), fit),
         validation=ModelValidation(scheme, refits.folds, refits.resamples, selections),
-        warnings=(*warned(name, results), *_on_the_method(learner, scheme), *_on_resamples(refits)),
+        warnings=(*warned(name, results), *_on_the_method(learner, scheme)),
     )
 
 
@@ -114,7 +111,7 @@ def _on_splits(
         count = len(positions)
         times = np.array([np.bincount(s.train(count), minlength=count) for s in scheme.splits])
         every = np.array([result.scores[positions] for result in results])
-        return replace(refits, resamples=_resamples(final, every, times))
+        return replace(refits, resamples=_resamples(final, results, every, times))
     return refits if scheme.kind == "loo" else replace(refits, folds=tuple(folds))
 
 
@@ -125,15 +122,18 @@ def _on_training_rows(final: FinalFit, scheme: Scheme, n_jobs: int | None) -> _R
     assert scheme.order is not None
     times = optimism_draws(rows.y, rows.patient, scheme.order, scheme.folds, final.learner.seed)
     results = optimism.refitted(final, scheme, times, n_jobs)
-    resamples = _resamples(final, np.array([result.scores for result in results]), times)
+    resamples = _resamples(final, results, np.array([result.scores for result in results]), times)
     return _Refits(final, final.result.scores, results, resamples=resamples)
 
 
-def _resamples(final: FinalFit, scores: Floats, times: Ints) -> Resamples:
+def _resamples(
+    final: FinalFit, results: Sequence[Result], scores: Floats, times: Ints
+) -> Resamples:
     learner, rows = final.learner, final.rows[final.training]
     weight = np.ones(len(rows.y)) if rows.weight is None else rows.weight
-    fitted = learner.is_one_of("logistic") and not (learner.balanced or learner.recalibrate)
-    return Resamples(learner.family(rows), scores, times, rows.y, weight, fitted)
+    fitted = learner.is_one_of("logistic", "cox") and not (learner.balanced or learner.recalibrate)
+    separated = np.array([result.separated for result in results])
+    return Resamples(learner.family(rows), scores, times, rows.y, weight, fitted, separated)
 
 
 def _learner(name: str, model: Model, table: PredictorTable, cohort: Cohort, seed: int) -> Learner:
@@ -191,18 +191,5 @@ def _on_the_method(learner: Learner, scheme: Scheme) -> Iterator[Finding]:
         "balanced_weights": weighs and not learner.recalibrate,
         "leave_one_out": scheme.kind == "loo",
         "apparent_only": scheme.kind == "none",
-        "approximate_interval": bool(scheme.splits),
     }
     return (Finding(code, {"name": learner.name}) for code, holds in applies.items() if holds)
-
-
-def _on_resamples(refits: _Refits) -> Iterator[Finding]:
-    final, fits = refits.final, len(refits.results)
-    separated = sum(result.separated for result in refits.results)
-    if (
-        refits.resamples is not None
-        and separated > _SEPARATED * fits
-        and not final.result.separated
-    ):
-        code = "resamples_monotone" if final.learner.horizons else "resamples_separate"
-        yield Finding(code, {"name": final.learner.name, "count": separated, "fits": fits})

@@ -9,6 +9,7 @@ from functools import cache
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import CITATION_MARK
 from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words, catalogue, pages
@@ -132,7 +133,7 @@ class Writer:
         return self("prose.estimate" if first else "prose.next_estimate", **texts, level=self.level)
 
     def auc(self, key: Key, *, first: bool = True) -> str:
-        return self.estimate(self.sample.roc_curve(key).auc, first=first)
+        return self.estimate(headline.leading(self.sample, key), first=first)
 
     def p_value(self, value: float, symbol: str = "P") -> str:
         if math.isnan(value):

@@ -47,6 +47,9 @@ class Resampled:
         influence = None if self.influence is None else total(self.influence)
         return Resampled(total(self.value), total(self.replicates), influence, self.share)
 
+    def moved(self, by: float | Floats) -> "Resampled":
+        return replace(self, value=self.value + by, replicates=self.replicates + by)
+
     def widened(self, factor: float | Floats) -> "Resampled":
         """With each replicate so many times as far from the sample's own value."""
         if np.all(factor == 1):

@@ -14,6 +14,7 @@ from clinroc_jupyter._study import selectors
 from clinroc_jupyter._study.accuracy import comparisons, readers
 from clinroc_jupyter._study.accuracy.coordinates import coordinates, rates
 from clinroc_jupyter._study.diagnosis import paired
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.request.choice import Choice, checked_cutoff, unused_cost
 from clinroc_jupyter._study.request.settings import ALTERNATIVES, one_of, share
@@ -27,10 +28,10 @@ def auc(
 ) -> Estimate:
     average = None if average is None else fold(average)
     if average not in ("folds", "corrected"):
-        roc_curve = study.sample.roc_curve(
-            selectors.key(study.sample, name, positive, group, horizon, average)
-        )
-        return roc_curve.smooth_auc() if smooth else roc_curve.auc
+        key = selectors.key(study.sample, name, positive, group, horizon, average)
+        if smooth:
+            return study.sample.roc_curve(key).smooth_auc()
+        return headline.reported(study.sample, key)
     validation = _validation(study, name, positive, group, horizon)
     if smooth:
         raise RocError("smooth_with_average", average=average)

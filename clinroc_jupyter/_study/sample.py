@@ -1,8 +1,10 @@
 """The rows that are analysed, and the curves that can be drawn from them."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,8 +15,10 @@ from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Definition, Prepared
 from clinroc_jupyter._data.times import span, span_phrase
 from clinroc_jupyter._models.folds import Scheme
+from clinroc_jupyter._models.validation.resamples import Validated
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._stats.roc.areas import auc
 from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._study.curves.averages import ClassMean, GroupMean, Micro
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
@@ -55,6 +59,7 @@ class Sample:
 
     ``columns`` names the column behind ``id``, ``weight`` and ``time``. ``spans`` has the horizons
     that were given with a unit, as typed. ``prepared`` is the record of ``data``, if there is one.
+    ``fitted`` is the sample whose ``held_out`` form this is.
     """
 
     outcome: Outcome
@@ -76,6 +81,7 @@ class Sample:
     time_unit: str | None = None
     spans: Mapping[float, str] = field(default_factory=dict)
     prepared: Prepared | None = None
+    fitted: "Sample | None" = None
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -127,6 +133,53 @@ class Sample:
         """Whether these are a final model's scores for patients that it was fitted to."""
         return self.scores[key.name].model is not None and self.validation(key) == "apparent"
 
+    def testable(self, *keys: Key) -> bool:
+        """Whether none has only scores that were fitted to the very patients who would test it."""
+
+        def flatters(key: Key) -> bool:
+            score = self.scores[key.name]
+            parts = score.combination.scores if score.combination else ()
+            return (
+                self.held_out.is_apparent(key)
+                or (score.in_sample and self.train in (None, key.group))
+                or any((self.fitted or self).is_apparent(replace(key, name=p)) for p in parts)
+            )
+
+        return not any(map(flatters, keys))
+
+    @cached_property
+    def held_out(self) -> "Sample":
+        """The sample that every test uses: with out-of-bag scores in place of apparent ones."""
+        if self.fitted or self.scheme is None or self.scheme.kind != "optimism":
+            return self
+        scores = {name: score.held_out() for name, score in self.scores.items()}
+        return replace(self, scores=scores, fitted=self)
+
+    def validated(self, key: Key, within: Bools | None = None) -> Validated:
+        """The AUC of a model that was refitted to bootstrap samples, in its training rows."""
+        model = self.scores[key.name].predictions
+        assert model is not None
+        resamples, training = model.validation.resamples, model.final.cohort.training
+        assert resamples is not None
+        rows, values = training if within is None else training & within, model.scores.copy()
+        whole = key.group == self.train and np.array_equal(rows, training)
+        if whole and key.average is None and values.ndim == 1 and model.validated:
+            return model.validated
+
+        def measure(scores: Floats, times: Floats) -> Floats:
+            values[training] = scores
+            curve = self.on_rows(key, rows, model.at_horizon(values, key.horizon))
+            if not curve.defined:
+                return np.full(len(times), math.nan)
+            weights = times[:, curve.rows[training]]
+            weights = weights if curve.design.weight is None else weights * curve.design.weight
+            return curve.of_weights(auc, "corners")(weights)
+
+        asked = ("validated", key, np.packbits(rows).tobytes())
+        return self.remembered(
+            asked, lambda: resamples.validated(measure, model.final.training_scores)
+        )
+
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self._results:
             self._results[key] = compute()
@@ -160,7 +213,13 @@ class Sample:
         self, key: Key, within: Bools | None = None, values: Floats | None = None
     ) -> RocCurve:
         """The curve of a key, on fewer rows or from other ``values`` for all the study's rows."""
+        curve = self._on_rows(key, within, values)
+        if values is None and self.fitted and self.fitted.is_apparent(key) and curve.defined:
+            out_of_bag = self.fitted.validated(key, within).out_of_bag
+            curve.moved = 0.0 if math.isnan(out_of_bag) else out_of_bag - curve.area
+        return curve
 
+    def _on_rows(self, key: Key, within: Bools | None, values: Floats | None) -> RocCurve:
         def part(other: Key) -> RocCurve:
             return self.roc_curve(other) if within is None else self.on_rows(other, within, values)
 

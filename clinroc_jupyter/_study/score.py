@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import cached_property
 
@@ -81,6 +81,15 @@ class Score:
             risks for horizon, risks in self.by_horizon.items() if horizon >= (time or math.inf)
         )
         return next(later, self.values)
+
+    def held_out(self) -> "Score":
+        """A model that is corrected for optimism, by its out-of-bag scores. Any other as it is."""
+        if self.predictions is None or self.predictions.leads_with is None:
+            return self
+        model = self.predictions.held_out()
+        risks = {horizon: model.at_horizon(model.scores, horizon) for horizon in self.by_horizon}
+        values = risks[max(risks)] if risks else model.scores
+        return replace(self, values=values, predictions=model, by_horizon=risks)
 
     def turned(self, values: Floats) -> Floats:
         """From the marker's units to thresholds, or back."""

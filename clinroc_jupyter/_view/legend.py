@@ -7,6 +7,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._study.accuracy.coordinates import legend_area
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -58,9 +59,14 @@ def value(study: Study, view: View, entry: Entry) -> Cell:
     smooth = (
         view.smooth and entry.key.average is None and not study.sample.scores[entry.key.name].yes_no
     )
-    return formats.estimate(
-        Words(study.language), roc_curve.smooth_auc() if smooth else roc_curve.auc
-    )
+    words = Words(study.language)
+    if smooth:
+        return formats.estimate(words, roc_curve.smooth_auc())
+    cell = formats.estimate(words, headline.reported(study.sample, entry.key))
+    if not headline.replaces_apparent(study.sample, entry.key):
+        return cell
+    apparent = formats.decimal(roc_curve.area)
+    return Cell(cell.text, words("chart.beside_apparent", interval=cell.detail, apparent=apparent))
 
 
 def _tone(study: Study, key: Key, place: int, chosen: str) -> int:

@@ -6,7 +6,7 @@ from clinroc_jupyter import Model
 
 def models_folds(n):
     marker, logistic, boosting = names(n.result)
-    assert n.result.auc(boosting).value <= n.result.auc(marker).value
+    assert 0 < n.result.auc(boosting).value - n.result.auc(marker).value < 0.01
     folds = n.result.table("folds").set_index("name").loc[logistic, "auc"]
     odds = n.result.table("coefficients").set_index("term")["odds_ratio"]
     areas = n.result.table()[["auc", "auc_apparent"]].stack().dropna()
@@ -26,12 +26,13 @@ def models_cohort(n):
     kept = n.study.table("selection").set_index("predictor")
     assert list(kept.index[kept["selected"]]) == ["log(CA19-9)", "log(CRP (mg/L))", n.word(ALBUMIN)]
     assert kept["kept"]["log(CA19-9)"] == 1
+    assert 0.28 < kept["kept"][n.word("age")] < 0.38
     odds = n.study.table("coefficients").set_index("term")["odds_ratio"]
     new = n.word("validation")
     return [
         odds[n.word(ALBUMIN)],
-        kept["kept"][n.word("age")],
-        n.study.auc(model, average="corrected").value,
+        n.study.auc(model, group=n.word("development")).value,
+        n.study.table()["auc_apparent"].dropna(),
         n.study.compare(model, marker, group=new).p_value,
     ]
 

@@ -42,11 +42,10 @@ def survival_model(n):
     later = {"horizon": 5 * 365.25, "group": n.word("validation")}
     index, calibration = n.model.table("concordance").iloc[0], n.model.calibration(**later)
     albumin = n.model.table("coefficients").iloc[-1]
-    assert 0 < index["harrell"] - index["harrell_corrected"] < 0.02
     assert "non_proportional_hazards" not in codes(n.model)
     assert "risk_groups_from_data" in codes(n.model)
     return (
-        index["harrell"],
+        [index["harrell"], index["harrell_apparent"]],
         limits(n.model.concordance(group=later["group"])),
         limits(calibration.slope),
         [albumin["hazard_ratio"], 1],

@@ -61,6 +61,7 @@ DF["size"] = ["<1", "1-5", ">5"] * 2
         ("horizons: 半年，1 year, 730", ["半年", "1 year", 730]),
         ("cv: Optimism", "optimism"),
         ("cv: none", "none"),
+        ("cv: auto", "auto"),
         ("ci: BCa", "bca"),
         ("resamples: 500", 500),
         ("seed: 12345678901234567890123", 12345678901234567890123),

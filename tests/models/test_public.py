@@ -37,14 +37,13 @@ def notes(analysis):
 
 @pytest.mark.parametrize("estimator", [PIPELINE, XGBClassifier(n_estimators=5, n_jobs=1)])
 def test_the_auc_is_that_of_cross_val_predict_and_its_folds_of_cross_val_score(estimator):
-    result = analysed(Model(NUMBERS, estimator))
+    result = analysed(Model(NUMBERS, estimator), cv=5)
     expected = held_out(estimator, X[NUMBERS], Y, cv=FOLDS)[:, 1]
     by_fold = ms.cross_val_score(estimator, X[NUMBERS], Y, cv=FOLDS, scoring="roc_auc")
     assert result.auc().value == pytest.approx(roc_auc_score(Y, expected), abs=1e-12)
     assert result.auc(average="folds").value == pytest.approx(by_fold.mean(), abs=1e-12)
     np.testing.assert_allclose(result.table("folds")["auc"][:5], by_fold)
     assert result.calibration().brier.value == pytest.approx(np.mean((expected - Y) ** 2))
-    assert "approximate_interval" in notes(result)
 
 
 def test_several_classes_give_the_macro_average():
@@ -73,7 +72,7 @@ def test_repeating_each_patients_row_stays_near_a_half_with_id():
     patient = random.permutation(150).repeat(3)
     x, y = random.normal(size=(150, 5))[patient], patient % 2
     model = Model(x, KNeighborsClassifier(3))
-    result = roc(y, model, id=patient, resamples=100)
+    result = roc(y, model, id=patient, cv=5, resamples=100)
     assert result.auc().value == pytest.approx(0.5, abs=0.08)
     assert roc(y, model).auc().value > 0.8
     folds = stratified_folds(y, patient, 5, 0)
@@ -86,7 +85,9 @@ def test_model_and_cut_off_are_frozen_from_the_training_cohort(how):
     _, drawn = ms.train_test_split(np.arange(200), test_size=0.3, stratify=Y, random_state=0)
     test = np.isin(np.arange(200), drawn)
     cohorts = {"by": np.where(test, "test", "train"), "train": "train"}
-    result = analysed(Model(NUMBERS, PIPELINE), **({"split": 0.3} if how == "split" else cohorts))
+    result = analysed(
+        Model(NUMBERS, PIPELINE), cv=5, **({"split": 0.3} if how == "split" else cohorts)
+    )
     x, y = X[NUMBERS][~test], Y[~test]
     inside = held_out(PIPELINE, x, y, cv=FOLDS)[:, 1]
     refitted = make_pipeline(StandardScaler(), LogisticRegression()).fit(x, y)

@@ -52,7 +52,7 @@ def _lasso():
     data = sheet()
     data.loc[::9, "platelets"] = np.nan
     model = Model([*TERMS[1:3], "platelets", "sodium"], "lasso", penalty="1se")
-    return roc("diagnosis", {"Lasso": model}, data=data, missing="keep", **OPTIONS)
+    return roc("diagnosis", {"Lasso": model}, data=data, missing="keep", cv=5, **OPTIONS)
 
 
 KINDS = {

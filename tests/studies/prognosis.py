@@ -26,7 +26,6 @@ KINDS = {
         {"Nomogram": Model(PREDICTORS, "cox", per={"age": 10}), "Child-Pugh": "clinical score"},
         by="cohort",
         train="development",
-        cv="optimism",
     ),
     "prognosis competing": lambda: followed(
         Model(PREDICTORS, "cox", select="backward"),

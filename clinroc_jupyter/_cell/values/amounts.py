@@ -24,7 +24,7 @@ _PERCENT = re.compile(rf"{_DECIMAL}\s*%")
 _RATIO = re.compile(rf"{_DECIMAL}\s*([:/])\s*{_DECIMAL}")
 _REPEATED = re.compile(r"([0-9]{1,9})\s*[xX×*]\s*([0-9]{1,9})")
 _WITH_UNIT = re.compile(r"[\w. -]{1,30}[^\W\d_]")
-_VALIDATIONS = ("loo", "bootstrap", "optimism", "none")
+_VALIDATIONS = ("auto", "loo", "bootstrap", "optimism", "none")
 
 
 def text(span: Span) -> str:

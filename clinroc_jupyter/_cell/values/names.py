@@ -159,7 +159,7 @@ def is_splitter(value: Any) -> bool:
 def offer_validation(typed: Span, context: Context) -> Choices:
     scope = context.scope
     splitters = (name for name in scope.names() if can(scope.namespace[name], "get_n_splits"))
-    words = offered_words("optimism", "5", "10", "5 x 10", "loo", "bootstrap", "none")
+    words = offered_words("auto", "5", "10", "5 x 10", "optimism", "loo", "bootstrap", "none")
     return words | {f"@{name}": "variable" for name in splitters}
 
 

@@ -134,9 +134,10 @@ def understated(
     name: str, resamples: Resamples, apparent: Floats, bagged: Floats | None
 ) -> Iterator[Finding]:
     """Harrell's correction is too small for a close fit. ``bagged`` scores are those on show."""
-    metric, weight = resamples.family.metric, resamples.weight
-    corrected = metric(apparent, weight) - float(resamples.gains.mean())
-    out_of_bag = resamples.out_of_bag if bagged is None else metric(bagged, weight)
+    validated = resamples.validated(resamples.metric, apparent)
+    corrected, out_of_bag = validated.corrected, validated.out_of_bag
+    if bagged is not None:
+        out_of_bag = resamples.family.metric(bagged, resamples.weight)
     if corrected - out_of_bag > _OPTIMISM_GAP:
         values = {"name": name, "corrected": corrected, "out_of_bag": out_of_bag}
         measure = Phrase(f"metric.{resamples.family.ratio}")

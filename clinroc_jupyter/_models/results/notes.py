@@ -47,12 +47,9 @@ def _on_the_regression(name: str, final: FinalModel, regression: Regression) -> 
 def on_validation(
     name: str, final: FinalModel, scheme: Scheme, resamples: Resamples | None, scores: Floats
 ) -> Iterator[Finding]:
-    """``scores`` are those on show."""
-    from clinroc_jupyter._models.validation.stability import split_sensitivity
-
+    """``scores`` are those on show. ``cv: auto`` leaves a correction that is too small aside."""
     assert final.fit is not None
-    yield from split_sensitivity(final.fit, scheme, scores)
-    if resamples is not None:
+    if resamples is not None and not scheme.auto:
         rows = final.fit.training
         bagged = scores[rows] if scheme.splits else None
         yield from checks.understated(name, resamples, final.scores[rows], bagged)

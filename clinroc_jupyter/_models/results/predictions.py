@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +12,12 @@ from clinroc_jupyter._models.folds import Scheme
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import notes
 from clinroc_jupyter._models.results.final_model import FinalModel
-from clinroc_jupyter._models.validation.resamples import Resamples
+from clinroc_jupyter._models.validation.resamples import Resamples, Validated
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.words import Finding
+
+# The out-of-bag AUC of noise averages 0.5, so that what leads cannot average more than this beyond.
+MOST_DISAGREEMENT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +47,13 @@ class ModelValidation:
         """Of the training rows' scores. They are ``apparent`` if they are the final model's."""
         if self.scheme is None:
             return "trained"
-        if not self.scheme.splits:
+        if self.scheme.kind in ("optimism", "none"):
             return "apparent"
         return "out-of-bag" if self.scheme.kind == "bootstrap" else "out-of-fold"
 
     @property
     def apparent(self) -> bool:
         return self.kind == "apparent"
-
-    @property
-    def optimism(self) -> float | None:
-        """Harrell's, for the AUC or the C-index."""
-        return None if self.resamples is None else float(self.resamples.gains.mean())
 
     def kept(self, predictor: str) -> float:
         """The share of the ``selections`` that have it, or NaN without any."""
@@ -100,6 +98,38 @@ class Predictions:
         if horizon is None or not self.model.is_cox:
             return scores
         return scores[:, 1 + self.final.cohort.horizons.index(horizon)]
+
+    @cached_property
+    def validated(self) -> Validated | None:
+        """The AUC, or Harrell's C, if the model was refitted to bootstrap samples."""
+        if (resamples := self.validation.resamples) is None:
+            return None
+        return resamples.validated(resamples.metric, self.final.training_scores)
+
+    @property
+    def leads_with(self) -> str | None:
+        """What stands for an apparent AUC: the ``corrected`` or the ``out-of-bag`` one, if any.
+
+        Harrell's correction leaves optimism in a model that fits much noise. It then parts from the
+        out-of-bag value, which ``cv: auto`` takes instead.
+        """
+        scheme = self.validation.scheme
+        if scheme is None or scheme.kind != "optimism":
+            return None
+        if not scheme.auto or self.validated is None:
+            return "corrected"
+        gap = abs(self.validated.corrected - self.validated.out_of_bag)
+        return "out-of-bag" if gap > MOST_DISAGREEMENT else "corrected"
+
+    def held_out(self) -> "Predictions":
+        """With out-of-bag scores in place of the apparent ones that ``leads_with`` corrects."""
+        scheme, resamples = self.validation.scheme, self.validation.resamples
+        assert scheme is not None
+        assert resamples is not None
+        scores = self.scores.copy()
+        scores[self.final.cohort.training] = resamples.held_out(self.final.training_scores)
+        validation = replace(self.validation, scheme=replace(scheme, kind="bootstrap"))
+        return replace(self, scores=scores, validation=validation)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

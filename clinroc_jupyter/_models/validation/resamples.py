@@ -4,7 +4,7 @@ A measure's optimism is its mean on each refit's own sample less that on the ori
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,13 +21,37 @@ from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
 
 _EDGE = 1e-15
 _REFITS_AT_ONCE = 50
+_DIGITS = 12  # a refit that kept no predictor must leave every row tied
+
+
+@dataclass(frozen=True)
+class Validated:
+    """A measure from 0 to 1: of the final model on its own rows, and two estimates for new ones."""
+
+    apparent: float
+    corrected: float
+    out_of_bag: float
+
+    @property
+    def hopeful(self) -> float:
+        """Where the upper limit of an out-of-bag estimate is measured from.
+
+        A refit learns from fewer patients, and after selection may fall far short of the final
+        model, which then lies about halfway to its apparent value.
+        """
+        return max(self.corrected, (self.out_of_bag + self.apparent) / 2)
+
+
+def _mean(values: Floats) -> float:
+    return float(np.nanmean(values)) if np.isfinite(values).any() else math.nan
 
 
 @dataclass(frozen=True, eq=False)
 class Resamples:
     """Each refit's ``scores`` for all the training rows, and the ``times`` it drew each row.
 
-    ``fitted``: a refit's calibration slope on its own sample is 1 by construction.
+    ``fitted``: a refit's calibration slope on its own sample is 1 by construction. ``separated``
+    marks the refits that have an infinite coefficient.
     """
 
     family: Family
@@ -36,6 +60,7 @@ class Resamples:
     y: Ints
     weight: Floats
     fitted: bool
+    separated: Bools
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -45,26 +70,42 @@ class Resamples:
         for scores, times in zip(self.scores, self.times, strict=True):
             yield scores, times * self.weight
 
-    @cached_property
-    def gains(self) -> Floats:
-        """Each refit's optimism in the family's metric, such as the AUC."""
-        if self.scores.ndim == 2:  # two classes: one sort serves both weightings
-            both = (
-                Tally.of(s, self._case)(np.array([drawn, self.weight])) for s, drawn in self._each()
-            )
-            areas = np.array([auc(counts) for counts in both])
-            return areas[~np.isnan(areas[:, 0])] @ [1, -1]
-        metric = self.family.metric
-        return np.array([metric(s, drawn) - metric(s, self.weight) for s, drawn in self._each()])
+    def validated(self, measure: Callable[[Floats, Floats], Floats], final: Floats) -> Validated:
+        """``measure(scores, times)`` gives a value for each line of times that the rows count.
 
-    @cached_property
-    def out_of_bag(self) -> float:
-        """The mean of each refit's metric on the rows that it left out, where they have one."""
-        pairs = zip(self.scores, (self.times == 0) * self.weight, strict=True)
-        metrics = np.array(
-            [self.family.metric(*pair) for pair in pairs if pair[1] @ self._case > 0]
+        The out-of-bag value is the mean of each refit's on the rows that it left out. Pooling those
+        scores instead would bias it downwards. Each is taken against the ``final`` scores of the
+        same rows, which removes the luck of who was left out.
+        """
+        once, left_out = np.ones(len(self.y)), 1.0 * (self.times == 0)
+        apparent, *of_final = measure(final, np.vstack([once, left_out]))
+        each = zip(self.scores, self.times, left_out, strict=True)
+        in_sample, in_study, out_of_bag = np.transpose(
+            [measure(scores, np.array([times, once, out])) for scores, times, out in each]
         )
-        return float(np.nanmean(metrics)) if np.isfinite(metrics).any() else math.nan
+        losses = np.array([_mean(in_sample - in_study), _mean(of_final - out_of_bag)])
+        return Validated(float(apparent), *np.clip(apparent - losses, 0, 1).tolist())
+
+    def metric(self, scores: Floats, times: Floats) -> Floats:
+        """The family's, as a ``measure``."""
+        if scores.ndim == 1:
+            return auc(Tally.of(scores, self._case)(times * self.weight))
+        metric = self.family.metric
+        return np.array([metric(scores, t * self.weight) if t.any() else math.nan for t in times])
+
+    def held_out(self, final: Floats) -> Floats:
+        """Each row's mean score from the refits that left it out.
+
+        A sample that lacks a case has fewer cases, and lower risks for all. So each refit is first
+        moved to the mean of the ``final`` scores.
+        """
+        total, counted = np.zeros_like(final), np.sum(self.times == 0, axis=0)
+        for scores, times in zip(self.scores, self.times, strict=True):
+            total[times == 0] += np.round(scores - scores.mean(axis=0), _DIGITS)[times == 0]
+        held_out = (total.T / np.maximum(counted, 1)).T + final.mean(axis=0)
+        risks = held_out[:, 1:] if isinstance(self.family, Cox) else held_out
+        np.clip(risks, 0, 1, out=risks)
+        return held_out
 
     def of_class(self, code: int) -> "Resamples":
         """One of several classes against the rest."""
@@ -78,7 +119,7 @@ class Resamples:
         assert isinstance(self.family, Cox)
         followup, scores = self.family.followup, self.scores[..., self.family.column(horizon)]
         y, weight = followup.case(horizon).astype(np.int64), followup.weights(horizon)
-        return replace(self, family=Logistic(y, 2), scores=scores, y=y, weight=weight)
+        return replace(self, family=Logistic(y, 2), scores=scores, y=y, weight=weight, fitted=False)
 
     @property
     def _case(self) -> Bools:
@@ -118,8 +159,29 @@ class Resamples:
             odds = logit(np.clip(self.scores[batch], _EDGE, 1 - _EDGE))
             in_sample = 1 if self.fitted else self._slopes(odds, self.times[batch] * self.weight)
             gains.append(in_sample - self._slopes(odds, self.weight))
-        known = np.concatenate(gains)[~np.isnan(np.concatenate(gains))]
-        if not len(known):
+        return self._typical(np.concatenate(gains))
+
+    @cached_property
+    def linear_slope(self) -> float:
+        """The same for the slope of a Cox model's linear predictor."""
+
+        def slope(linear: Floats, weight: Floats) -> float:
+            if not np.ptp(linear):
+                return math.nan
+            x = np.column_stack([np.ones(len(linear)), (linear - linear.mean()) / linear.std()])
+            fit = self.family.fit(x, weight, start=np.array([[0, linear.std()]]))
+            return math.nan if fit.diverges[0] else fit.coefficients[0, 0, 1] / linear.std()
+
+        gains = [
+            (1 if self.fitted else slope(scores[:, 0], drawn)) - slope(scores[:, 0], self.weight)
+            for scores, drawn in self._each()
+        ]
+        return self._typical(np.array(gains))
+
+    def _typical(self, gains: Floats) -> float:
+        """An infinite coefficient has no slope. If most refits have one, the rest tell nothing."""
+        known = gains[~np.isnan(gains) & ~self.separated]
+        if not len(known) or self.separated.mean() > 0.5:
             return math.nan
         return float(known.mean() if self.fitted else np.median(known))
 

@@ -144,8 +144,6 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     if choices.time:
         call |= {"time": choices.time, "horizons": horizons_of(choices.horizons)}
         call["competing"] = _labels(choices.competing)
-    if choices.model in REGRESSIONS:
-        call["cv"] = "optimism"
     scores = "*" if choices.screening else _scores(choices, words)
     graded = [name for name in measured(choices, columns) if columns.fault(name)]
     order = {

@@ -15,8 +15,6 @@ from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._syntax.answers import confirmed, recode
 from clinroc_jupyter.errors import RocError
 
-_USUAL_FOLDS = 5
-
 
 def prepared(cell: PastedCell) -> Choices:
     """The cell's choices of rows and columns, under which the others are read."""
@@ -94,8 +92,6 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
     if rest.get("lower") is True and not (choices.screening or choices.kept.scores):
         del rest["lower"]
         choices = replace(choices, lower=choices.kept.names)
-    if choices.model:
-        rest.setdefault("cv", _USUAL_FOLDS)
     return replace(choices, kept=replace(choices.kept, keywords=rest, view=cell.view))
 
 

@@ -59,7 +59,12 @@ def counts(sample: Sample, key: Key) -> Counts | None:
 
 
 def adjusted(sample: Sample, key: Key) -> Adjusted:
-    return sample.remembered(("adjusted", key), lambda: _adjusted(sample, key))
+    """A model's apparent AUCs are given, but not tested."""
+    result = sample.remembered(("adjusted", key), lambda: _adjusted(sample, key))
+    if not sample.is_apparent(key):
+        return result
+    change = Estimate(result.change.difference.value, level=sample.settings.level)
+    return replace(result, change=Comparison(change, math.nan, math.nan, result.change.n, "none"))
 
 
 def _adjusted(sample: Sample, key: Key) -> Adjusted:

@@ -1,7 +1,8 @@
 """Are two AUCs different? Paired for scores on the same patients, unpaired between groups.
 
 The sample remembers every result. Each test has a function that names its method without
-resampling, and the test itself follows what that function says.
+resampling, and the test itself follows what that function says. All of them read the ``held_out``
+sample, so that none sees a model's apparent scores.
 """
 
 import math
@@ -75,7 +76,7 @@ def _remembered(
             tuple(argument) if isinstance(argument, list) else argument for argument in args
         )
         key = (compute, *hashable, *named.items())
-        return sample.remembered(key, lambda: compute(sample, *args, **named))
+        return sample.remembered(key, lambda: compute(sample.held_out, *args, **named))
 
     return recall
 
@@ -95,11 +96,16 @@ def on_shared_rows(sample: Sample, keys: Sequence[Key]) -> list[RocCurve]:
     ]
 
 
+def comparable(sample: Sample, *keys: Key) -> bool:
+    """Whether a test between these scores is valid. Nested ones have a test of their own."""
+    return sample.testable(*keys) and not are_nested(sample, *keys)
+
+
 def paired_method(sample: Sample, keys: Sequence[Key], method: str = "auto") -> ComparisonMethod:
     """That of ``paired`` for two keys, and of ``overall`` for more."""
-    roc_curves = on_shared_rows(sample, keys)
+    roc_curves = on_shared_rows(sample.held_out, keys)
     first, settings = roc_curves[0], sample.settings
-    if not first.enough or are_nested(sample, *keys):
+    if not first.enough or not comparable(sample, *keys):
         return ComparisonMethod()
     if any(isinstance(roc_curve, ReaderCurve) for roc_curve in roc_curves):
         if method == "bootstrap":
@@ -145,7 +151,7 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
     """Two scores on the rows that both have (DeLong et al., 1988, or a paired bootstrap)."""
     first, second = roc_curves = on_shared_rows(sample, [a, b])
     how, level = paired_method(sample, [a, b], method), sample.settings.level
-    difference, factor = first.area - second.area, how.allowance.factor
+    difference, factor = first.tested - second.tested, how.allowance.factor
     if how.source == "none":
         comparison = _untestable(difference, first.n, level)
     elif how.source == ReaderCurve.source:
@@ -172,7 +178,7 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
             method=how.name,
             df=_freedom(how, first),
         )
-    return PairedComparison(**vars(comparison), aucs=(first.area, second.area))
+    return PairedComparison(**vars(comparison), aucs=(first.tested, second.tested))
 
 
 @dataclass(frozen=True)
@@ -218,7 +224,7 @@ def between_groups(sample: Sample, key: Key) -> list[Pair]:
 def overall(sample: Sample, keys: Sequence[Key]) -> tuple[Overall, int]:
     """The test that all the scores have one AUC, and the number of rows that they share."""
     roc_curves, how = on_shared_rows(sample, keys), paired_method(sample, keys)
-    areas, n = np.array([roc_curve.area for roc_curve in roc_curves]), roc_curves[0].n
+    areas, n = np.array([roc_curve.tested for roc_curve in roc_curves]), roc_curves[0].n
     if how.source in ("none", ReaderCurve.source):
         return Overall(), n
     if how.source == "bootstrap":
@@ -248,7 +254,10 @@ def _group_allowance(sample: Sample, roc_curve: RocCurve) -> Allowance:
 
 def unpaired_method(sample: Sample, key: Key, codes: Sequence[int] = ()) -> ComparisonMethod:
     """That of ``unpaired`` for the codes of two groups, and without them of ``heterogeneity``."""
-    each = (sample.roc_curve(replace(key, group=code)) for code in codes or sample.group_codes)
+    sample, keys = sample.held_out, [replace(key, group=c) for c in codes or sample.group_codes]
+    if not sample.testable(*keys):
+        return ComparisonMethod()
+    each = map(sample.roc_curve, keys)
     groups = [roc_curve for roc_curve in each if roc_curve.enough]
     allowances = [_group_allowance(sample, roc_curve) for roc_curve in groups]
     if len(allowances) < 2:
@@ -308,14 +317,14 @@ def _covariance(sample: Sample, key: Key, codes: Sequence[int], source: str) -> 
 def unpaired(sample: Sample, key: Key, a: int, b: int, alternative: str) -> Comparison:
     """One score between two groups, by Welch's test (Robin et al., 2011) or a bootstrap."""
     first, second = roc_curves = [sample.roc_curve(replace(key, group=code)) for code in (a, b)]
-    difference, n, level = first.area - second.area, first.n + second.n, sample.settings.level
+    difference, n, level = first.tested - second.tested, first.n + second.n, sample.settings.level
     how = unpaired_method(sample, key, (a, b))
     if how.source == "none":
         return _untestable(difference, n, level)
     if how.small_sample:
         cases, controls = np.array([first.patients, second.patients], float).T
         return contrasts.by_logit_limits(
-            np.array([first.area, second.area]),
+            np.array([first.tested, second.tested]),
             np.diag(_covariance(sample, key, (a, b), how.source)),
             cases,
             controls,
@@ -357,7 +366,7 @@ def heterogeneity(sample: Sample, key: Key) -> Overall:
         return Overall(float(chdtri(1, p_value)), 1, p_value, how.name)
     parts = [mean.groups[code] for code in codes]
     covariance = _covariance(sample, key, codes, how.source)
-    areas = np.array([part.area for part in parts])
+    areas = np.array([part.tested for part in parts])
     if not how.logit:
         return contrasts.overall(areas, covariance, how.name)
     cases, controls = np.array([part.patients for part in parts], float).T

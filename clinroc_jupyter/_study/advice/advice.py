@@ -183,7 +183,7 @@ def _about_comparisons(study: Study) -> Iterator[Finding]:
     if len(flat) > 1 and any(
         math.isnan(comparisons.paired(sample, a, b, "auto", "two-sided").p_value)
         for a, b in combinations(flat, 2)
-        if (a.group, a.horizon) == (b.group, b.horizon)
+        if (a.group, a.horizon) == (b.group, b.horizon) and comparisons.comparable(sample, a, b)
     ):
         yield Finding("untestable_difference")
     if flat and sample.settings.ci != "auto":

@@ -1,4 +1,4 @@
-"""Where a test cannot be done, or rests on apparent scores. Nothing here resamples."""
+"""Where a test cannot be done. Nothing here resamples."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +13,6 @@ from clinroc_jupyter._text.words import Finding
 def caveats(study: Study) -> Iterator[Finding]:
     """Each finding lists the curves that it is about under ``keys``."""
     about = {
-        "apparent_test": _apparent,
         "too_few_shared": _unshared,
         "untestable_overall": _untestable_overall,
     }
@@ -22,12 +21,6 @@ def caveats(study: Study) -> Iterator[Finding]:
     for code, affected in about.items():
         if keys := list(dict.fromkeys(affected(study))):
             yield Finding(code, {"keys": keys})
-
-
-def _apparent(study: Study) -> Iterator[Key]:
-    for key in study.score_keys():
-        if study.sample.is_apparent(key) and key.group == study.sample.train:
-            yield key
 
 
 def _side_by_side(study: Study, fewest: int) -> Iterator[list[Key]]:
@@ -50,6 +43,8 @@ def _unshared(study: Study) -> Iterator[Key]:
 def _untestable_overall(study: Study) -> Iterator[Key]:
     sample = study.sample
     for keys in _side_by_side(study, 3):
+        if not comparisons.comparable(sample, *keys):
+            continue
         if comparisons.paired_method(sample, keys).source == "bootstrap":
             shared = comparisons.on_shared_rows(sample, keys)
             untestable = (

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from clinroc_jupyter._models.folds import scheme
+from clinroc_jupyter._models.folds import auto_scheme, scheme
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.assembly import scoring
@@ -55,8 +56,9 @@ def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:
     strata = sample.outcome.codes[rows]
     if sample.time is not None and (np.sum(strata == 0) < 10 or strata.sum() < 2):
         strata = np.ones_like(strata)  # a Cox model needs events in every fold, but nobody censored
-    folds = scheme(
-        request.cv,
+    models = [(t.model, len(t.columns)) for t in terms if t.model and not t.model.fitted]
+    plan = partial(auto_scheme, models) if request.cv == "auto" else partial(scheme, request.cv)
+    folds = plan(
         strata,
         sample.design.take(rows).patient,
         seed=request.settings.seed,

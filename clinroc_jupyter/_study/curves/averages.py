@@ -216,4 +216,5 @@ class GroupMean(RocCurve):
     def jointly(self) -> Resampled:
         """Every group's AUC in the same resamples, since a patient may be in several groups."""
         each = self._each(areas.auc, detail="corners")
-        return self.resample_weights(lambda weights: each(weights).T)
+        moved = np.array([part.moved for part in self.parts])
+        return self.resample_weights(lambda weights: each(weights).T).moved(moved)

@@ -30,6 +30,7 @@ class RocCurve(ABC):
 
     source = "delong"  # of the closed-form standard error, where there is one
     stratified = True
+    moved = 0.0  # from the area of pooled out-of-bag scores to the mean of the refits' own
 
     def __init__(
         self,
@@ -98,6 +99,11 @@ class RocCurve(ABC):
     @cached_property
     def area(self) -> float:
         return float(self.observed(areas.auc)) if self.defined else math.nan
+
+    @property
+    def tested(self) -> float:
+        """The AUC that tests are of. Its variance is that of ``area``."""
+        return min(max(self.area + self.moved, 0.0), 1.0) if self.moved else self.area
 
     @property
     def flat(self) -> bool:
@@ -235,7 +241,7 @@ class RocCurve(ABC):
     @cached_property
     def paired(self) -> Resampled:
         """The AUC in resamples of rows that are the same for every score on these rows."""
-        return self.resample_weights(self.of_weights(areas.auc, detail="corners"))
+        return self.resample_weights(self.of_weights(areas.auc, detail="corners")).moved(self.moved)
 
     def estimates(
         self,

@@ -1,6 +1,7 @@
 """Scores as yes/no tests at their cut-offs: their differences, and how well they agree."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from clinroc_jupyter._stats.design import Design
@@ -9,6 +10,7 @@ from clinroc_jupyter._stats.groups.agreement import cohen_kappa
 from clinroc_jupyter._stats.groups.paired import PREDICTIVE_VALUES, compare_tests
 from clinroc_jupyter._stats.linearised import cross
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate
+from clinroc_jupyter._study.accuracy.comparisons import comparable
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.request.settings import one_of
 from clinroc_jupyter._study.sample import Key
@@ -29,17 +31,21 @@ def compare(
         raise RocError("mcnemar_not_applicable", reason=Phrase("yes_no.not_mcnemar.predictive"))
     if method != "auto" and (sample.time is not None or not sample.design.simple):
         raise RocError("mcnemar_not_applicable", reason=Phrase("yes_no.not_mcnemar.design"))
-    if (paired_calls := _results(study, a, b)) is None:
+    if (paired_calls := _tested(study, a, b)) is None:
         return Comparison(Estimate(math.nan, level=level), math.nan, math.nan, 0, "none")
     (first, second), case, design = paired_calls
-    return compare_tests(
+    comparison = compare_tests(
         first, second, case, measure, design, level=level, method=method, alternative=alternative
     )
+    if comparable(sample, a, b):
+        return comparison
+    difference = Estimate(comparison.difference.value, level=level)
+    return Comparison(difference, math.nan, math.nan, comparison.n, "none")
 
 
 def rates(study: Study, a: Key, b: Key, measure: str) -> tuple[float, float]:
     """The two values that ``compare`` subtracts."""
-    if (paired_calls := _results(study, a, b)) is None:
+    if (paired_calls := _tested(study, a, b)) is None:
         return math.nan, math.nan
     calls, case, design = paired_calls
     level = study.sample.settings.level
@@ -54,7 +60,7 @@ def is_sparse(study: Study, a: Key, b: Key, measure: str) -> bool:
 
     It looks only at those whom just one test calls, and needs right and wrong calls among them.
     """
-    if measure not in PREDICTIVE_VALUES or (paired_calls := _results(study, a, b)) is None:
+    if measure not in PREDICTIVE_VALUES or (paired_calls := _tested(study, a, b)) is None:
         return False
     (first, second), _, design = paired_calls
     pooled = sum(rates(study, a, b, measure)) / 2
@@ -68,6 +74,12 @@ def agreement(study: Study, a: Key, b: Key | None = None) -> Estimate:
         return Estimate(math.nan, level=level)
     calls, case, design = test_calls
     return cohen_kappa(calls[0], case if b is None else calls[1], design, level)
+
+
+def _tested(study: Study, a: Key, b: Key) -> tuple[list[Bools], Bools, Design] | None:
+    """A fitted model is tested by its held-out scores, to which its rule is applied afresh."""
+    held_out = comparable(study.sample, a, b) and any(map(study.sample.is_apparent, (a, b)))
+    return _results(replace(study, sample=study.sample.held_out) if held_out else study, a, b)
 
 
 def _results(study: Study, *keys: Key) -> tuple[list[Bools], Bools, Design] | None:

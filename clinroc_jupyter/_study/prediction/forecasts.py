@@ -1,5 +1,6 @@
 """What only probabilities have: calibration, net benefit and reclassification."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,9 +12,14 @@ from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.regression import calibration as fit
 from clinroc_jupyter._stats.regression import risk
 from clinroc_jupyter._stats.regression.risk import Reclassification, reclassify
-from clinroc_jupyter._stats.results import Estimate, Floats
+from clinroc_jupyter._stats.results import Estimate, Floats, wald
+from clinroc_jupyter._stats.survival.cox import fit_cox
 from clinroc_jupyter._study import risks
+from clinroc_jupyter._study.curves.allowance import REFITTING
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
+from clinroc_jupyter._study.prediction import headline
+from clinroc_jupyter._study.prediction.nesting import are_nested
+from clinroc_jupyter._study.prediction.validation import Validation
 from clinroc_jupyter._study.request.settings import as_list, share
 from clinroc_jupyter._study.risks import not_a_risk
 from clinroc_jupyter._study.sample import Key, Sample
@@ -68,7 +74,44 @@ def calibration(sample: Sample, key: Key) -> fit.Calibration:
         brier, oe_ratio = curve.estimates("brier", statistic, 2, stratified=False)
         return fit.Calibration(brier=brier, oe_ratio=oe_ratio, **measures)
 
-    return sample.remembered(("calibration", key), compute)
+    return sample.remembered(("calibration", key), lambda: _corrected(sample, key, compute()))
+
+
+def _less(estimate: Estimate, optimism: float, lowest: float = -math.inf) -> Estimate:
+    value, low, high = np.maximum(
+        np.array([estimate.value, estimate.low, estimate.high]) - optimism, lowest
+    )
+    return replace(estimate, value=value, low=low, high=high, method="optimism-corrected")
+
+
+def _corrected(sample: Sample, key: Key, measures: fit.Calibration) -> fit.Calibration:
+    """A model fits its own rows by construction: they give no test, and a slope of 1."""
+    if sample.is_apparent(key) or not sample.testable(key):
+        measures = replace(measures, spiegelhalter_p=math.nan)
+    if headline.leads_with(sample, key) is None:
+        return measures
+    resamples = Validation.of(sample, key).resamples
+    assert resamples is not None
+    brier = _less(measures.brier, resamples.brier, 0)
+    measures = replace(measures, slope=_less(measures.slope, resamples.slope), brier=brier)
+    if isinstance(measures, risks.HorizonCalibration):
+        ipa = _less(measures.ipa, -resamples.brier / measures.brier_null.value)
+        return replace(measures, ipa=ipa)
+    return measures
+
+
+def linear_slope(sample: Sample, key: Key) -> Estimate | None:
+    """A Cox model's calibration slope over all of follow-up (van Houwelingen, 2000)."""
+    model, rows = sample.scores[key.name].predictions, sample.rows(key)
+    if model is None or not model.model.is_cox:
+        return None
+    followup = sample.followup(rows)
+    cox = fit_cox(model.scores[rows, :1], followup.time, followup.event)
+    value = math.nan if math.isnan(cox.se[0]) else cox.coefficients[0]
+    slope = wald(value, cox.se[0], sample.settings.level, "wald")
+    if headline.leads_with(sample, key) is None or model.validation.resamples is None:
+        return slope
+    return _less(slope, model.validation.resamples.linear_slope)
 
 
 def decision_curve(study: Study, key: Key, given: Any = None) -> pd.DataFrame:
@@ -116,12 +159,13 @@ def _net_benefit(
 
 
 def reclassification(sample: Sample, old: Key, new: Key) -> Reclassification:
-    first, second = (_curve(sample, key, "reclassification") for key in (old, new))
+    """Of held-out risks. There is no interval where it would be a test that is not valid."""
+    first, second = (_curve(sample.held_out, key, "reclassification") for key in (old, new))
     of_first, of_second = second.rows[first.rows], first.rows[second.rows]
     design = first.design.take(of_first)
     if old.horizon is not None:
         design = Design(sample.followup(first.rows & second.rows).weights(old.horizon))
-    return reclassify(
+    changes = reclassify(
         first.score[of_first],
         second.score[of_second],
         first.case[of_first],
@@ -130,3 +174,19 @@ def reclassification(sample: Sample, old: Key, new: Key) -> Reclassification:
         sample.settings.level,
         frequency=design.frequency,
     )
+    valid = sample.testable(old, new) and not are_nested(sample, old, new)
+    refitted = (first.cross_validated or second.cross_validated) and sample.settings.ci == "auto"
+    if valid and not refitted:
+        return changes
+
+    def allowed(name: str, estimate: Estimate) -> Estimate:
+        if not valid:
+            return Estimate(estimate.value, level=estimate.level)
+        reach, bound = (
+            np.array([estimate.low, estimate.high]) - estimate.value,
+            1 if "_" in name else 2,
+        )
+        low, high = np.clip(estimate.value + REFITTING * reach, -bound, bound)
+        return replace(estimate, low=low, high=high, se=REFITTING * estimate.se)
+
+    return Reclassification(**{name: allowed(name, e) for name, e in vars(changes).items()})

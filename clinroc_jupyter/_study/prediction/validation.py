@@ -95,9 +95,11 @@ class Validation:
     @cached_property
     def corrected(self) -> Estimate | None:
         """The apparent AUC and its interval, moved down by the optimism."""
-        if self.resamples is None or self.apparent is None:
+        model = self.sample.scores[self.key.name].predictions
+        if model is None or model.validation.resamples is None or self.apparent is None:
             return None
-        return self.apparent.corrected(float(self.resamples.gains.mean()))
+        validated = self.sample.validated(self.key)
+        return self.apparent.corrected(validated.apparent - validated.corrected)
 
     def _single(self) -> tuple[Curve, Resamples]:
         assert isinstance(self.apparent, Curve)

@@ -1,16 +1,20 @@
 """The C-index of any score, and the difference between two."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from clinroc_jupyter._models.validation.resamples import Validated
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats
 from clinroc_jupyter._stats.survival.concordance import Concordance, harrell, uno
 from clinroc_jupyter._study import selectors
+from clinroc_jupyter._study.accuracy.comparisons import comparable
 from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.allowance import REFITTING, Allowance
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.request.settings import ALTERNATIVES, one_of
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._text.words import Phrase
@@ -32,14 +36,16 @@ def _ranking(sample: Sample, key: Key) -> Floats:
     return score.turned(score.at(key.horizon))
 
 
-def _on_rows(sample: Sample, key: Key, method: str, rows: Bools, ranking: Floats) -> Concordance:
-    followup = sample.followup(rows)
+def _on_rows(
+    sample: Sample, key: Key, method: str, rows: Bools, ranking: Floats, times: Floats | None = None
+) -> Concordance:
+    followup, design = sample.followup(rows), Design(times, frequency=times is not None)
     if method == "harrell":
-        return harrell(ranking, followup.time, followup.event, Design())
+        return harrell(ranking, followup.time, followup.event, design)
     assert key.horizon is not None
     # As for the AUC, nobody stands in for the censored beyond the last follow-up.
     event = followup.event if followup.at_risk(key.horizon) else np.zeros_like(followup.event)
-    return uno(ranking, followup.time, event, key.horizon, Design())
+    return uno(ranking, followup.time, event, key.horizon, design)
 
 
 def _allowance(sample: Sample, *keys: Key) -> Allowance:
@@ -61,33 +67,90 @@ def concordance(sample: Sample, key: Key, method: str = "harrell") -> Estimate:
     return sample.remembered(("concordance", key, method), compute)
 
 
-def corrected(sample: Sample, key: Key) -> Estimate | None:
-    """Harrell's C of the final model on its own rows, less its optimism, where that was measured.
+def _validated(sample: Sample, key: Key, method: str, rows: Bools) -> Validated:
+    """Of a model that was refitted to bootstrap samples, in any of its training rows."""
+    model, training = sample.scores[key.name].predictions, training_rows(sample)
+    assert model is not None
+    resamples, within = model.validation.resamples, rows[training]
+    assert resamples is not None
+    if method == "harrell" and within.all() and model.validated:
+        return model.validated
+
+    def measure(scores: Floats, times: Floats) -> Floats:
+        ranking = scores[within, 0]
+        return np.array(
+            [_on_rows(sample, key, method, rows, ranking, t[within]).value for t in times]
+        )
+
+    asked = ("validated concordance", key, method, np.packbits(rows).tobytes())
+    return sample.remembered(
+        asked, lambda: resamples.validated(measure, model.final.training_scores)
+    )
+
+
+def corrected(sample: Sample, key: Key, method: str = "harrell") -> Estimate | None:
+    """The C of the final model on its own rows, less its optimism, where that was measured.
 
     The interval is moved and widened as the corrected AUC's is.
     """
-    model = sample.scores[key.name].predictions
-    if model is None or model.validation.optimism is None or key.group != sample.train:
+    model, rows = sample.scores[key.name].predictions, sample.rows(key)
+    if model is None or model.validation.resamples is None or sample.train not in (None, key.group):
         return None
-    ranking = model.final.training_scores[:, 0]
-    index = _on_rows(sample, key, "harrell", training_rows(sample), ranking)
+    index = _on_rows(sample, key, method, rows, model.final.scores[rows, 0])
     index = _widened(index, Allowance(REFITTING if sample.settings.ci == "auto" else 1.0))
-    value = float(np.clip(index.value - model.validation.optimism, 0, 1))
+    value = _validated(sample, key, method, rows).corrected
     return replace(index, value=value, method="optimism-corrected").estimate(sample.settings.level)
 
 
+def leading(sample: Sample, key: Key, method: str = "harrell") -> Estimate:
+    """What the text gives, as ``headline.leading`` does for the AUC."""
+    if (kind := headline.leads_with(sample, key)) is None:
+        return concordance(sample, key, method)
+    if kind == "corrected":
+        less_optimism = corrected(sample, key, method)
+        assert less_optimism is not None
+        return less_optimism
+    hopeful = _validated(sample, key, method, sample.rows(key)).hopeful
+    index = _tested(sample, key, method, sample.rows(key), _allowance(sample.held_out, key))
+    estimate = replace(index, method="out-of-bag").estimate(sample.settings.level)
+    higher = replace(index, value=max(index.value, hopeful))
+    return replace(estimate, high=higher.estimate(sample.settings.level).high)
+
+
+def reported(sample: Sample, key: Key, method: str = "harrell") -> Estimate:
+    """What tables and ``concordance()`` give."""
+    return (leading if headline.replaces_apparent(sample, key) else concordance)(
+        sample, key, method
+    )
+
+
+def _tested(sample: Sample, key: Key, method: str, rows: Bools, wider: Allowance) -> Concordance:
+    """From held-out scores, where those on show are apparent."""
+    index = _on_rows(sample, key, method, rows, _ranking(sample.held_out, key)[rows])
+    if headline.leads_with(sample, key):
+        index = replace(index, value=_validated(sample, key, method, rows).out_of_bag)
+    return _widened(index, wider)
+
+
 def compared(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Comparison:
-    """On the rows that both scores have."""
+    """On the rows that both scores have. Nested models are for the likelihood-ratio test."""
 
     def compute() -> Comparison:
-        rows, allowance = sample.rows(a) & sample.rows(b), _allowance(sample, a, b)
-        first, second = (
-            _widened(_on_rows(sample, key, method, rows, _ranking(sample, key)[rows]), allowance)
-            for key in (a, b)
-        )
-        return first.compare(second, level=sample.settings.level, alternative=alternative)
+        rows, allowance = sample.rows(a) & sample.rows(b), _allowance(sample.held_out, a, b)
+        first, second = (_tested(sample, key, method, rows, allowance) for key in (a, b))
+        level = sample.settings.level
+        comparison = first.compare(second, level=level, alternative=alternative)
+        if not comparable(sample, a, b):
+            difference = Estimate(comparison.difference.value, level=level)
+            comparison = Comparison(difference, math.nan, math.nan, comparison.n, "none")
+        return comparison
 
     return sample.remembered(("concordances", a, b, method, alternative), compute)
+
+
+def held_out(sample: Sample, key: Key) -> float:
+    """The value of Harrell's C that ``compared`` uses."""
+    return _tested(sample, key, "harrell", sample.rows(key), Allowance()).value
 
 
 def _key(sample: Sample, name: Any, method: str, horizon: Any, group: Any) -> Key:
@@ -100,7 +163,7 @@ def _key(sample: Sample, name: Any, method: str, horizon: Any, group: Any) -> Ke
 
 def asked(sample: Sample, name: Any, method: Any, horizon: Any, group: Any) -> Estimate:
     method = one_of(method, "method", METHODS)
-    return concordance(sample, _key(sample, name, method, horizon, group), method)
+    return reported(sample, _key(sample, name, method, horizon, group), method)
 
 
 def asked_to_compare(

@@ -63,7 +63,7 @@ def check_terms(request: Request, terms: list[Term], outcome: Outcome, *, screen
     for term in terms:
         if term.model is not None:
             _check_timing(term, request.time, is_cox=term.model.is_cox)
-    if not request.usual_cv and all(model.fitted for model in models):
+    if request.cv not in ("auto", 5) and all(model.fitted for model in models):
         raise RocError("cv_without_model", option="cv")
     if request.classes is not None and all(
         term.kind in ("marker", "combination", "readers") for term in terms

@@ -23,7 +23,7 @@ from clinroc_jupyter.errors import RocError
 class Request:
     """What only the data can settle, such as a column or a label, is kept as it was given.
 
-    None means not given. ``usual_cv`` says that ``cv`` was left alone.
+    None means not given.
     """
 
     data: Any
@@ -48,7 +48,6 @@ class Request:
     time: Any
     horizons: tuple[Any, ...] | None
     cv: Any
-    usual_cv: bool
     n_jobs: int | None
     settings: Settings
     choice: Choice
@@ -58,7 +57,7 @@ class Request:
     @staticmethod
     def of(given: Mapping[str, Any]) -> "Request":
         """From every argument of ``roc()``, by name."""
-        check_cv(given["cv"])
+        cv = check_cv(given["cv"])
         weight_type = one_of(given["weight_type"], "weight_type", ("sampling", "frequency"))
         return Request(
             **{name: given[name] for name in _AS_GIVEN},
@@ -66,7 +65,7 @@ class Request:
             probability=_flag_or_names(given["probability"]),
             split=None if given["split"] is None else share(given["split"], "split", 0.3),
             frequency=weight_type == "frequency",
-            usual_cv=isinstance(given["cv"], int) and given["cv"] == 5,
+            cv=cv,
             n_jobs=_cores(given["n_jobs"]),
             settings=Settings.checked(*(given[name] for name in _SETTINGS)),
             choice=Choice.checked(*(given[name] for name in _CHOICES)),
@@ -80,7 +79,7 @@ class Request:
 
 _AS_GIVEN = (
     *("data", "outcome", "scores", "lower", "order", "describe", "zones", "adjust"),
-    *("by", "train", "id", "weight", "time", "cv"),
+    *("by", "train", "id", "weight", "time"),
 )
 _LISTS = ("positive", "negative", "competing", "classes", "horizons")
 _SETTINGS = ("missing", "ci", "level", "resamples", "seed", "alternative")

@@ -9,6 +9,7 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Method
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -33,7 +34,7 @@ _SUMMARY: Columns = {
     **STUBS,
     "validation": "remark",
     "n": "count",
-    "auc": "decimal",
+    **each("decimal", "auc", "auc_apparent"),
     "p_value": "p",
     "cutoff": "cutoff",
     **rows.MEASURES,
@@ -42,7 +43,7 @@ _SUMMARY: Columns = {
 _BRIEF: Columns = {
     **STUBS,
     "n": "count",
-    **each("decimal", "auc", "se"),
+    **each("decimal", "auc", "se", "auc_apparent"),
     "p_value": "p",
     "cutoff": "cutoff",
     **each("percent", "sensitivity", "specificity"),
@@ -66,13 +67,19 @@ def summary_of(study: Study, keys: Sequence[Key], notes: Sequence[str]) -> Draft
     )
     first = [footnotes.on_outcome(study), footnotes.on_auc(study, numbers), *on_validating]
     last = [Words(study.language)("footnote.p_value"), *on_comparing]
-    return Draft(numbers, _SUMMARY, [*first, *notes, *last])
+    return Draft(numbers, _columns(study, keys, _SUMMARY), [*first, *notes, *last])
+
+
+def _columns(study: Study, keys: Sequence[Key], columns: Columns) -> Columns:
+    """The apparent AUC is printed where it is the area under the curve, but not the one given."""
+    beside = any(headline.replaces_apparent(study.sample, key) for key in keys)
+    return {key: style for key, style in columns.items() if beside or key != "auc_apparent"}
 
 
 def _brief(study: Study) -> Draft:
     """What a paper's main table has. The other measures are in the supplement."""
     words, keys, whole = Words(study.language), list(study.score_keys()), summary(study)
-    numbers = whole.numbers.assign(se=[study.sample.roc_curve(key).auc.se for key in keys])
+    numbers = whole.numbers.assign(se=[headline.reported(study.sample, key).se for key in keys])
     printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
     printed = without_repeats(printed, "name", "group")
     notes = [footnotes.on_outcome(study), *validated(study, keys)[1]]
@@ -80,7 +87,7 @@ def _brief(study: Study) -> Draft:
     notes.append(words("footnote.brief_abbreviations"))
     alike = numbers["n"].nunique() == 1
     columns = {key: style for key, style in _BRIEF.items() if key != "n" or not alike}
-    return Draft(numbers, columns, notes, printed)
+    return Draft(numbers, _columns(study, keys, columns), notes, printed)
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:

@@ -7,10 +7,11 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.draft import Row
 from clinroc_jupyter._report.titles import curve_title, score_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.prediction.validation import Validation
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, written
+from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, phrases
 
 
 def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
@@ -39,23 +40,28 @@ def _validation(study: Study, key: Key) -> Row:
         row["auc_corrected"] = (
             math.nan if validation.corrected is None else validation.corrected.value
         )
+    if headline.replaces_apparent(sample, key):
+        row["validation"] = headline.leads_with(sample, key)
+        row["auc_apparent"] = sample.roc_curve(key).area
     return row | beside(study, key, *RATES)
 
 
 def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
     say = Writer(study)
     if study.sample.is_apparent(key):
-        if measures := corrected(study, key):
-            values = [
-                say(f"corrected.{measure}", value=written(measure, pair.corrected))
-                for measure, pair in measures.items()
-            ]
-            yield say("footnote.optimism", name=curve_title(study, key), values=values)
-        else:
+        measures = corrected(study, key)
+        if headline.replaces_apparent(study.sample, key):
+            yield say(f"footnote.leads.{row['validation']}", name=score_title(study, key.name))
+            measures.pop("auc", None)
+        if values := phrases(say, key, measures):
+            entry = "footnote.optimism" if "auc" in measures else "footnote.corrected_rates"
+            yield say(entry, name=curve_title(study, key), values=values)
+        elif not headline.replaces_apparent(study.sample, key):
             yield say("footnote.uncorrected", name=score_title(study, key.name))
+        if headline.leads_with(study.sample, key):
+            yield say("footnote.held_out_tests")
     elif math.isfinite(row.get("auc_apparent", math.nan)) and key.average in (None, "macro"):
         areas = {k: formats.decimal(v) for k, v in row.items() if k.startswith("auc_")}
         other = "corrected" if row["validation"] == "out-of-bag" else "folds"
         other = other if math.isfinite(row[f"auc_{other}"]) else "apparent"
         yield say(f"footnote.{other}", name=curve_title(study, key), **areas)
-        yield say("footnote.approximate")

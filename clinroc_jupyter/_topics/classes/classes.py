@@ -12,6 +12,7 @@ from clinroc_jupyter._report.titles import class_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy.accuracy import summary_of, with_band
@@ -136,7 +137,7 @@ def _imbalance(say: Writer) -> Iterator[str]:
     key = replace(settings_of(say.study)[0], name=best(say.study))
     sizes = class_sizes(sample, sample.rows(key))
     areas = {
-        average: say.number(sample.roc_curve(replace(key, average=average)).area)
+        average: say.number(headline.area(sample, replace(key, average=average)))
         for average in ("macro", "weighted", "micro")
     }
     values = {"subject": subject(say, key), "low": min(sizes), "high": max(sizes)}

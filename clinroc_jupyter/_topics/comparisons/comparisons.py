@@ -56,6 +56,8 @@ def _table(study: Study) -> Draft:
     if study.sample.flow.partial:
         notes.append(words("results.shared_rows"))
     printed = [_printed(words, row) for row in numbers.to_dict("records")]
+    if study.sample.held_out is not study.sample:
+        notes.append(words("footnote.held_out_tests"))
     if nested_pairs(study.sample):
         notes.append(words("footnote.nested_aucs"))
     columns = {k: style for k, style in _COLUMNS.items() if k != "versus" or study.names[1:]}
@@ -76,6 +78,8 @@ def _brief(study: Study) -> Draft:
     if not rows:
         return _table(study)
     notes = [words("footnote.difference")]
+    if study.sample.held_out is not study.sample:
+        notes.append(words("footnote.held_out_tests"))
     for method in dict.fromkeys(row["method"] for row in rows if row["method"] != "none"):
         test = words(f"comparison.{method}")
         notes.append(Writer(study)("footnote.pairs", test=test, sides=words(f"sides.{sides}")))

@@ -8,7 +8,6 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Method, PairedComparison
 from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.accuracy.comparisons import Pair
-from clinroc_jupyter._study.prediction.nesting import are_nested
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, area, leader, measured, settings_of
@@ -20,13 +19,13 @@ def pairs(study: Study, setting: Key) -> list[Pair]:
     """Every pair in one cohort and at one horizon, the leading score's first.
 
     The higher AUC comes first in a pair, unless the test is one-sided and so fixes the order.
-    Nested models are left out where they were fitted: their likelihood-ratio test is the evidence.
+    A pair that has no valid test is left out, as nested models are where they were fitted.
     """
     sample, alternative = study.sample, study.sample.settings.alternative
     every = []
     for pair in comparisons.between_scores(sample, [replace(setting, name=n) for n in study.names]):
         a, b = pair.first, pair.second
-        if are_nested(sample, a, b):
+        if not comparisons.comparable(sample, a, b):
             continue
         if alternative == "two-sided" and pair.comparison.difference.value < 0:
             pair = Pair(b, a, comparisons.paired(sample, b, a, "auto", alternative), pair.p_holm)
@@ -58,6 +57,7 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
         else:
             yield from (_in_full(say, lead, pair) for pair in leading)
         yield from _others(say, [pair for pair in every if lead not in pair.names])
+        yield from _on_held_out(say, every)
         yield from _on_shared_rows(say, every)
     if told and len(study.names) > 2:
         yield say("results.holm", see=say.see("table.comparisons"))
@@ -139,6 +139,21 @@ def _aucs(pair: Pair) -> tuple[float, float]:
     return pair.comparison.aucs
 
 
+def _on_held_out(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
+    """A model is tested by another AUC than the one that it is reported with."""
+    aucs = {
+        key: value
+        for pair in compared
+        for key, value in zip((pair.first, pair.second), _aucs(pair), strict=True)
+        if say.sample.is_apparent(key)
+    }
+    each = [
+        say("results.for", name=say.score(k.name), value=say.number(v)) for k, v in aucs.items()
+    ]
+    if each:
+        yield say("results.held_out", measure=say.measure, values=say.series(each))
+
+
 def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
     """Where scores lack different rows, a difference is not that of the AUCs in the table."""
     sample = say.sample
@@ -164,3 +179,4 @@ def headline(say: Writer) -> Iterator[str]:
     if area(study, replace(setting, name=lead)) >= 0:
         with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
         yield from _in_short(say, lead, with_lead)
+        yield from _on_held_out(say, with_lead)

@@ -9,12 +9,16 @@ from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, fram
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Comparison, Estimate, Method
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.prediction.nesting import are_nested
 from clinroc_jupyter._study.prognosis.concordance import (
     check_censored,
     compared,
     concordance,
     corrected,
+    held_out,
+    leading,
+    reported,
 )
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._study.sample import Key
@@ -26,11 +30,11 @@ from clinroc_jupyter._topics.topic import Place, TableKind, Topic
 _COLUMNS: Columns = {
     **STUBS,
     **each("count", "n", "events"),
-    **each("decimal", "harrell", "harrell_corrected", "uno", "difference"),
+    **each("decimal", "harrell", "harrell_apparent", "harrell_corrected", "uno", "difference"),
     "z": "statistic",
     "p_value": "p",
 }
-_OF_A_COHORT = ("n", "events", "harrell", "harrell_corrected", "difference", "z", "p_value")
+_OF_A_COHORT = [key for key in _COLUMNS if key not in (*STUBS, "uno")]
 
 
 def _reference(study: Study) -> str:
@@ -48,26 +52,33 @@ def _is_nested(study: Study, key: Key) -> bool:
 
 
 def _against(study: Study, key: Key) -> Comparison | None:
-    """The reference less this score. Nested models are for the likelihood-ratio test."""
+    """The reference less this score."""
     sample, reference = study.sample, replace(key, name=_reference(study))
     if key == reference:
         return None
-    comparison = compared(sample, reference, key, "harrell", sample.settings.alternative)
-    if not _is_nested(study, key):
-        return comparison
-    return Comparison(
-        Estimate(comparison.difference.value), math.nan, math.nan, comparison.n, "none"
-    )
+    return compared(sample, reference, key, "harrell", sample.settings.alternative)
+
+
+def _beside_apparent(study: Study) -> bool:
+    return any(headline.replaces_apparent(study.sample, key) for key in study.score_keys())
+
+
+def _columns(study: Study) -> Columns:
+    unsaid = "harrell_corrected" if _beside_apparent(study) else ""
+    return {key: style for key, style in _COLUMNS.items() if key != unsaid}
 
 
 def _row(study: Study, key: Key) -> Row:
     sample, unknown = study.sample, Estimate(math.nan)
     followup, whole = sample.followup(sample.rows(key)), replace(key, horizon=sample.horizons[-1])
     row = identity(study, key) | {"n": len(followup.time), "events": int(followup.event.sum())}
-    row |= limits("harrell", concordance(sample, whole))
+    row |= limits("harrell", reported(sample, whole))
     if any(score.predictions and score.predictions.validation.resamples for score in models(study)):
         row |= limits("harrell_corrected", corrected(sample, whole) or unknown)
-    row |= limits("uno", concordance(sample, key, "uno"))
+    if _beside_apparent(study):
+        apparent = sample.is_apparent(key)
+        row["harrell_apparent"] = concordance(sample, whole).value if apparent else math.nan
+    row |= limits("uno", reported(sample, key, "uno"))
     if study.names[1:]:
         comparison = _against(study, whole) or Comparison(unknown, math.nan, math.nan, 0, "none")
         row |= {"versus": _reference(study), **limits("difference", comparison.difference)}
@@ -85,7 +96,7 @@ def _table(study: Study) -> Draft:
         for row in rows
     ]
     notes = [say("concordance.footnote.harrell"), say("concordance.footnote.uno")]
-    return Draft(frame(rows), _COLUMNS, [*notes, *_footnotes(say)], printed, _titles(say))
+    return Draft(frame(rows), _columns(study), [*notes, *_footnotes(say)], printed, _titles(say))
 
 
 def _brief(study: Study) -> Draft:
@@ -93,7 +104,7 @@ def _brief(study: Study) -> Draft:
     rows = [_row(study, key) for name in study.names for key in _whole(study, name)]
     numbers = frame(rows).drop(columns=["horizon", "uno", "uno_low", "uno_high"])
     notes = [say("concordance.footnote.harrell"), *_footnotes(say)]
-    return Draft(numbers, _COLUMNS, notes, titles=_titles(say))
+    return Draft(numbers, _columns(study), notes, titles=_titles(say))
 
 
 def _titles(say: Writer) -> dict[str, str]:
@@ -105,14 +116,20 @@ def _footnotes(say: Writer) -> Iterator[str]:
     keys = [key for name in study.names for key in _whole(study, name)]
     if has_competing(study):
         yield say("concordance.competing")
-    if any(study.sample.is_apparent(key) for key in keys):
+    if _beside_apparent(study):
+        kinds = {key.name: kind for key in keys if (kind := headline.leads_with(study.sample, key))}
+        for name, kind in kinds.items():
+            yield say(f"concordance.footnote.leads_{kind}", name=say.score(name))
+    elif any(study.sample.is_apparent(key) for key in keys):
         yield say("concordance.footnote.apparent")
     if any(say.sample.curve(key).cross_validated for key in keys):
         yield say("concordance.footnote.held_out")
-    if any(corrected(say.sample, key) for key in keys):
+    if not _beside_apparent(study) and any(corrected(say.sample, key) for key in keys):
         yield say("concordance.footnote.corrected")
     if study.names[1:]:
         yield say("concordance.footnote.difference", name=say.score(_reference(study)))
+        if study.sample.held_out is not study.sample:
+            yield say("footnote.held_out_tests")
         if say.sample.settings.alternative != "two-sided":
             yield say("concordance.footnote.one_sided")
     if any(_is_nested(study, key) for key in keys):
@@ -145,27 +162,22 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 def _of_score(say: Writer, name: str, see: str = "") -> str:
     keys, texts = _whole(say.study, name)[:MOST_NAMED], []
     for key in keys:
-        value = say.estimate(concordance(say.sample, key), first=key is keys[0])
+        value = say.estimate(leading(say.sample, key), first=key is keys[0])
         values = {"value": value, "where": say.where(replace(key, horizon=None))}
         if not say.sample.is_apparent(key):
             texts.append(say("results.there", **values))
-        elif corrected_index := corrected(say.sample, key):
-            texts.append(
-                say("concordance.corrected", **values, corrected=say.number(corrected_index.value))
-            )
+        elif kind := headline.leads_with(say.sample, key):
+            apparent = say.number(concordance(say.sample, key).value)
+            texts.append(say(f"concordance.{kind}", **values, apparent=apparent))
         else:
             texts.append(say("concordance.apparent", **values))
     return say("concordance.results", name=say.score(name), values=say.series(texts), see=see)
 
 
 def _compared(say: Writer, key: Key) -> Iterator[str]:
-    """A model's test on its own patients favours it, and is left to the table."""
     study, reference = say.study, _reference(say.study)
     comparison = _against(study, key)
-    apparent = study.sample.is_apparent(key) or study.sample.is_apparent(
-        replace(key, name=reference)
-    )
-    if comparison is None or apparent or math.isnan(comparison.p_value):
+    if comparison is None or math.isnan(comparison.p_value):
         return
     size, relation = comparison.difference, "alike"
     if comparison.p_value < 1 - say.sample.settings.level:
@@ -186,6 +198,15 @@ def _compared(say: Writer, key: Key) -> Iterator[str]:
         level=say.level,
         test=test,
     )
+    each = [
+        say(
+            "results.for", name=say.score(model.name), value=say.number(held_out(say.sample, model))
+        )
+        for model in (replace(key, name=reference), key)
+        if say.sample.is_apparent(model)
+    ]
+    if each:
+        yield say("results.held_out", measure=say("concordance.measure"), values=say.series(each))
 
 
 def _results(say: Writer) -> Iterator[str]:

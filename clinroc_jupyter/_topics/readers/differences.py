@@ -12,10 +12,10 @@ from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.readers import METHOD
 from clinroc_jupyter._study.accuracy import comparisons as auc_comparisons
 from clinroc_jupyter._study.accuracy import readers
+from clinroc_jupyter._study.accuracy.comparisons import Pair
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.comparisons import differences
-from clinroc_jupyter._topics.comparisons.differences import Pair
 from clinroc_jupyter._topics.readers.tables import RATES, on_criteria
 from clinroc_jupyter.errors import RocError
 

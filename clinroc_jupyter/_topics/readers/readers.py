@@ -11,7 +11,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Comparison
 from clinroc_jupyter._stats.roc.readers import METHOD, MOST_DF_OF_DIFFERENCE, MOST_DF_OF_MEAN
 from clinroc_jupyter._study.accuracy import readers
-from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
+from clinroc_jupyter._study.accuracy.comparisons import Pair, on_shared_rows
 from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.advice.findings import FEWEST_READERS
 from clinroc_jupyter._study.curves.readers import aucs
@@ -20,7 +20,6 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy import accuracy
 from clinroc_jupyter._topics.accuracy import partial as partial_areas
 from clinroc_jupyter._topics.comparisons import comparisons
-from clinroc_jupyter._topics.comparisons.differences import Pair
 from clinroc_jupyter._topics.cutoffs import cutoffs
 from clinroc_jupyter._topics.levels import dots
 from clinroc_jupyter._topics.readers import charts, differences, tables

@@ -1,5 +1,6 @@
 """Whether predicted risks match what happened."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,8 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.prediction import forecasts
+from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.prediction import forecasts, headline
 from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._study.risks import HorizonCalibration
 from clinroc_jupyter._study.sample import Key
@@ -17,14 +19,13 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import charts, curves
 from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.shared.corrected import beside, on_calibration
+from clinroc_jupyter._topics.shared.corrected import beside
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _ESTIMATED: Columns = {**each("decimal", "brier", "slope", "intercept"), "oe_ratio": "multiple"}
 _PLAIN: Columns = {**each("decimal", "ici", "e90", "emax"), "spiegelhalter_p": "p"}
 _AT_HORIZON: Columns = {**each("percent", "observed", "expected"), "ipa": "decimal"}
-_CORRECTED = each("decimal", "slope_corrected", "brier_corrected")
 
 
 def _row(study: Study, key: Key) -> Row:
@@ -36,25 +37,35 @@ def _row(study: Study, key: Key) -> Row:
     if isinstance(measures, HorizonCalibration):
         row |= limits("observed", measures.observed) | {"expected": measures.expected.value}
         row |= limits("ipa", measures.ipa) | {"brier_null": measures.brier_null.value}
+    if any(score.predictions for score in study.sample.scores.values()) and key.horizon is not None:
+        slope = forecasts.linear_slope(study.sample, key)
+        row |= limits("linear_slope", slope or Estimate(math.nan))
     return row | beside(study, key, "slope", "brier")
 
 
 def _table(study: Study) -> Draft:
     words, keys = Words(study.language), curves.risk_keys(study)
     numbers = frame(_row(study, key) for key in keys)
-    columns: Columns = {**STUBS, "n": "count", **_ESTIMATED, **_CORRECTED, **_PLAIN}
+    columns: Columns = {**STUBS, "n": "count", **_ESTIMATED, **_PLAIN}
     notes = [words("footnote.calibration")]
     if study.sample.time is not None:
-        columns = {**STUBS, **_AT_HORIZON, **_ESTIMATED, **_CORRECTED, "ici": "decimal"}
+        columns = {
+            **STUBS,
+            **_AT_HORIZON,
+            "linear_slope": "decimal",
+            **_ESTIMATED,
+            "ici": "decimal",
+        }
         notes = [words("footnote.calibration_at_horizon"), on_censoring(study)]
-    if any(study.sample.is_apparent(key) for key in keys):
-        notes.append(words("footnote.apparent_calibration"))
-    if "slope_corrected" in numbers:
+    if any(headline.leads_with(study.sample, key) for key in keys):
         notes.append(words("footnote.corrected_calibration"))
+    elif any(study.sample.is_apparent(key) for key in keys):
+        notes.append(words("footnote.apparent_calibration"))
     notes += curves.on_assumed(study)
     if study.choice.prevalence is not None:
         notes.append(words("footnote.at_own_prevalence", what=words("depends.calibration")))
-    return Draft(numbers, columns, notes, unprinted={"n": "count", **_PLAIN})
+    titles = {} if study.sample.time is None else {"slope": words("column.horizon_slope")}
+    return Draft(numbers, columns, notes, titles=titles, unprinted={"n": "count", **_PLAIN})
 
 
 def on_censoring(study: Study) -> str:
@@ -96,18 +107,25 @@ def _methods(say: Writer) -> Iterator[str]:
 def _results(say: Writer) -> Iterator[str]:
     for key in curves.described(say.study):
         measures = forecasts.calibration(say.sample, key)
+        linear, corrected = (
+            forecasts.linear_slope(say.sample, key),
+            headline.leads_with(say.sample, key),
+        )
+        slope = "linear" if linear else "plain" if key.horizon is None else "horizon"
         yield say(
-            "results.calibration",
+            "results.calibration_corrected" if corrected else "results.calibration",
             name=say.score(key.name),
             where=say.where(key),
-            slope=say.estimate(measures.slope),
+            measure=say(f"results.slope_{slope}"),
+            slope=say.estimate(linear or measures.slope),
             intercept=say.estimate(measures.intercept, first=False),
             brier=say.estimate(measures.brier, first=False),
             see=say.see("table.calibration", "plot.calibration"),
         )
         if say.sample.scores[key.name].in_sample:
             yield say("results.in_sample")
-        yield from on_calibration(say, key)
+        elif say.sample.is_apparent(key) and not corrected:
+            yield say("results.calibration_apparent")
 
 
 def place(study: Study) -> Place:

@@ -35,6 +35,8 @@ def _table(study: Study) -> Draft:
     if not rows:
         raise RocError("table_needs_two_risks")
     notes = [Words(study.language)("footnote.reclassification"), on_censoring(study)]
+    if study.sample.scheme is not None:
+        notes.append(Words(study.language)("footnote.reclassified_models"))
     return Draft(frame(rows), _COLUMNS, [*notes, *curves.on_assumed(study)])
 
 

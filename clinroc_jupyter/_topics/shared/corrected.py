@@ -1,7 +1,7 @@
-"""The measures that ``cv: optimism`` corrects, each beside its apparent value."""
+"""The measures that are corrected for optimism, each beside its apparent value."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from clinroc_jupyter._report import formats
@@ -48,7 +48,7 @@ def corrected(study: Study, key: Key) -> dict[str, Corrected]:
 
 
 def beside(study: Study, key: Key, *measures: str) -> dict[str, float]:
-    """``slope_corrected`` and so on, for the row of a table. Nothing without ``cv: optimism``."""
+    """``slope_corrected`` and so on, for the row of a table. Nothing if none is corrected."""
     if study.sample.scheme is None or study.sample.scheme.kind != "optimism":
         return {}
     known = corrected(study, key)
@@ -62,17 +62,17 @@ def with_refitting(study: Study, key: Key, stability: Stability) -> Stability:
     return replace(stability, **gains)
 
 
-def on_calibration(say: Writer, key: Key) -> Iterator[str]:
-    """What must follow a calibration that was measured on a model's own training rows."""
-    measures = corrected(say.study, key)
-    if "slope" in measures:
-        values = {name: say.number(measures[name].corrected) for name in ("slope", "brier")}
-        yield say("results.calibration_corrected", **values)
-    elif say.sample.is_apparent(key):
-        yield say("results.calibration_apparent")
+def phrases(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> list[str]:
+    """``a sensitivity of 71.2%``, for each measure that has a corrected value."""
+    renamed = {} if key.horizon is None else {"slope": "horizon_slope"}
+    return [
+        say(f"corrected.{renamed.get(measure, measure)}", value=_written(measure, pair.corrected))
+        for measure, pair in measures.items()
+        if not math.isnan(pair.corrected)
+    ]
 
 
-def written(measure: str, value: float) -> str:
+def _written(measure: str, value: float) -> str:
     if measure in RATES and not math.isnan(value):
         return f"{formats.percent(value)}%"
     return formats.decimal(value)

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from clinroc_jupyter._report.titles import class_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 
 MOST_IN_FULL = 3
-""""""
 
 
 def models(study: Study) -> list[Score]:
@@ -30,8 +30,8 @@ def settings_of(study: Study) -> list[Key]:
 
 def area(study: Study, key: Key) -> float:
     """For ranking: an undefined AUC comes last."""
-    roc_curve = study.sample.roc_curve(key)
-    return roc_curve.area if roc_curve.defined else -1
+    value = headline.area(study.sample, key)
+    return -1 if math.isnan(value) else value
 
 
 def best(study: Study, names: Sequence[str] = ()) -> str:

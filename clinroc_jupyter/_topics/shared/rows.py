@@ -9,6 +9,7 @@ from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.curves.curve import Curve
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -22,8 +23,8 @@ def area(study: Study, key: Key, *, groups: bool = False) -> Row:
     row = identity(study, key, groups=groups) | {"n": roc_curve.n}
     if isinstance(roc_curve, Curve):
         row |= dict(zip(("cases", "controls"), roc_curve.sizes, strict=True))
-    auc = roc_curve.auc
-    return row | limits("auc", auc) | {"auc_method": auc.method, "p_value": roc_curve.p_value}
+    auc, p_value = headline.reported(study.sample, key), headline.p_value(study.sample, key)
+    return row | limits("auc", auc) | {"auc_method": auc.method, "p_value": p_value}
 
 
 def at_cutoff(study: Study, key: Key, measures: Sequence[str] = (*MEASURES, "youden")) -> Row:

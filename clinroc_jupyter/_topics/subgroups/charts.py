@@ -8,6 +8,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Axis, Chart, Line, Mark
 from clinroc_jupyter._report.titles import curve_title, score_title
 from clinroc_jupyter._study.accuracy import adjusted
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -29,7 +30,7 @@ def forest_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     marks: list[Mark] = [drawing.segment("chance", [0.5, 0.5], [-0.5, len(keys) - 0.5])]
     ticks, lowest = [], 0.5
     for row, key in enumerate(keys):
-        auc, tone = study.sample.roc_curve(key).auc, study.names.index(key.name)
+        auc, tone = headline.reported(study.sample, key), study.names.index(key.name)
         title = curve_title(study, key, named=named, pooled=study.sample.groups is not None)
         value = str(formats.estimate(words, auc))
         ticks.append((float(row), words("format.labelled", name=title, value=value)))

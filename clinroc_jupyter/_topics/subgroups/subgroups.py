@@ -112,6 +112,7 @@ def _results(say: Writer) -> Iterator[str]:
         relation = "differ" if overall.p_value < 1 - sample.settings.level else "alike"
         test = say.test("χ²", overall.statistic, overall.p_value)
         relation = "untested" if overall.method == "none" else relation
+        relation = relation if sample.testable(base) else "apparent"
         yield say(f"results.grouped.{relation}", auc=grouped, test=test)
 
 

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from clinroc_jupyter._models.results.predictions import MOST_DISAGREEMENT
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.prediction.validation import Corrected, Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, written
+from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, phrases
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, fitted_here
 from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
 from clinroc_jupyter._topics.validation.charts import folds_chart, model_key
@@ -31,6 +33,10 @@ def _last_horizon(study: Study) -> float | None:
 
 def _on_training(study: Study, name: str) -> Key:
     return study.headline(Key(name, group=study.sample.train, horizon=_last_horizon(study)))
+
+
+def _leads_with(study: Study, name: str) -> str | None:
+    return headline.leads_with(study.sample, _on_training(study, name))
 
 
 def _table(study: Study) -> Draft:
@@ -90,6 +96,9 @@ def _methods(say: Writer) -> Iterator[str]:
             if sample.settings.ci == "auto"
             else "methods.corrected_interval"
         )
+        if scheme.auto:
+            yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
+        yield say("methods.held_out_tests")
     if sample.train is not None:
         entry = "methods.refitted" if scheme.splits else "methods.applied"
         yield say(entry, train=say.group(sample.train))
@@ -114,6 +123,10 @@ def _brief_methods(say: Writer) -> Iterator[str]:
     kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
     values = {"folds": scheme.folds, "repeats": scheme.repeats}
     yield say(f"brief.scheme.{kind}", where=say.where(Key("", group=train)), **values)
+    if any(_leads_with(say.study, s.name) == "out-of-bag" for s in fitted_here(say.study)):
+        yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
+    if scheme.kind == "optimism":
+        yield say("methods.held_out_tests")
     if train is not None:
         yield say("methods.applied", train=say.group(train))
 
@@ -142,7 +155,7 @@ def _results(say: Writer) -> Iterator[str]:
             else "held_out"
         )
         yield say(
-            f"results.validated.{kind if sample.scheme.splits else 'apparent'}",
+            f"results.validated.{'apparent' if sample.is_apparent(key) else kind}",
             name=say.score(key.name),
             where=say.where(key),
             auc=say.number(sample.roc_curve(key).area),
@@ -156,34 +169,32 @@ def _results(say: Writer) -> Iterator[str]:
 
 
 def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> str:
-    auc = Validation.of(say.sample, key).corrected
-    assert auc is not None
-    others = [
-        say(f"corrected.{measure}", value=written(measure, pair.corrected))
-        for measure, pair in measures.items()
-        if measure != "auc" and not math.isnan(pair.corrected)
-    ]
+    # A Cox model's slope in the text is that of its linear predictor, which calibration gives.
+    unsaid = ("auc",) if key.horizon is None else ("auc", "slope")
+    others = phrases(say, key, {m: pair for m, pair in measures.items() if m not in unsaid})
+    others_text = say("results.validated.others", values=say.series(others)) if others else ""
+    return _beside_apparent(say, key, others_text, say.see("table.optimism"))
+
+
+def _beside_apparent(say: Writer, key: Key, others: str = "", see: str = "") -> str:
     return say(
-        "results.validated.optimism",
+        f"results.leads.{headline.leads_with(say.sample, key)}",
+        measure=say.measure,
         name=say.score(key.name),
         where=say.where(key),
-        apparent=say.number(measures["auc"].apparent),
-        auc=say.estimate(auc),
-        others=say("results.validated.others", values=say.series(others)) if others else "",
-        see=say.see("table.optimism"),
+        auc=say.number(headline.area(say.sample, key)),
+        apparent=say.number(say.sample.roc_curve(key).area),
+        others=others,
+        see=see,
     )
 
 
 def _abstract(say: Writer) -> Iterator[str]:
-    assert say.sample.scheme is not None
     key = _on_training(say.study, best(say.study, [s.name for s in fitted_here(say.study)]))
-    name, auc = say.score(key.name), Validation.of(say.sample, key).corrected
-    if say.sample.scheme.kind == "optimism" and auc is not None:
-        yield say(
-            "results.validated.abstract", name=name, where=say.where(key), auc=say.estimate(auc)
-        )
-    elif say.sample.scheme.kind == "none" and say.sample.train is None:
-        yield say("footnote.uncorrected", name=name)
+    if headline.leads_with(say.sample, key):
+        yield _beside_apparent(say, key)
+    elif say.sample.is_apparent(key) and say.sample.train is None:
+        yield say("footnote.uncorrected", name=say.score(key.name))
 
 
 def _optimism(study: Study) -> Draft:

@@ -20,7 +20,6 @@ from clinroc_jupyter import Model, RocError
 from clinroc_jupyter._models.fitting import machines
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS
-from clinroc_jupyter._models.validation import stability
 from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._text.words import Words
 
@@ -32,7 +31,6 @@ X, Y = patients()
 @pytest.fixture(autouse=True)
 def _small_forest(monkeypatch):
     monkeypatch.setitem(machines.SETTINGS["forest"], "n_estimators", 20)
-    monkeypatch.setattr(stability, "_STEADY", 0)
 
 
 def plain_logistic(**options):
@@ -88,7 +86,7 @@ def test_every_built_in_learns_and_gives_probabilities(name, classes):
         == (found.final.written() is None)
         == (name not in REGRESSIONS)
     )
-    assert list(codes(found)) == ["approximate_interval"]
+    assert list(codes(found)) == []
 
 
 @pytest.mark.parametrize("mixing", [0, 1])
@@ -99,7 +97,7 @@ def test_a_wide_logistic_regression_reaches_the_maximum_likelihood(mixing):
     found = predicted(Model(), pd.DataFrame(x), y, 2)
     expected = sm.Logit(y, sm.add_constant(x)).fit(disp=False).predict()
     np.testing.assert_allclose(found.final.training_scores, expected, atol=1e-6)
-    assert list(codes(found)) == ["approximate_interval"]
+    assert list(codes(found)) == []
 
 
 def test_lasso_finds_two_predictors_among_many():
@@ -149,7 +147,7 @@ def test_recalibration_undoes_class_weights(method):
     assert predicted(Model(balanced=True), X, y).scores.mean() > y.mean() + 0.15
     assert found.scores.mean() == pytest.approx(y.mean(), abs=0.02)
     assert found.final.written() is None
-    assert list(codes(found)) == ["coefficients_before_recalibration", "approximate_interval"]
+    assert list(codes(found)) == ["coefficients_before_recalibration"]
     assert worded(found)
 
 
@@ -195,14 +193,16 @@ def test_the_bootstrap_gives_harrells_optimism_and_out_of_bag_scores():
         gains.append(roc_auc_score(Y[drawn], p[drawn]) - roc_auc_score(Y, p))
         row[split.test] = p[split.test]
     found = predicted(Model(), X, Y, "bootstrap")
-    assert found.validation.optimism == pytest.approx(np.mean(gains), abs=1e-6)
+    assert found.validated.apparent - found.validated.corrected == pytest.approx(
+        np.mean(gains), abs=1e-6
+    )
     np.testing.assert_allclose(found.scores, np.nanmean(out_of_bag, axis=0), atol=1e-6)
-    assert (found.validation.folds, list(codes(found))) == ((), ["approximate_interval"])
+    assert (found.validation.folds, list(codes(found))) == ((), [])
 
 
 def test_leave_one_out_has_a_note_and_no_folds():
     found = predicted(Model(), X[["age"]][:30], Y[:30], "loo")
-    assert (found.validation.folds, found.validation.optimism) == ((), None)
+    assert (found.validation.folds, found.validated) == ((), None)
     assert "biases the AUC downwards" in " ".join(worded(found))
 
 

@@ -104,15 +104,6 @@ def test_cv_none_is_apparent_and_says_so():
         assert "out-of-fold" not in text
 
 
-def test_a_result_that_hangs_on_the_split_gets_its_range_over_the_next_seeds():
-    x, y = patients(80)
-    note = codes(predicted(Model(), x, y))["split_sensitive"]
-    areas = [roc_auc_score(y, predicted(Model(), x, y, seed=seed).scores) for seed in range(20)]
-    assert (note["low"], note["high"]) == pytest.approx((min(areas), max(areas)))
-    assert str(note["cure"]).startswith("cv: optimism")
-    assert "split_sensitive" not in codes(predicted(Model(), *patients(3000)))
-
-
 def candidates(seed, rows=120):
     random = np.random.default_rng(seed)
     x = pd.DataFrame(
@@ -190,7 +181,8 @@ def test_the_bootstrap_repeats_the_selection():
     afterwards = predicted(
         Model(), x[[int(name[1:]) - 1 for name in found.final.selected]], y, "optimism"
     )
-    assert found.validation.optimism > afterwards.validation.optimism + 0.05
+    whole, part = (m.validated.apparent - m.validated.corrected for m in (found, afterwards))
+    assert whole > part + 0.05
     assert 0 < max(map(found.validation.kept, found.predictors)) < 1
 
 

@@ -75,7 +75,8 @@ def test_the_cell_reruns_to_the_numbers_of_the_panel(hands, df, folder):
     user.click("Copy as cell")
     cell = user.sent[-1][0]["text"]
     assert "logistic(albumin (g/L) + imaging grade + sex) as Combined model" in cell
-    assert {"cv: optimism", "describe: age"} < set(cell.splitlines())
+    assert "describe: age" in cell.splitlines()
+    assert "cv:" not in cell
     assert "lower: albumin (g/L)\norder: imaging grade = low < intermediate < high" in cell
 
     shell = InteractiveShell.instance()

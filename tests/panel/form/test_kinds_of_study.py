@@ -58,7 +58,7 @@ def model(form):
         user.enter("predictor", name, True)
     user.choose("reference", "categories, against 2")
     user.choose("split", "7:3")
-    return user, {"categories: ward = 2", "cv: optimism", "split: 0.3"}
+    return user, {"categories: ward = 2", "split: 0.3"}
 
 
 def prognosis(form):

@@ -17,14 +17,14 @@ Z = stats.norm.ppf(0.975)
 def cohort(n=160):
     random = np.random.default_rng(3)
     y = np.arange(n) % 2
-    frame = pd.DataFrame(random.normal(0.6 * y[:, None], size=(n, 4)), columns=[*"abcd"])
+    frame = pd.DataFrame(random.normal(0.6 * y[:, None], size=(n, 6)), columns=[*"abcdef"])
     return frame.assign(y=y, half=np.arange(n) // (n // 2))
 
 
 @cache
 def modelled(**options):
-    scores = {"first": Model(["a", "b"]), "second": Model(["c", "d"]), "a": "a", "c": "c"}
-    return roc("y", scores, data=cohort(), resamples=100, **options)
+    scores = {"first": Model(["a", "b"]), "second": Model(["c", "d"]), "e": "e", "f": "f"}
+    return roc("y", scores, data=cohort(), cv=5, resamples=100, **options)
 
 
 def test_auto_doubles_the_variance_of_a_cross_validated_auc():
@@ -36,7 +36,7 @@ def test_auto_doubles_the_variance_of_a_cross_validated_auc():
     assert plain.high - plain.low == pytest.approx(2 * Z * plain.se)
 
 
-@pytest.mark.parametrize("b", ["second", "c"])
+@pytest.mark.parametrize("b", ["second", "e"])
 def test_auto_doubles_that_of_a_difference_with_one(b):
     auto, plain = modelled().compare("first", b), modelled(ci="delong").compare("first", b)
     assert auto.statistic == pytest.approx(plain.statistic / np.sqrt(2))
@@ -46,9 +46,9 @@ def test_auto_doubles_that_of_a_difference_with_one(b):
 
 
 def test_markers_beside_a_model_are_not_widened():
-    alone = roc("y", ["a", "c"], data=cohort())
-    assert modelled().auc("a") == alone.auc("a")
-    assert modelled().compare("a", "c") == alone.compare("a", "c")
+    alone = roc("y", ["e", "f"], data=cohort())
+    assert modelled().auc("e") == alone.auc("e")
+    assert modelled().compare("e", "f") == alone.compare("e", "f")
 
 
 def test_the_overall_test_is_halved():

@@ -137,7 +137,7 @@ def test_turning_a_marker_around_needs_no_new_bootstrap(ci, monkeypatch):
 
 def test_models_are_adjusted_and_combinations_are_not():
     either = Combination(["CEA", "CA19-9"], "parallel")
-    found = analysed({"model": Model(["CEA", "CA19-9"]), "either": either})
+    found = analysed({"model": Model(["CEA", "CA19-9"]), "either": either}, cv=5)
     assert found.table("adjusted")[["name", "method"]].values.tolist() == [
         ["model", "bootstrap-cv"]
     ]

@@ -12,13 +12,21 @@ from matplotlib.textpath import text_to_path
 
 _HAN = "\u2e80-\u9fff\uac00-\ud7af"
 _CLOSING = "，。、；：！？）】》”%"
-# Where a line may break, the best first: after a name's colon, after a comma or before an
-# interval, between words or Chinese characters, after a joining sign, anywhere.
+_SIGNS = "=<>≤≥±"
+# Between words. "n = 150" is one, and no line starts with the slash of "A / B".
+_SPACE = rf"(?<= )(?<![{_SIGNS}] )(?![{_SIGNS}/] )"
+# In Chinese, at either end of a run of characters, or within it where none is left alone.
+_IN_CHINESE = (
+    rf"(?<=[{_HAN}，、；）])(?![{_HAN}{_CLOSING} ])|(?<![{_HAN}（【《“(])(?=[{_HAN}])"
+    rf"|(?<=[{_HAN}]{{2}})(?![{_CLOSING}])(?=[{_HAN}]{{2}})"
+)
+# Where a line may break, the best first: after a name's colon, after a comma or before a bracket,
+# between words or Chinese characters, at any space or after a joining sign, anywhere.
 _BREAKS = (
     re.compile(r"(?<=: )|(?<=：)"),
-    re.compile(r"(?<=, )|(?<=，)|(?<= )(?=\([−\d])|(?=（[−\d])"),
-    re.compile(rf"(?<= )|(?<=[{_HAN}，、；）])(?![{_CLOSING} ])|(?<![（【《“(])(?=[{_HAN}])"),
-    re.compile(r"(?<=[-_/～])"),
+    re.compile(r"(?<=, )|(?<=，)|(?<= / )|(?<= )(?=\()|(?=（)"),
+    re.compile(rf"{_SPACE}|{_IN_CHINESE}"),
+    re.compile(r"(?<=[-_/～ ])"),
     re.compile(r"(?<=.)"),
 )
 _NUMBERS = re.compile(r"(?:(?<=:) |(?<=：))(?=[−\d][^:：]*$)")

@@ -1,18 +1,14 @@
-"""Putting texts and the legend where they hide nothing. In points from the axes' corner."""
+"""Putting texts where they hide nothing. In points from the axes' corner."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.legend import Legend
 from matplotlib.path import Path
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.transforms import Bbox
 
-from clinroc_jupyter._render.lettering import Lettering, numbers_below, printable
+from clinroc_jupyter._render.lettering import Lettering
 from clinroc_jupyter._render.marks import marker_size
 from clinroc_jupyter._render.pens import Pens
 from clinroc_jupyter._report.chart import Area, Chart, Line, Points, Shades, Texts
@@ -25,9 +21,7 @@ _DIRECTIONS = (
 )
 _DISTANCES = (4.5, 10, 18, 28, 40, 55, 75, 100, 130)
 _NEAR = 6.0  # a text further from its marker is joined to it by a line
-# Where a legend may stand, as shares of the free width and height.
-_PLACES = ((1, 0), (1, 1), (0, 1), (0, 0), (1, 0.15), (1, 0.5), (0.5, 0), (0.5, 1), (0, 0.5))
-_INSET = 4.0
+INSET = 4.0
 
 
 @dataclass
@@ -74,13 +68,13 @@ def survey(ax: Axes, chart: Chart, width: float, height: float) -> Ground:
 
 
 def place_texts(ground: Ground, chart: Chart, lettering: Lettering, pens: Pens) -> None:
-    """Centred texts first: those beside a marker can give way to them."""
+    """Centred texts first, then those beside a marker from the left, where there is least room."""
     marks = [mark for mark in chart.marks if isinstance(mark, Texts)]
-    for mark in sorted(marks, key=lambda mark: mark.beside):
+    for mark in sorted(marks, key=lambda mark: (mark.beside, min(mark.x, default=0))):
         colour = pens.colour(mark.tone)
         places = zip(mark.x, mark.y, ground.at(mark.x, mark.y), mark.texts, strict=True)
         for x, y, anchor, text in places:
-            wrapped = lettering.wrap(text, ground.width - 2 * _INSET)
+            wrapped = lettering.wrap(text, ground.width - 2 * INSET)
             if not wrapped:
                 continue
             size = np.array([lettering.width(wrapped) + 1, lettering.height(wrapped)])
@@ -126,6 +120,9 @@ def _beside(ground: Ground, anchor: Floats, size: Floats) -> Bbox:
                     leader.intersects_bbox(other, filled=False) and not other.contains(*anchor)
                     for other in taken
                 )
+                # Whose text is it, if its line runs across other curves?
+                away = Path([anchor + direction * _NEAR / 2, np.clip(anchor, box.p0, box.p1)])
+                cost += 25 * sum(line.intersects_path(away, filled=False) for line in ground.lines)
             if cost < lowest:
                 best, lowest = box, cost
     return best
@@ -135,95 +132,3 @@ def _leader(ground: Ground, ends: Floats, colour: str) -> None:
     ground.lines.append(Path(ends))
     x, y = (ends / (ground.width, ground.height)).T
     ground.ax.plot(x, y, "-", transform=ground.ax.transAxes, color=colour, linewidth=0.4)
-
-
-def place_legend(
-    ground: Ground,
-    entries: Sequence[tuple[Artist, str]],
-    title: str,
-    lettering: Lettering,
-    *,
-    left: float,
-    bottom: float,
-) -> float:
-    """Put the legend inside where it is clear, or else under ``bottom``; return the depth added.
-
-    Under the axes it may reach ``left`` beyond them.
-    """
-    if not entries:
-        return 0.0
-    ax, size = ground.ax, lettering.size
-    ruler = RendererAgg(1, 1, ax.figure.dpi)
-    labels = [printable(label) for _, label in entries]
-    small = ground.width < 14 * size
-    # The one curve of a small plot needs no sample, and has no room for one.
-    sample = 0.0 if small and len(entries) == 1 else 1.2 if small else 2.2
-    indent = (sample + 0.5) * size if sample else 0.0
-
-    def build(room: float, columns: int = 1) -> tuple[Legend, Floats]:
-        texts = lettering.wrap_alike(labels, room - indent)
-        heading = lettering.wrap(title, room)
-        legend = _legend(ax, [e[0] for e in entries], texts, heading, lettering, sample, columns)
-        return legend, np.array(legend.get_window_extent(ruler).size) * 72 / ax.figure.dpi
-
-    for room in _rooms_inside(labels, lettering, ground.width - 2 * _INSET - indent):
-        legend, extent = build(room + indent)
-        free = np.array([ground.width, ground.height]) - extent - 2 * _INSET
-        for place in _PLACES if free.min() >= 0 else ():
-            corner = _INSET + free * place
-            if ground.is_clear(Bbox([corner, corner + extent]).padded(1.5)):
-                legend.set_bbox_to_anchor(tuple(corner / (ground.width, ground.height)))
-                return 0.0
-
-    column = max(map(lettering.width, labels)) + indent + 1.5 * size
-    columns = max(1, min(len(labels), int((ground.width + 1.5 * size) // column)))
-    legend, extent = build(ground.width + left - 2, columns)
-    depth = extent[1] + 0.4 * size
-    # In inches from the corner, so that it still clears the labels if the axes are resized.
-    across, down = min(0, ground.width - extent[0]) / 72, -(bottom + depth) / 72
-    shift = ScaledTranslation(across, down, ax.figure.dpi_scale_trans)
-    legend.set_bbox_to_anchor((0, 0), transform=ax.transAxes + shift)
-    return float(depth)
-
-
-def _rooms_inside(labels: Sequence[str], lettering: Lettering, most: float) -> Iterator[float]:
-    """Widths to try for the labels: on one line each, then with the numbers under the name."""
-    widest = max(map(lettering.width, labels))
-    if widest <= most:
-        yield max(widest, min(most, 12 * lettering.size)) + 0.1
-    narrower = max(lettering.width(numbers_below(label)) for label in labels)
-    if narrower < widest and narrower <= most:
-        yield narrower + 0.1
-
-
-def _legend(
-    ax: Axes,
-    samples: list[Artist],
-    texts: list[str],
-    title: str,
-    lettering: Lettering,
-    sample_length: float,
-    columns: int,
-) -> Legend:
-    legend = ax.legend(
-        samples,
-        [" "] * len(texts),  # set below: matplotlib may drop a label such as "_score"
-        loc="lower left",
-        ncols=columns,
-        prop=lettering.font,
-        title=title or None,
-        alignment="left",
-        frameon=False,
-        borderpad=0,
-        borderaxespad=0,
-        labelspacing=0.5 if any("\n" in text for text in texts) else 0.3,
-        columnspacing=1.5,
-        handlelength=sample_length,
-        handletextpad=0.5 if sample_length else 0,
-    )
-    for text, label in zip(legend.get_texts(), texts, strict=True):
-        text.set(text=label, **lettering.options)
-    legend.get_title().set(**lettering.options)
-    for handle in filter(None, legend.legend_handles):
-        handle.set_visible(sample_length > 0)
-    return legend

@@ -15,10 +15,11 @@ from matplotlib.figure import Figure
 from clinroc_jupyter._render.canvas import SCREEN_DPI, blank_figure, settings
 from clinroc_jupyter._render.fonts import families
 from clinroc_jupyter._render.frames import Frame, Shown, draw_at_risk, draw_frame, plan_frame
+from clinroc_jupyter._render.legends import PlotLegend, place_legends
 from clinroc_jupyter._render.lettering import Lettering, printable
 from clinroc_jupyter._render.marks import draw_marks, legend_entries
 from clinroc_jupyter._render.pens import Pens
-from clinroc_jupyter._render.placing import place_legend, place_texts, survey
+from clinroc_jupyter._render.placing import place_texts, survey
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Area, Chart, Line, Points, Texts
 from clinroc_jupyter.errors import RocError
@@ -84,24 +85,25 @@ def _page(
     large = Lettering(lettering.families, min(size + 2, 12))
     heading = large.wrap(style.title or "", page - 2 * _EDGE)
     down = _EDGE + (large.height(heading) + size / 2 if heading else 0)
-    tops = []
+    places = sorted((place for row in rows for place in row), key=lambda place: place.index)
+    legends, headroom = [], []
+    for place in places:
+        frame, letter = place.frame, _letter(place.index) if lettered else ""
+        ax = figure.add_axes((0, 0, frame.width / page, frame.height / page))
+        overhang = place.margin if len(charts) <= 4 else reach
+        legends.append(_panel(ax, place.chart, frame, overhang, style, lettering, opaque=opaque))
+        headroom.append(_title(ax, place, letter, lettering, large))
+    depths = place_legends(legends)
+    tops: dict[int, float] = {}
     for row in rows:
-        above, below = 0.0, 0.0
-        for place in row:
-            frame = place.frame
-            letter = _letter(len(figure.axes)) if lettered else ""
-            ax = figure.add_axes((0, 0, frame.width / page, frame.height / page))
-            overhang = place.margin if len(charts) <= 4 else reach
-            legend = _panel(ax, place.chart, frame, overhang, style, lettering, opaque=opaque)
-            above = max(above, _title(ax, place, letter, lettering, large))
-            below = max(below, frame.height + frame.bottom + legend)
-        tops += [(place, down + above) for place in row]
-        down += above + below + size
+        down += max(headroom[place.index] for place in row)
+        tops |= {place.index: down for place in row}
+        down += size + max(p.frame.height + p.frame.bottom + depths[p.index] for p in row)
     height = down - size + _EDGE
     figure.set_dpi(SCREEN_DPI)
     figure.set_size_inches(page / 72, height / 72)
-    for ax, (place, top) in zip(figure.axes, tops, strict=True):
-        wide, tall = place.frame.width, place.frame.height
+    for ax, place in zip(figure.axes, places, strict=True):
+        top, wide, tall = tops[place.index], place.frame.width, place.frame.height
         corner = ((_EDGE + place.start) / page, 1 - (top + tall) / height)
         ax.set_position((*corner, wide / page, tall / height))
         ax.set_box_aspect(tall / wide)  # kept if the user resizes the figure
@@ -119,8 +121,8 @@ def _panel(
     lettering: Lettering,
     *,
     opaque: bool,
-) -> float:
-    """Draw one chart; return the depth that its legend takes under the frame."""
+) -> PlotLegend:
+    """Draw one chart, all but its legend."""
     inked = (mark for mark in chart.marks if isinstance(mark, Line) and mark.tone == "ink")
     pens = Pens(style, solid_taken=any(line.label and line.dash == "solid" for line in inked))
     draw_frame(ax, chart, frame, lettering)
@@ -129,15 +131,14 @@ def _panel(
     ground = survey(ax, chart, frame.width, frame.height)
     place_texts(ground, chart, lettering, pens)
     entries = legend_entries(chart, pens)
-    return place_legend(
-        ground, entries, chart.legend_title, lettering, left=margin, bottom=frame.bottom
-    )
+    return PlotLegend(ground, entries, chart.legend_title, lettering, margin, frame.bottom)
 
 
 @dataclass(frozen=True)
 class GridPlace:
     """A chart's axes begin at ``start``, and its column ``margin`` before that."""
 
+    index: int  # among the charts, which gives its letter
     chart: Chart
     frame: Frame
     start: float
@@ -181,7 +182,7 @@ def _on_axes(ax: Axes, chart: Chart, style: Style, lettering: Lettering) -> Figu
     width, height = (pixels * 72 / ax.figure.dpi for pixels in ax.bbox.size)
     frame = plan_frame(chart, lettering, width=width, room=width, percent=style.percent)
     frame = replace(frame, height=height)
-    depth = _panel(ax, chart, frame, frame.left, style, lettering, opaque=False)
+    (depth,) = place_legends([_panel(ax, chart, frame, frame.left, style, lettering, opaque=False)])
     if chart.at_risk is not None:
         depth += frame.bottom
     figure: Figure = ax.figure.figure
@@ -203,7 +204,9 @@ def grid(
     count, size = len(charts), lettering.size
     # Many plots on the same axes name them only along the left and the bottom.
     alike = count > 4 and len({(chart.x, chart.y) for chart in charts}) == 1
-    columns = _columns(charts, page / size, alike=alike)
+    columns = _columns(charts, lettering, page / size, alike=alike)
+    order = _reading_order(charts, columns)
+    charts = [charts[index] for index in order]
     gap = (0.4 if alike else 1.2) * size
     room = (page - gap * (columns - 1)) / columns
 
@@ -230,24 +233,42 @@ def grid(
         widths = list(map(min, fitting, widths))
     edges = [sum(lefts[:column]) + column * (common + right + gap) for column in range(columns)]
     places = [
-        GridPlace(charts[n], frames[n], edges[n % columns] + margin, margin)
+        GridPlace(order[n], charts[n], frames[n], edges[n % columns] + margin, margin)
         for n, margin in enumerate(margins)
     ]
     return [places[first : first + columns] for first in range(0, count, columns)]
 
 
-def _columns(charts: Sequence[Chart], ems: float, *, alike: bool) -> int:
+def _reading_order(charts: Sequence[Chart], columns: int) -> list[int]:
+    """Three kinds of plot for two cohorts: a row for each cohort, and a column for each kind."""
+    count, titles = len(charts), [chart.title for chart in charts]
+    rows = count // columns
+    if rows != columns and len(set(titles)) == rows and titles == titles[:rows] * columns:
+        return [index for row in range(rows) for index in range(row, count, rows)]
+    return list(range(count))
+
+
+def _ems_for_names(chart: Chart, lettering: Lettering) -> float:
+    """The width of a column in which the names along the bottom stand level and whole."""
+    if not chart.x.named or not chart.x.ticks:
+        return 0
+    widest = max(lettering.widest_word(text) for _, text in chart.x.ticks) / lettering.size
+    return min(1.05 * len(chart.x.ticks) * (widest + 0.4) + 6, 30)
+
+
+def _columns(charts: Sequence[Chart], lettering: Lettering, ems: float, *, alike: bool) -> int:
     """A grid about square, of columns wide enough for their text."""
     count = len(charts)
     if any(chart.diagram for chart in charts):
         return 1
     if any(chart.y.named for chart in charts):
-        narrowest = 26
+        narrowest = 26.0
     elif count <= 9:
         narrowest = 19
     elif alike:
         narrowest = 12 if count <= 40 else 10
     else:
         narrowest = 15
+    narrowest = max(narrowest, *(_ems_for_names(chart, lettering) for chart in charts))
     wanted = 3 if count == 3 else math.ceil(math.sqrt(count))
     return max(1, min(wanted, int(ems / narrowest)))

@@ -43,6 +43,7 @@ class Draft:
     An estimate's key brings its ``_low`` and ``_high``, and a ``Cell`` is printed as it is.
     ``printed`` has the rows to print, if they are not those of ``numbers``; ``unprinted`` the
     formats of further keys, for Excel. Neighbours with one text in ``spans`` share that heading.
+    An empty column, and a row whose ``n`` is 0, stay in the numbers but are not printed.
     """
 
     numbers: pd.DataFrame
@@ -102,24 +103,30 @@ def finish(study: Study, kind: str, draft: Draft) -> Table:
     say, words, numbers = Writer(study), Words(study.language), draft.numbers
     rows = numbers.to_dict("records") if draft.printed is None else draft.printed
     present = set(rows[0] if draft.printed else numbers.columns)
-    columns = {key: style for key, style in draft.columns.items() if key in present}
-    naming = [style in _NAMING for style in columns.values()]
+    rows = list(_with_patients(rows)) or rows
+    columns = {
+        key: [_cell(study, row, key, style) for row in rows]
+        for key, style in draft.columns.items()
+        if key in present
+    }
+    columns = {key: cells for key, cells in columns.items() if _tells(cells)} or columns
+    naming = [draft.columns[key] in _NAMING for key in columns]
     level, header = formats.level(study.sample.settings.level), []
-    for key, style in columns.items():
+    for key, cells in columns.items():
         if isinstance(stated := draft.titles.get(key), Cell):
             header.append(stated)
             continue
         title = _title(words, draft, key)
-        if style == "percent":
+        if draft.columns[key] == "percent":
             title = words("format.in_percent", name=title)
-        interval = words("format.level", level=level) if f"{key}_low" in present else ""
-        header.append(Cell(title, interval))
+        limited = f"{key}_low" in present and any(cell.detail for cell in cells)
+        header.append(Cell(title, words("format.level", level=level) if limited else ""))
     return Table(
         kind,
         words(f"table.{kind}"),
         draft.caption or say(f"caption.table.{kind}", outcome=say.outcome),
         tuple(header),
-        tuple(tuple(_cell(study, row, *column) for column in columns.items()) for row in rows),
+        tuple(zip(*columns.values(), strict=True)),
         max([*naming, False].index(False), 1),
         tuple(dict.fromkeys(filter(None, draft.footnotes))),
         numbers,
@@ -127,6 +134,22 @@ def finish(study: Study, kind: str, draft: Draft) -> Table:
         tuple(_spans(draft.spans.get(key, "") for key in columns)),
         {**draft.unprinted, **draft.columns},
     )
+
+
+def _with_patients(rows: Iterable[Row]) -> Iterator[Row]:
+    """A group of nobody is left out, and the next row takes over the names that it began."""
+    begun: set[str] = set()
+    for row in rows:
+        blank = set(row.get("blank", ()))
+        if row.get("n") == 0:
+            begun |= row.keys() - blank
+        else:
+            yield row | {"blank": blank - begun}
+            begun = set()
+
+
+def _tells(cells: Iterable[Cell]) -> bool:
+    return any(str(cell) not in ("", formats.UNDEFINED) for cell in cells)
 
 
 def _spans(texts: Iterable[str]) -> Iterator[Spanner]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, Rule
 from clinroc_jupyter._study.sample import Key
@@ -10,6 +11,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 
 _MOST_CLASSES_IN_HEADLINE = 6
+_UNREACHED = {"∞": "chart.above_all", "−∞": "chart.below_all"}
 
 
 def column_title(study: Study, column: str) -> str:
@@ -59,12 +61,18 @@ def time_heading(study: Study) -> str:
 
 
 def criterion(study: Study, name: str, text: str) -> str:
-    """``≥ 0.22 μg/L``, from the text of a score's cut-off."""
+    """``≥ 0.22 μg/L``, from the text of a score's cut-off. Nothing lies beyond the last grade."""
     score, marker_unit = study.sample.scores[name], unit(study, name)
+    if text in _UNREACHED:
+        return Words(study.language)(_UNREACHED[text])
     if score.yes_no and text == score.text(score.positive_result):
         if score.combination:
             return Words(study.language)("chart.positive")
         return text if score.graded else f"= {text}"
+    if score.graded and isinstance(label_key(text), str):
+        last = (min if score.lower else max)(score.texts)
+        if text == score.texts[last]:
+            return text
     written = formats.criterion(score.operator, text)
     if not (text and marker_unit) or score.graded or text.endswith("%"):
         return written

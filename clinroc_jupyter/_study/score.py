@@ -16,13 +16,15 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results.equation import PRINTED_ERROR
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._study.precision import recorded_places
 from clinroc_jupyter._study.request.choice import Cutoff
 from clinroc_jupyter._study.request.composites import Combination
 from clinroc_jupyter._study.request.terms import Kind
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
-_AS_MEASURED = 6  # a number with no more digits than this is printed whole
+_FEW_DIGITS, _FEW_PLACES = 4, 2  # a value that was recorded with so few is printed whole
+_TYPED_DIGITS = 6
 _PER_CENT = re.compile(r"([+-]?[0-9]{0,18}\.?[0-9]{1,18}) ?%")
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _GLANCE = 100  # rows that show most markers to have many values
@@ -197,7 +199,7 @@ class Score:
             return "" if math.isnan(value) else "∞" if value > 0 else "−∞"
         if (clear := self._clear_of_risks(threshold)) is not None:
             value = clear
-        elif float(f"{value:.{_AS_MEASURED}g}") != value:
+        elif not self._stays_whole(value):
             place = np.searchsorted(self._thresholds, threshold)
             shorter = (
                 float(Context(digits, rounding).create_decimal(repr(float(threshold))))
@@ -208,6 +210,14 @@ class Score:
             value = self.cutoff(next(alike, threshold))
         positional = value == 0 or 1e-6 <= abs(value) < 1e15
         return np.format_float_positional(value, trim="-") if positional else repr(value)
+
+    def _stays_whole(self, value: float) -> bool:
+        """Whether it is short, or was typed, or is as short as the marker's other values."""
+        if float(f"{value:.{_FEW_DIGITS}g}") == value:
+            return True
+        if float(f"{value:.{_TYPED_DIGITS}g}") != value:
+            return False
+        return value not in self.values or recorded_places(self.values) <= _FEW_PLACES
 
     def _clear_of_risks(self, threshold: float) -> float | None:
         """A cut-off at which the printed equation, with its rounding, gives the same 2x2 table."""

@@ -47,6 +47,8 @@ def entries(study: Study, view: View) -> list[Entry]:
 
 def measure(study: Study, view: View) -> str:
     """What ``value`` gives: ``AUC (95% CI)``."""
+    if view.kind == "pr" and study.choice.prevalence is not None:  # which has no interval
+        return Words(study.language)("column.average_precision")
     words, level = Words(study.language), formats.level(study.sample.settings.level)
     name = "average_precision" if view.kind == "pr" else "auc_smooth" if view.smooth else "auc"
     return words("format.with_interval", name=words(f"column.{name}"), level=level)

@@ -10,17 +10,22 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 
 _MOST_CATEGORIES = 12
+_GAP_FOR_ZERO = 0.14  # of the logarithms' range
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """``low`` and ``high`` are places on the axis. A score with few values has ``levels``."""
+    """``low`` and ``high`` are places on the axis. A score with few values has ``levels``.
+
+    A logarithmic axis ``with_zero`` has the value 0 at ``low``, some way below all the others.
+    """
 
     low: float
     high: float
     logarithmic: bool = False
     ticks: tuple[tuple[float, str], ...] | None = None
     levels: Floats | None = None
+    with_zero: bool = False
 
     def place(self, values: Floats) -> Floats:
         if self.logarithmic:
@@ -28,7 +33,9 @@ class Scale:
         return np.clip(values, self.low, self.high)
 
     def value(self, places: Floats) -> Floats:
-        return 10**places if self.logarithmic else places
+        if not self.logarithmic:
+            return places
+        return np.where(self.with_zero & (places <= self.low), 0, 10**places)
 
 
 def scale_of(study: Study, key: Key) -> Scale:
@@ -48,10 +55,20 @@ def _scale(study: Study, key: Key) -> Scale:
     if low == high:
         return Scale(low - 1, high + 1, levels=values)
     squashed = np.median(score.turned(curve.score)) - low < 0.1 * (high - low)
-    if low > 0 and high > 30 * low and squashed and not score.predicted_risk:
-        decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        steps = (1, 3) if len(decades) < 6 else (1,)
-        marks = [step * 10.0**d for d in decades[:: 1 + len(decades) // 8] for step in steps]
-        ticks = tuple((math.log10(mark), f"{mark:g}") for mark in marks if low <= mark <= high)
-        return Scale(math.log10(low), math.log10(high), True, ticks)
+    if low >= 0 and squashed and not score.predicted_risk:
+        least = float(values[values > 0][0])
+        if high > 30 * least:
+            return _logarithmic(least, high, with_zero=low == 0)
     return Scale(low, high)
+
+
+def _logarithmic(least: float, most: float, *, with_zero: bool) -> Scale:
+    low, high = math.log10(least), math.log10(most)
+    decades = range(math.floor(low), math.ceil(high) + 1)
+    steps = (1, 3) if len(decades) < 6 else (1,)
+    marks = [step * 10.0**d for d in decades[:: 1 + len(decades) // 10] for step in steps]
+    ticks = [(math.log10(mark), f"{mark:g}") for mark in marks if least <= mark <= most]
+    if with_zero:
+        low -= _GAP_FOR_ZERO * (high - low)
+        ticks.insert(0, (low, "0"))
+    return Scale(low, high, True, tuple(ticks), with_zero=with_zero)

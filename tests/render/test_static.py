@@ -252,3 +252,34 @@ def test_a_legend_under_the_users_axes_stays_in_their_figure(layout):
     (ax,) = figure.axes
     legend = ax.get_legend().get_window_extent(renderer)
     assert 0 <= legend.y0 < legend.y1 <= boxes[ax.xaxis.label].y0
+
+
+def test_the_legends_of_a_figure_stand_in_one_place():
+    def corners(*charts):
+        boxes = [(ax, ax.get_legend().get_window_extent()) for ax in draw(charts, Style()).axes]
+        return np.array([ax.transAxes.inverted().transform(box.p1) for ax, box in boxes])
+
+    clear, blocked = roc_chart("A"), roc_chart("A", separation=-2)
+    assert corners(clear)[0, 1] < 0.5 < corners(blocked)[0, 1]
+    first, second = corners(clear, blocked)
+    assert first == pytest.approx(second, abs=0.01)
+    assert (corners(clear, roc_chart(PHRASES * 3))[:, 1] < 0).all()
+
+
+@pytest.mark.parametrize("name", ["Benign disease\n(n = 150)", "健康对照及良性疾病\n（n = 150）"])
+@pytest.mark.parametrize("classes", [2, 3, 4])
+def test_a_size_stays_whole_and_level_under_its_class(name, classes):
+    if not name.isascii():
+        need_chinese_font()
+    x = Axis("", -0.5, classes - 0.5, ticks=tuple((place, name) for place in range(classes)))
+    for ax in draw([Chart(x, Axis("CA19-9", 0, 10000), ())] * 3, Style()).axes:
+        for label in ax.get_xticklabels():
+            lines = label.get_text().split("\n")
+            assert (lines[-1], label.get_rotation()) == (name.split("\n")[1], 0)
+            assert min(map(len, lines)) > 1
+
+
+def test_three_kinds_of_plot_have_a_row_for_each_cohort():
+    figure = draw([roc_chart("A", title=title) for title in ["Training", "Test"] * 3], Style())
+    rows = {(ax.get_title(), round(ax.get_position().y1, 6)) for ax in figure.axes}
+    assert [title for title, _ in sorted(rows, key=lambda row: -row[1])] == ["Training", "Test"]

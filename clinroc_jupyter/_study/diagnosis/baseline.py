@@ -16,6 +16,8 @@ from clinroc_jupyter._stats.groups.baseline import (
     describe_numbers,
 )
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.roc.cutoffs import Rule
+from clinroc_jupyter._study.precision import Precision
 from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.study import Study
@@ -45,6 +47,7 @@ class Description:
     levels: tuple[Any, ...]
     limits: dict[float, str]
     by_row: bool
+    precision: Precision | None = None  # of a measurement
 
     @property
     def missing(self) -> list[int]:
@@ -76,10 +79,33 @@ def sizes(sample: Sample, division: Division) -> list[int]:
     return [sample.design.patients(division.place == k) for k in range(len(division.labels))]
 
 
+def characteristics(study: Study) -> list[Variable]:
+    """What describes the patients. An index test does not, unless ``describe`` names it."""
+    tests = _index_tests(study)
+    readable = (variable for variable in study.sample.variables if variable.read is not None)
+    return [variable for variable in readable if variable.asked or variable.name not in tests]
+
+
+def _index_tests(study: Study) -> set[str]:
+    """A model's predictor is a characteristic all the same, and so is a prognostic factor."""
+    if study.screening is not None or study.sample.time is not None:
+        return set()
+    scores = study.sample.scores.values()
+    models = (score.predictions for score in scores if score.predictions)
+    predictors = {str(coding.predictor.column) for model in models for coding in model.codings}
+    keys = (*study.curve_keys(), *study.part_keys())
+    derived = any(isinstance(study.cutoff_rule(k), Rule) or study.explored(k) for k in keys)
+    # A study of tests: one gives a verdict or a grade, and every cut-off was fixed in advance.
+    # Markers that are merely combined in parallel or in series still have their levels described.
+    of_tests = not derived and any(s.kind == "marker" and (s.yes_no or s.graded) for s in scores)
+    every = of_tests or any(score.kind == "readers" for score in scores)
+    return {s.name for s in scores if (every or s.yes_no) and s.column not in predictors}
+
+
 def variables(study: Study, division: Division) -> list[Variable]:
     """Groups are also compared on their outcomes. A screen has the markers that are picked."""
     sample = study.sample
-    listed = [variable for variable in sample.variables if variable.read is not None]
+    listed = characteristics(study) or [v for v in sample.variables if v.read is not None]
     everyone = np.ones(len(sample.outcome.codes), bool)
     if study.screening is not None:
         for name in (
@@ -164,7 +190,10 @@ def _described(sample: Sample, variable: Variable, division: Division) -> Descri
             if limits:  # no mean is known
                 ranked = (replace(group, mean=np.nan, sd=np.nan) for group in statistics.groups)
                 statistics = replace(statistics, groups=tuple(ranked), smd=np.nan)
-            return Description(variable, statistics, (), limits, by_row)
+            by_mean = statistics.shown_as == "mean"
+            spreads = (group.sd if by_mean else group.q3 - group.q1 for group in statistics.groups)
+            precision = Precision.of(present, spreads)
+            return Description(variable, statistics, (), limits, by_row, precision)
         levels = [limits.get(value, plain_label(value)) for value in present.tolist()]
         graded = len(present) > 2
     if not levels:

@@ -1,7 +1,7 @@
 """The variables of a baseline table: what ``describe`` names, the predictors and the markers."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Variable:
     kept: Bools
     shown_as: str | None = None
     extra: bool = False
+    asked: bool = False  # ``describe`` names it
     results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
 
@@ -96,7 +97,7 @@ class Describing:
             if known is None or asked.shown_as is not None:
                 called, values = name if known is None else known.name, _read(name, asked)
                 known = Variable(called, name, values, kept, asked.shown_as, extra=known is None)
-            described[known.name] = known
+            described[known.name] = replace(known, asked=asked.by_name)
         others = (variable for name, variable in by_name.items() if name not in described)
         return (*described.values(), *others)
 

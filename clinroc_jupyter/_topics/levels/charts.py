@@ -13,6 +13,7 @@ from clinroc_jupyter._stats.linearised import row_weights
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import drawing
@@ -26,30 +27,56 @@ MOST_PANELS = 12
 _SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 _ROWS = 50  # of dots, up the axis
 _IN_A_ROW = 12  # of equal grades
+_MOST_GRADES, _PATIENTS_IN_A_GRADE = 12, 4
 _ROOM_FOR_TEXT = 0.5
 _HALF_BOX, _HALF_SWARM, _WIDEST_STEP = 0.3, 0.36, 0.06
 
 
 @dataclass(frozen=True, eq=False)
 class Swarm:
-    """One class: its size, and the places of its dots and of its box's five lines."""
+    """One class: its size, the places of its dots and its box's five lines, and grades' shares."""
 
     n: int
     rows: int
     dots: Floats
     box: Floats
+    shares: Floats
 
 
 def dots_chart(study: Study, view: View, listed: Sequence[Entry]) -> Chart:
     """The selected score."""
     entry = drawing.focus(listed)
-    return _chart(study, view, entry.key, draggable=entry.selected)
+    chart = _chart(study, view, entry.key)
+    line = next((mark for mark in chart.marks if mark.key == "cutoff line"), None)
+    if not isinstance(line, Line):
+        return chart
+    # On screen the cut-off has a handle, and its text moves with it.
+    right, height = chart.x.high + _ROOM_FOR_TEXT, float(line.y[0])
+    marks = [mark for mark in chart.marks if mark is not line]
+    text = (titles.criterion_of(study, entry.key),)
+    marks += [
+        replace(line, x=np.array([chart.x.low, right]), label=""),
+        Texts("text", np.array([right]), np.array([height]), text, "ink", True),
+    ]
+    if entry.selected:
+        marks.append(drawing.point("cutoff", right, height, "ink", draggable=True))
+    return replace(chart, x=replace(chart.x, high=right), marks=tuple(marks))
 
 
 def markers(study: Study) -> list[str]:
     names = (*study.names, *(key.name for key in study.part_keys()))
     scores = (study.sample.scores[name] for name in names)
-    return [s.name for s in scores if s.kind in ("marker", "horizons") and not s.yes_no]
+    return [s.name for s in scores if s.kind in ("marker", "horizons") and _is_measured(s)]
+
+
+def _is_measured(score: Score) -> bool:
+    """Not a stage or a grade, whose quartiles say nothing: nor one that is coded 1, 2, 3."""
+    if score.yes_no or score.graded:
+        return False
+    values = score.values[score.present]
+    if np.any(values % 1):
+        return True
+    return len(np.unique(values)) > min(_MOST_GRADES, len(values) // _PATIENTS_IN_A_GRADE)
 
 
 def panel_keys(study: Study, view: View) -> list[Key]:
@@ -60,9 +87,7 @@ def panel_keys(study: Study, view: View) -> list[Key]:
 
 
 def panels(study: Study, view: View) -> tuple[Chart, ...]:
-    return tuple(
-        _chart(study, view, key, draggable=False) for key in panel_keys(study, view)[:MOST_PANELS]
-    )
+    return tuple(_chart(study, view, key) for key in panel_keys(study, view)[:MOST_PANELS])
 
 
 def swarms(study: Study, key: Key) -> dict[int, Swarm]:
@@ -84,10 +109,12 @@ def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
             )
         if len(ordered) > MOST_DOTS:
             ordered = ordered[np.linspace(0, len(ordered) - 1, MOST_DOTS).round().astype(int)]
-        yield code, Swarm(n, int(rows.sum()), scale.place(ordered), box)
+        grades = () if scale.levels is None or not n else scale.levels
+        shares = np.array([np.average(values[rows] == g, weights=weight[rows]) for g in grades])
+        yield code, Swarm(n, int(rows.sum()), scale.place(ordered), box, shares)
 
 
-def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
+def _chart(study: Study, view: View, key: Key) -> Chart:
     words, scale, by_class = Words(study.language), scale_of(study, key), swarms(study, key)
     several = bool(study.sample.class_codes)
     names = (
@@ -95,6 +122,9 @@ def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
         if several
         else titles.side_titles(study, key)
     )
+    score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
+    boxed = scale.levels is None or _is_measured(score)
+    largest = max(swarm.shares.max(initial=0) for swarm in by_class.values())
     marks: list[Mark] = []
     ticks = []
     for place, (code, swarm) in enumerate(by_class.items()):
@@ -103,10 +133,11 @@ def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
             y = _stacked(swarm.dots, scale)
             x = place + _offsets(y, scale)
             marks.append(Points(f"dots {code}", x, y, code, small=True))
-        if swarm.n:
+        if swarm.n and boxed:
             marks += _box(place, code, swarm.box, filled=view.boxes)
-    left, right = -0.5, len(by_class) - 0.5 + _ROOM_FOR_TEXT
-    score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
+        elif swarm.n and view.boxes:
+            marks += _bars(place, code, swarm.shares / largest, scale)
+    left, right = -0.5, len(by_class) - 0.5
     heights = [_between(scale, edge, lower=score.lower) for edge in edges_of(study, key.name)]
     for place, height in enumerate(heights):
         marks.append(
@@ -114,13 +145,10 @@ def _chart(study: Study, view: View, key: Key, *, draggable: bool) -> Chart:
         )
     if cutoff is not None:
         heights.append(cutoff)
-        text = (titles.criterion_of(study, key),)
-        marks += [
-            drawing.segment("cutoff line", [left, right], [cutoff] * 2, "ink"),
-            Texts("text", np.array([right]), np.array([cutoff]), text, "ink", True),
-        ]
-        if draggable:
-            marks.append(drawing.point("cutoff", right, cutoff, "ink", draggable=True))
+        label = words("dots.cutoff", criterion=titles.criterion_of(study, key))
+        marks.append(
+            drawing.segment("cutoff line", [left, right], [cutoff] * 2, "ink", label=label)
+        )
     x_axis = Axis(titles.outcome_title(study), left, right, ticks=tuple(ticks))
     y_axis = _axis(study, key, scale)
     if view.boxes and scale.levels is None:
@@ -186,6 +214,17 @@ def _box(place: int, code: int, box: Floats, *, filled: bool) -> Iterator[Mark]:
     y = [low, q1, q1, q3, q3, high, q3, q3, q1, q1]
     yield drawing.segment(f"box {code}", x, y, "ink", "solid")
     yield Line(f"median {code}", np.array([left, right]), np.full(2, median), "ink")
+
+
+def _bars(place: int, code: int, shares: Floats, scale: Scale) -> Iterator[Mark]:
+    """A bar for each grade, whose width is in proportion to its share of the class."""
+    assert scale.levels is not None
+    half = 0.7 * (scale.levels[0] - scale.low)
+    for level, share in zip(scale.levels, shares, strict=True):
+        x = place + _HALF_SWARM * share * np.array([-1.0, 1.0])
+        yield Area(
+            f"bar {code} {level}", x, np.full(2, level - half), np.full(2, level + half), code
+        )
 
 
 def _cutoff_place(study: Study, key: Key, scale: Scale) -> float | None:

@@ -38,7 +38,12 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
         yield say("dots.some" if largest > MOST_DOTS else "dots.each", most=MOST_DOTS)
         if any(scale_of(study, key).levels is not None for key in keys):
             yield say("dots.stacked")
-    yield say("dots.boxes")
+    if captions.has(marks, "box"):
+        yield say("dots.boxes")
+    if captions.has(marks, "bar"):
+        yield say("dots.bars")
+    if any(scale_of(study, key).with_zero for key in keys):
+        yield say("dots.zero")
     if sample.curve(keys[0]).weighted.weight is not None:
         yield say("dots.weighted")
     if sample.time is not None:

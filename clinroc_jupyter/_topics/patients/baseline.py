@@ -24,18 +24,13 @@ _DIRECTED = ("welch-t", "mann-whitney")
 
 def _fits(study: Study, columns: int) -> bool:
     """Whether to offer a table unasked. A screen's markers are described only with others."""
-    variables = [variable for variable in study.sample.variables if variable.read is not None]
+    variables = baseline.characteristics(study)
     unasked = sum(not variable.extra for variable in variables)
     return bool(variables) and unasked <= _MOST_VARIABLES and 1 < columns <= _MOST_COLUMNS
 
 
 def _by_outcome(study: Study) -> bool:
-    """Of yes/no tests alone, the table would just repeat their 2x2 tables."""
-    scores, variables = study.sample.scores, study.sample.variables
-    only_tests = all(
-        variable.name in scores and scores[variable.name].yes_no for variable in variables
-    )
-    return not only_tests and _fits(study, len(study.sample.outcome.classes))
+    return _fits(study, len(study.sample.outcome.classes))
 
 
 def _by_group(study: Study) -> bool:

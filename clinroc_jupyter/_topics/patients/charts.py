@@ -33,6 +33,7 @@ class _Box:
     centre: float
     width: float
     top: float = 0
+    spare: int = 0  # empty lines, that make it as tall as its neighbours
 
     @staticmethod
     def of(texts: Sequence[str], centre: float, width: float) -> "_Box":
@@ -41,7 +42,7 @@ class _Box:
 
     @property
     def bottom(self) -> float:
-        return self.top + len(self.lines) + 2 * _PADDING
+        return self.top + len(self.lines) + self.spare + 2 * _PADDING
 
     def marks(self, key: str) -> Iterator[Mark]:
         left, right = self.centre - self.width / 2, self.centre + self.width / 2
@@ -154,11 +155,12 @@ def _row(
 ) -> list[tuple[_Box, _Box]]:
     slot, top = room / max(len(parts), 1), max(above.bottom, under) + _GAP
     centres = above.centre + slot * (np.arange(len(parts)) - (len(parts) - 1) / 2)
-    boxes = (
+    boxes = [
         _Box.of(_counted(say, *part), centre, min(slot - 1, _WIDEST))
         for part, centre in zip(parts, centres, strict=True)
-    )
-    return [(above, replace(box, top=top)) for box in boxes]
+    ]
+    tallest = max((len(box.lines) for box in boxes), default=0)
+    return [(above, replace(box, top=top, spare=tallest - len(box.lines))) for box in boxes]
 
 
 def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
@@ -168,7 +170,8 @@ def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
         return []
     name, positive = say.score(key.name), score.turned(score.values) >= threshold
     criterion = titles.criterion_of(study, key).replace(" ", "\u00a0")
-    entry = "flow.positive" if score.yes_no else "flow.positive_at"
+    said = score.yes_no or criterion.casefold() == say("chart.positive").casefold()
+    entry = "flow.positive" if said else "flow.positive_at"
     parts = [
         (say(entry, name=name, criterion=criterion), rows & positive),
         (say("flow.negative", name=name), rows & score.present & ~positive),

@@ -30,7 +30,6 @@ _UNPRINTED: Columns = {
     **each("significant", *SUMMARIES),
     "percent": "statistic",
 }
-_PLAIN = 1e-8, 1e9  # spreads that need no exponent
 
 
 def by_outcome(study: Study) -> Draft:
@@ -93,19 +92,12 @@ def column_titles(say: Writer, division: Division) -> list[str]:
 
 
 def number_text(description: Description, value: float) -> str:
-    """With three digits of the variable's spread. A result beyond a limit is that limit's text."""
+    """A result beyond a detection limit is that limit's text."""
     if value in description.limits:
         return description.limits[value]
-    assert isinstance(description.statistics, DescribedNumbers)
-    groups = description.statistics.groups
-    spreads = [g.sd if description.statistics.shown_as == "mean" else g.q3 - g.q1 for g in groups]
-    sizes = [size for size in spreads if size > 1e-12 * abs(value)] or [
-        abs(g.median) for g in groups
-    ]
-    size = min((size for size in sizes if size > 0), default=10)
-    if not (_PLAIN[0] <= size < _PLAIN[1] or math.isnan(value)):
-        return f"{value:.3e}"
-    return formats.decimal(value, max(2 - math.floor(math.log10(min(size, _PLAIN[1]))), 0))
+    if (precision := description.precision) is None or not math.isfinite(value):
+        return formats.decimal(value)
+    return precision.mean(value) if form(description) == "mean" else precision.quantile(value)
 
 
 def _draft(study: Study, division: Division) -> Draft:
@@ -208,7 +200,8 @@ def _printed(say: Writer, description: Description, keys: Sequence[str]) -> Iter
             percent = say(
                 "baseline.share", percent=formats.percent(statistics.shares[place, level])
             )
-            row[key] = Cell(str(Cell(str(statistics.counts[place, level]), percent)))
+            counted = str(Cell(str(statistics.counts[place, level]), percent))
+            row[key] = Cell(counted if statistics.counts[place].any() else formats.UNDEFINED)
         yield blank | row
 
 
@@ -228,7 +221,8 @@ def _footnotes(say: Writer, division: Division, described: Sequence[Description]
     yield say("baseline.footnote.forms", forms=forms(say, described))
     if tests := [say(f"baseline.test.{method}") for method in tests_used(described)]:
         yield say("baseline.footnote.tests", tests=say("title.semicolon").join(tests))
-    yield say("baseline.footnote.mean_smd" if division.labels[2:] else "baseline.footnote.smd")
+    if not all(math.isnan(description.statistics.smd) for description in described):
+        yield say("baseline.footnote.mean_smd" if division.labels[2:] else "baseline.footnote.smd")
     if any(any(description.missing) for description in described):
         yield say("baseline.footnote.missing")
     if names := [

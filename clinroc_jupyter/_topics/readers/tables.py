@@ -88,6 +88,7 @@ def _at_cutoff(study: Study, who: Row, curve: Curve) -> Row:
     row = rows.at_cutoff(study, key, ())
     for name in (*rows.MEASURES, "accuracy", "youden"):
         row |= limits(name, accuracy[name])
+    row |= rows.stated_prevalence(study)
     return row | dict(
         zip(_CELLS, map(int if curve.design.simple else float, table.cells), strict=True)
     )

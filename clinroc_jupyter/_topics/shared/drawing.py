@@ -99,7 +99,8 @@ def marker_axis(study: Study, key: Key) -> Axis:
     if marker_unit := unit(study, key.name):
         label = Words(study.language)("title.counted", label=label, count=marker_unit)
     if scale.logarithmic:
-        label = Words(study.language)("chart.logarithmic", name=label)
+        entry = "dots.logarithmic" if marker_unit else "chart.logarithmic"  # not two brackets
+        label = Words(study.language)(entry, name=label)
     return Axis(label, scale.low, scale.high, ticks=scale.ticks)
 
 

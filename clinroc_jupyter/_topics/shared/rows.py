@@ -32,7 +32,12 @@ def at_cutoff(study: Study, key: Key, measures: Sequence[str] = (*MEASURES, "you
     row: Row = {"operator": point.operator, "cutoff": point.cutoff, "cutoff_text": point.text}
     for name in measures:
         row |= limits(name, getattr(point, name))
-    return row
+    return row | stated_prevalence(study) if "ppv" in measures else row
+
+
+def stated_prevalence(study: Study) -> Row:
+    """A CSV file has no footnote to say that its predictive values are not the sample's."""
+    return {} if study.choice.prevalence is None else {"prevalence": study.choice.prevalence}
 
 
 def every_curve(study: Study) -> list[Key]:

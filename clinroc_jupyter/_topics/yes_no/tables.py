@@ -17,6 +17,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, combinations_of, part_keys
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter._topics.shared.footnotes import definition
+from clinroc_jupyter._topics.shared.rows import stated_prevalence
 from clinroc_jupyter.errors import RocError
 
 Pair = tuple[Key, Key]
@@ -94,7 +95,7 @@ def agreement(study: Study) -> Draft:
         row = identity(study, key) | {cell: getattr(point, cell) for cell in _CELLS}
         for measure in PAIRED_MEASURES:
             row |= limits(measure, getattr(point, measure))
-        rows.append(row | limits("kappa", paired.agreement(study, key)))
+        rows.append(row | limits("kappa", paired.agreement(study, key)) | stated_prevalence(study))
         blank = dict.fromkeys(("cases", "controls", "predictive", "predictive_low"), Cell(""))
         printed.append(rows[-1] | blank | {"name": Cell(titles.curve_title(study, key))})
         for result, ill, well, value in (

@@ -65,3 +65,28 @@ def test_a_large_class_is_thinned_and_the_caption_says_so():
     assert len(marks["dots 1"].y) == 500
     assert marks["median 1"].y[0] == pytest.approx(np.median(values[1::2]))
     assert "shows 500" in caption
+
+
+def test_a_zero_has_its_own_place_on_a_logarithmic_axis():
+    y = np.arange(200) % 2
+    values = np.exp(np.random.default_rng(0).normal(2 + 3 * y, 2))
+    values[0] = 0
+    (chart,), (marks,), caption = drawn(roc(y, values))
+    span = chart.y.high - chart.y.low
+    assert chart.y.ticks[0] == (marks["dots 0"].y[0], "0")
+    assert marks["dots 0"].y[1] - marks["dots 0"].y[0] > 0.1 * span
+    assert 10 ** marks["dots 0"].y[1:] == pytest.approx(np.sort(values[y == 0])[1:])
+    assert all(np.ptp(marks[f"box {code}"].y[1:4]) > 0.1 * span for code in (0, 1))
+    assert "0 is set apart" in caption
+
+
+def test_a_stage_has_no_box_and_no_plot_beside_the_markers():
+    frame = FRAME.assign(stage=1 + FRAME["age"] % 4)
+    charts, _, _ = drawn(analyse(["stage", "imaging grade", "CA19-9"], frame))
+    assert [chart.y.label for chart in charts] == ["CA19-9, log scale"]
+    _, (marks,), caption = drawn(analyse("stage", frame), boxes=True)
+    assert not [key for key in marks if key.startswith(("box", "dots"))]
+    widths = np.array([np.ptp(mark.x) for key, mark in marks.items() if key.startswith("bar 1")])
+    shares = (CASES["age"] % 4).value_counts(normalize=True).sort_index()
+    assert widths / widths.sum() == pytest.approx(shares.to_numpy())
+    assert "quartiles" not in caption

@@ -172,3 +172,25 @@ def test_mistakes(describe, code):
     with pytest.raises(RocError) as raised:
         analyse("CA19-9", describe=describe)
     assert raised.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("scores", "options", "expected"),
+    [
+        (["cytology", "CA19-9"], {}, ["age", "CA19-9"]),
+        (["cytology", "CA19-9"], {"cutoff": {"CA19-9": 37}}, ["age"]),
+        (["imaging grade"], {"cutoff": FRAME["imaging grade"].max()}, ["age"]),
+        (["CA19-9"], {"cutoff": 37}, ["age", "CA19-9"]),
+        (["cytology"], {"describe": ["age", "cytology"]}, ["age", "cytology"]),
+        (["cytology", Model(["age", "cytology"])], {}, ["age", "cytology"]),
+    ],
+)
+def test_an_index_test_is_no_characteristic(scores, options, expected):
+    analysis = analyse(scores, **{"describe": "age", **options})
+    assert list(table(analysis).index.unique()) == expected
+
+
+def test_a_column_in_which_nobody_has_a_stage_has_no_counts():
+    frame = FRAME.assign(stage=np.where(ILL, np.array(["I", "II"])[FRAME["age"] % 2], None))
+    rows = printed(analyse("CA19-9", frame, describe="stage")).rows
+    assert [str(row[2]) for row in rows[1:3]] == ["—", "—"]

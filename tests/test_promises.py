@@ -53,7 +53,7 @@ def worded(prefix):
 def surface():
     study, keys = analysis("models"), {}
     for built in (analysis(kind)._study for kind in BUILDERS):
-        for kind in (*tables.table_places(built), "curve"):
+        for kind in (*tables.table_kinds(built), "curve"):
             keys[kind] = sorted({*keys.get(kind, ()), *tables.numbers(built, kind)})
     model, risk = study._study.names[1:]
     results = [study.auc(risk), study.at(name=risk), study.compare(model, risk), study.notes[0]]

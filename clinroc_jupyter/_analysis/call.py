@@ -14,6 +14,7 @@ from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import with_names
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import subject_of
 
 
 def roc(
@@ -52,6 +53,9 @@ def roc(
     describe: Any = None,
     zones: Any = None,
     adjust: Any = None,
+    primary: str | None = None,
+    condition: str | None = None,
+    unit: str | None = None,
     language: str | None = None,
 ) -> Analysis:
     """How well markers or models separate ill from well.
@@ -102,6 +106,9 @@ def roc(
         Ascending edges that divide the scores into zones, or ``{score: edges}``.
     adjust
         The covariates of the adjusted AUC, such as age and sex.
+    primary, condition, unit
+        The score that the paper is about, or ``"best"`` for the highest validated AUC in
+        development; and what the text calls the disease and a row: ``"sepsis"``, ``"lesion"``.
     weight_type, horizons, language
         ``"sampling"`` or ``"frequency"``; the times at which to judge, as numbers or like
         ``"3 years"``; ``"en"`` or ``"zh"``. Without a language the text is English, and an error
@@ -112,6 +119,7 @@ def roc(
         given["scores"] = with_names(scores)
         request = Request.of(given)
         study = Study.of(request)
+        subject_of(study)  # refuses a best score that nothing validated
         # The caller's variable names let the exported cell refer to the same objects.
         namespace = sys._getframe(1).f_globals
         columns = prepared.given.columns if (prepared := study.sample.prepared) else ()

@@ -11,6 +11,7 @@ import pandas as pd
 
 from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._paper import manuscript
 from clinroc_jupyter._report.notes import Note, notes
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._stats.regression.calibration import Calibration
@@ -31,7 +32,7 @@ from clinroc_jupyter._study.request.settings import (
     truth,
 )
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics import contents, manuscript
+from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.changes import first_view
 
 if TYPE_CHECKING:

@@ -9,6 +9,10 @@ from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered, plain
 from clinroc_jupyter._export.checklists import checklists
 from clinroc_jupyter._export.exported_cell import ExportedCell
+from clinroc_jupyter._paper.items import figure as figure_item
+from clinroc_jupyter._paper.items import table as table_item
+from clinroc_jupyter._paper.outline import Outline
+from clinroc_jupyter._paper.settled import settled
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.document import Block, Code, Heading, Paragraph
 from clinroc_jupyter._report.notes import notes
@@ -23,15 +27,17 @@ _ONLY_FOR_THE_ROC_FIGURE = (".tiff", ".svg", ".eps")
 
 
 class Bundle:
-    """``study`` is the analysis's own; the report describes it as the view has it."""
+    """``study`` is the analysis's own; the report describes it as ``settled`` has it."""
 
     def __init__(self, study: Study, view: View, recipe: Recipe, style: Style) -> None:
-        restated = self._study = shown(study, view)
-        on_show = contents.plot_kind(restated, view.kind).kind
-        tables = contents.table_kinds(restated)
-        plots = list(dict.fromkeys([*contents.plot_kinds(restated), on_show]))
-        places = self._places = numbered.places(Words(view.language), tables, plots)
         self._cell = ExportedCell(study, view, recipe)
+        on_show = contents.plot_kind(shown(study, view), view.kind).kind
+        study, view = settled(study, view)
+        restated = self._study = shown(study, view)
+        outline = Outline.of(restated)
+        tables, plots = outline.tabs("table"), dict.fromkeys([*outline.tabs("plot"), on_show])
+        items = [*map(table_item, tables), *map(figure_item, plots)]
+        places = self._places = numbered.places(Words(view.language), study, items)
         with study.sample.settings.plan.kept.in_bulk():
             self._tables = [
                 numbered.table(restated, contents.table(restated, kind), places[f"table.{kind}"])
@@ -39,9 +45,8 @@ class Bundle:
             ]
         # A title was written for the plot on show, and would be wrong over the others.
         looks = {kind: style if kind == on_show else replace(style, title=None) for kind in plots}
-        views = {kind: numbered.view_for(study, view, kind) for kind in plots} | {on_show: view}
         self._figures = [
-            numbered.figure(study, views[kind], look, kind, places[f"plot.{kind}"])
+            numbered.figure(study, view, look, figure_item(kind), places[f"plot.{kind}"])
             for kind, look in looks.items()
         ]
 

@@ -29,17 +29,17 @@ def checklists(say: Writer) -> Iterator[Block]:
 def _stard(say: Writer) -> Iterator[Item]:
     yield "12a", ("methods", "table.cutoffs")
     yield "14", _METHODS
-    yield "16", ("methods", "table.flow")
+    yield "16", ("methods", "table.flow", "plot.flow")
     if say.sample.groups is not None and say.sample.split is None:
         yield "17", ("methods", *_GROUPS)
-    yield "19", ("results", "table.flow")
+    yield "19", ("results", "table.flow", "plot.flow")
     yield "23", ("table.counts", "table.confusion", "plot.distribution")
     yield "24", ("results", "table.summary", "table.classes", "plot.roc")
 
 
 def _tripod(say: Writer) -> Iterator[Item]:
     fitted, subgroups = fitted_here(say.study), "table.groups" in say.places
-    yield "11", ("methods", "table.flow")
+    yield "11", ("methods", "table.flow", "plot.flow")
     if fitted:
         yield from (("12a", _METHODS), ("12b", _METHODS), ("12c", _METHODS))
     if subgroups:
@@ -48,7 +48,7 @@ def _tripod(say: Writer) -> Iterator[Item]:
     if any(score.model and score.model.balanced for score in fitted):
         yield "13", _METHODS
     yield "15", ("methods", "table.cutoffs")
-    yield "20a", ("results", "table.flow")
+    yield "20a", ("results", "table.flow", "plot.flow")
     yield "21", ("results", "table.counts")
     if "table.coefficients" in say.places:
         yield "22", ("table.coefficients",)

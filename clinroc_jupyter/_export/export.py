@@ -11,6 +11,8 @@ from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._export import files
 from clinroc_jupyter._export.folder import write_folder
 from clinroc_jupyter._files.reading import headers
+from clinroc_jupyter._paper.outline import Outline
+from clinroc_jupyter._paper.settled import settled
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Block, Heading, Paragraph, Picture, Table
@@ -18,7 +20,6 @@ from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.contents import charts, table
 from clinroc_jupyter._topics.sample_size import protocol
 from clinroc_jupyter._topics.sample_size.charts import power_chart
@@ -98,7 +99,7 @@ def content(
     if suffix == ".txt":
         if kind is not None:
             raise RocError("kind_for_text")
-        return bundle.paragraphs(shown(study, view))
+        return bundle.paragraphs(shown(*settled(study, view)))
     if _is_paper(kind):
         blocks = Paper(study, view, recipe, style, main).manuscript
         return document_bytes(blocks, suffix, view.language, upright=True)
@@ -106,7 +107,7 @@ def content(
         blocks = bundle.Bundle(study, view, recipe, style).report()
         return document_bytes(blocks, suffix, view.language)
     restated = shown(study, view)
-    usual = ["summary"] if suffix == ".csv" else contents.table_kinds(restated)
+    usual = ["summary"] if suffix == ".csv" else Outline.of(restated).tabs("table")
     wanted = usual if kind is None else as_list(kind)
     if coordinates and "curve" not in wanted:
         wanted = [*wanted, "curve"]

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
+from clinroc_jupyter._paper.items import Item
+from clinroc_jupyter._paper.outline import of_sort
+from clinroc_jupyter._paper.settled import figure_view
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Paragraph, Picture, Table
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.shared.captions import has
-from clinroc_jupyter._view.changes import changed, shown
-from clinroc_jupyter._view.curves import selecting
+from clinroc_jupyter._view.changes import shown
 from clinroc_jupyter._view.view import View
 
 if TYPE_CHECKING:
@@ -53,15 +57,29 @@ def disclosures(words: Words, figures: Sequence[Figure]) -> list[Paragraph]:
     return [Paragraph(words("dots.disclosure"))] if has(marks, "dots") else []
 
 
-def places(
-    words: Words, tables: Sequence[str], plots: Sequence[str], prefix: str = ""
-) -> dict[str, str]:
-    """``Table 1`` under ``table.summary``, and so on."""
-    return {
-        f"{sort}.{kind}": words(f"report.{label}", number=f"{prefix}{number}")
-        for sort, label, kinds in (("table", "table", tables), ("plot", "figure", plots))
-        for number, kind in enumerate(kinds, 1)
-    }
+def places(words: Words, study: Study, items: Sequence[Item], prefix: str = "") -> dict[str, str]:
+    """``Table 1`` under ``table.summary``, ``Figure 3B and E`` under ``plot.calibration``."""
+    named = {}
+    for sort in ("table", "plot"):
+        for number, item in enumerate(of_sort(items, sort), 1):
+            place = label(words, item, f"{prefix}{number}")
+            for name, letters in zip(item.ids, _letters(study, item), strict=True):
+                panels = words("paper.panels", place=place, letters=list(letters))
+                named[name] = panels if item.kinds[1:] else place
+    return named
+
+
+def label(words: Words, item: Item, number: object) -> str:
+    return words("report.table" if item.sort == "table" else "report.figure", number=number)
+
+
+def _letters(study: Study, item: Item) -> list[str]:
+    """Those of each kind of plot: a row of panels is a cohort, and a column a kind."""
+    if not item.kinds[1:]:
+        return [ascii_uppercase]
+    rows = 1 if study.sample.train is None else len(study.sample.group_codes)
+    columns = len(item.kinds)
+    return [ascii_uppercase[column : rows * columns : columns] for column in range(columns)]
 
 
 def table(study: Study, unnumbered: Table, label: str) -> Table:
@@ -69,24 +87,25 @@ def table(study: Study, unnumbered: Table, label: str) -> Table:
     return replace(unnumbered, caption=caption)
 
 
-def view_for(study: Study, view: View, kind: str) -> View:
-    """With the curve selected that the text describes, where a plot is of one curve."""
-    restated = shown(study, view)
-    subject = contents.plot_kind(restated, kind).subject
-    if subject is None or (key := subject(restated)) is None:
-        return view
-    return changed(study, view, **selecting(restated, key))
-
-
-def figure(study: Study, view: View, style: Style, kind: str, label: str) -> Figure:
-    """``study`` is the analysis's own. Each cohort gets a lettered panel of its own."""
-    restated = shown(study, view)
-    apart = view.facets or contents.by_cohort(restated, kind)
-    figure_view = changed(study, view, kind=kind, facets=apart)
-    drawn = contents.charts(study, figure_view)
-    caption = contents.caption(restated, figure_view, drawn)
-    text = Words(view.language)("report.numbered", label=label, caption=caption)
-    return Figure(kind, drawn, style, text)
+def figure(study: Study, view: View, style: Style, item: Item, label: str) -> Figure:
+    """``study`` and ``view`` are those that ``settled`` gives."""
+    restated, words = shown(study, view), Words(view.language)
+    columns, sentences = [], []
+    for kind, letters in zip(item.kinds, _letters(study, item), strict=True):
+        part = figure_view(study, view, kind)
+        columns.append(contents.charts(study, part))
+        say = Writer(restated, letters=letters)
+        first, *details = contents.caption(say, part, columns[-1])
+        if item.kinds[1:]:
+            first = words("prose.space").join([words("paper.part", letters=list(letters)), first])
+        sentences += [first, *details]
+    if item.kinds == ("roc", "calibration", "decision"):
+        sentences.insert(0, words("paper.lettered"))
+    # What holds for every panel is said once, at the end.
+    once = list(dict.fromkeys(reversed(sentences)))[::-1]
+    text = words("report.numbered", label=label, caption=Writer(restated).paragraph(once))
+    drawn = [chart for row in zip(*columns, strict=True) for chart in row]
+    return Figure("-".join(item.kinds), drawn, style, text)
 
 
 def text(parts: Sequence[str]) -> bytes:

@@ -12,7 +12,7 @@ from clinroc_jupyter._topics.contents import table, table_kinds
 
 def _tables(study: Study) -> list[Table]:
     main = ("summary", "classes", "groups")
-    return [table(study, kind) for kind in table_kinds(study) if kind in main]
+    return [table(study, kind) for kind in main if kind in table_kinds(study)]
 
 
 def text(study: Study) -> str:

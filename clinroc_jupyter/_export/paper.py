@@ -1,6 +1,6 @@
 """A manuscript of a journal's length, its supplement, and the notes for its authors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,11 @@ from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._export import numbered
 from clinroc_jupyter._export.checklists import checklists
 from clinroc_jupyter._export.exported_cell import ExportedCell
+from clinroc_jupyter._paper import manuscript
+from clinroc_jupyter._paper.items import Item
+from clinroc_jupyter._paper.outline import Outline, kinds, of_sort
+from clinroc_jupyter._paper.remainder import remainder
+from clinroc_jupyter._paper.settled import settled
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.document import (
     PLACEHOLDER,
@@ -23,7 +28,7 @@ from clinroc_jupyter._report.notes import notes
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics import contents, manuscript
+from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.changes import shown
 from clinroc_jupyter._view.view import View
 
@@ -32,42 +37,37 @@ SUPPLEMENTARY = "S"
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """The main text's tables and figures, or the supplement's, by kind."""
+    """The main text's tables and figures, or the supplement's. ``unnumbered`` are the tables."""
 
     study: Study
     view: View
     style: Style
     prefix: str
-    table_kinds: Sequence[str]
-    plot_kinds: Sequence[str]
+    unnumbered: Sequence[Table]
+    plots: Sequence[Item]
 
     @cached_property
     def places(self) -> dict[str, str]:
-        words = Words(self.view.language)
-        return numbered.places(words, self.table_kinds, self.plot_kinds, self.prefix)
+        items = [*(Item("table", (table.kind,)) for table in self.unnumbered), *self.plots]
+        return numbered.places(Words(self.view.language), self.study, items, self.prefix)
 
     @cached_property
     def tables(self) -> list[Table]:
         restated = shown(self.study, self.view)
-        make = contents.table if self.prefix else contents.brief_table
         return [
-            numbered.table(restated, make(restated, kind), self.places[f"table.{kind}"])
-            for kind in self.table_kinds
+            numbered.table(restated, table, self.places[f"table.{table.kind}"])
+            for table in self.unnumbered
         ]
 
     @cached_property
     def figures(self) -> list[numbered.Figure]:
         # A title was written for one plot, and a journal sets its own.
-        style = replace(self.style, title=None)
+        style, words = replace(self.style, title=None), Words(self.view.language)
         return [
             numbered.figure(
-                self.study,
-                numbered.view_for(self.study, self.view, kind),
-                style,
-                kind,
-                self.places[f"plot.{kind}"],
+                self.study, self.view, style, item, numbered.label(words, item, f"{self.prefix}{n}")
             )
-            for kind in self.plot_kinds
+            for n, item in enumerate(self.plots, 1)
         ]
 
     def blocks(self, words: Words) -> Iterator[Block]:
@@ -82,44 +82,42 @@ class Part:
 
 
 class Paper:
-    """``study`` is the analysis's own; the paper describes it as the view has it."""
+    """``study`` is the analysis's own; the paper describes it as ``settled`` has it."""
 
     def __init__(self, study: Study, view: View, recipe: Recipe, style: Style, main: Any) -> None:
-        self._study, self._words = shown(study, view), Words(view.language)
+        reported, view = settled(study, view)
+        self._study, self._words = shown(reported, view), Words(view.language)
         self._cell = ExportedCell(study, view, recipe)
-        items = manuscript.items(self._study, main)
+        outline = self.outline = Outline.of(self._study, main)
+        short = [contents.brief_table(self._study, kind) for kind in kinds(outline.main, "table")]
+        self.main = Part(reported, view, style, "", short, of_sort(outline.main, "plot"))
+        rest = [contents.table(self._study, kind) for kind in kinds(outline.supplement, "table")]
+        rest = [*filter(None, (self._remainder(table, rest) for table in short)), *rest]
+        plots = of_sort(outline.supplement, "plot")
+        self.rest = Part(reported, view, style, SUPPLEMENTARY, rest, plots)
 
-        def kinds(sort: str, place: str) -> list[str]:
-            return [
-                exhibit.kind for exhibit in items if exhibit.sort == sort and exhibit.place == place
-            ]
+    def _remainder(self, short: Table, others: Sequence[Table]) -> Table | None:
+        if not contents.is_shortened(self._study, short.kind):
+            return None
+        rest = remainder(contents.table(self._study, short.kind), short)
+        if rest is None or any(remainder(rest, other) is None for other in others):
+            return None
+        place = self.main.places[f"table.{short.kind}"]
+        return replace(
+            rest, caption=self._words("paper.remainder", caption=rest.caption, place=place)
+        )
 
-        self.main = Part(study, view, style, "", kinds("table", "main"), kinds("plot", "main"))
-        # A table that the main text gives in short is in the supplement in full.
-        whole = [
-            exhibit.kind
-            for exhibit in items
-            if exhibit.sort == "table"
-            and exhibit.place != "extra"
-            and (exhibit.place != "main" or contents.is_shortened(self._study, exhibit.kind))
-        ]
-        self.rest = Part(study, view, style, SUPPLEMENTARY, whole, kinds("plot", "supplement"))
-
-    def _writer(self, first: Part, second: Part) -> Writer:
+    def _writer(self, first: Part, second: Part, told: Collection[str] = ()) -> Writer:
         """Where both parts have a table, it points to that of the ``first``."""
         words = self._words
         places = second.places | first.places | {"supplement": self._range()}
         places |= {part: words(f"report.{part}") for part in ("methods", "results")}
         main = self.main.places if first is self.main else ()
-        return Writer(self._study, places, main, typeset=True)
-
-    def _pointing_nowhere(self) -> Writer:
-        """An abstract stands alone."""
-        return Writer(self._study, main=self.main.places)
+        return Writer(self._study, places, main, typeset=True, told=told)
 
     def _range(self) -> str:
         """``Tables S1–S6, Figure S1``."""
-        counts = {"tables": len(self.rest.table_kinds), "figures": len(self.rest.plot_kinds)}
+        counts = {"tables": len(self.rest.tables), "figures": len(self.rest.plots)}
         ranges = (
             self._words(f"paper.{sort}_range" if count > 1 else f"paper.{sort}_one", last=count)
             for sort, count in counts.items()
@@ -128,29 +126,34 @@ class Paper:
         return self._words("title.comma").join(ranges) or self._words("paper.supplement")
 
     @cached_property
-    def manuscript(self) -> list[Block]:
-        say = self._writer(self.main, self.rest)
-        return [
+    def _manuscript(self) -> tuple[list[Block], set[str]]:
+        """With the sentences that it has."""
+        say, outline = self._writer(self.main, self.rest), self.outline
+        alone = Writer(self._study, main=self.main.places)  # an abstract points nowhere
+        blocks = [
             Heading(say("paper.title"), 0),
             Heading(say("paper.abstract")),
-            Paragraph(manuscript.abstract(self._pointing_nowhere()), say("paper.abstract_results")),
+            Paragraph(manuscript.abstract(alone, outline), say("paper.abstract_results")),
             Heading(say("report.methods")),
-            *map(Paragraph, manuscript.methods_paragraphs(say)),
+            *map(Paragraph, manuscript.methods_paragraphs(say, outline)),
             Heading(say("report.results")),
-            *map(Paragraph, manuscript.results_paragraphs(say)),
+            *map(Paragraph, manuscript.results_paragraphs(say, outline)),
             *_references(say),
             *self.main.blocks(say.words),
         ]
+        return blocks, say.said | alone.said
+
+    @property
+    def manuscript(self) -> list[Block]:
+        return self._manuscript[0]
 
     @cached_property
     def supplement(self) -> list[Block]:
-        say = self._writer(self.rest, self.main)
+        say = self._writer(self.rest, self.main, told=self._manuscript[1])
         return [
             Heading(say("paper.supplement"), 0),
-            Heading(say("paper.full_methods")),
-            *map(Paragraph, contents.methods_paragraphs(say)),
-            Heading(say("paper.full_results")),
-            *map(Paragraph, contents.results_paragraphs(say)),
+            *_section(say("paper.full_methods"), contents.methods_paragraphs(say)),
+            *_section(say("paper.full_results"), contents.results_paragraphs(say)),
             *_references(say),
             Heading(say("report.reproducing")),
             Paragraph(say("report.cell")),
@@ -201,9 +204,16 @@ class Paper:
         for part in parts:
             for number, figure in enumerate(part.figures, 1):
                 files[f"Figure {part.prefix}{number}.tiff"] = figure.file(".tiff")
-        for topic in contents.topics(self._study):
-            files |= topic.attachments(self._study)
-        return files
+        return files | self.attachments()
+
+    def attachments(self) -> dict[str, bytes]:
+        held = self.main.places | self.rest.places
+        topics = (t for t in contents.topics(self._study).values() if t.ids.intersection(held))
+        return {name: file for t in topics for name, file in t.attachments(self._study).items()}
+
+
+def _section(title: str, texts: Sequence[str]) -> list[Block]:
+    return [Heading(title), *map(Paragraph, texts)] if texts else []
 
 
 def _references(say: Writer) -> list[Block]:

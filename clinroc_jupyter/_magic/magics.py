@@ -103,6 +103,9 @@ class RocMagics(Magics):
             labels: sex = 1: M, 2: F   how codes are printed
             names: crp = CRP (mg/L)    how columns are printed
             sheet: Sheet2              for a file; also encoding: gbk
+            primary: Nomogram          the curve that the paper is about; or best
+            condition: sepsis          what the text calls the disease
+            unit: lesion               and what it calls a row
             show: plot = pr; band      what the panel opens on
             language: zh               or en
             into: result               keep the Analysis in this variable

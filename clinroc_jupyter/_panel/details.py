@@ -6,12 +6,15 @@ from dataclasses import replace
 from clinroc_jupyter._export import plain
 from clinroc_jupyter._panel.markup import Content, Html, join, slow_button, tabs, tag
 from clinroc_jupyter._panel.scene import Scene
+from clinroc_jupyter._paper import manuscript
+from clinroc_jupyter._paper.outline import Outline
+from clinroc_jupyter._paper.settled import settled
 from clinroc_jupyter._report.document import PLACEHOLDER, Table
 from clinroc_jupyter._report.notes import notes
 from clinroc_jupyter._report.titles import group_title
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics import contents, manuscript
-from clinroc_jupyter._topics.contents import follows_group, resamples, table, table_kinds
+from clinroc_jupyter._topics import contents
+from clinroc_jupyter._topics.contents import follows_group, resamples, table
 from clinroc_jupyter._topics.nomogram.nomogram import calculator_page, has_calculator
 from clinroc_jupyter._view.curves import selected
 
@@ -25,7 +28,7 @@ _ROOMY_COLUMNS = 6  # with no more than these, an interval fits beside its estim
 def details(scene: Scene, kind: str, tabulated: Study, main: Sequence[str] | None) -> Html:
     """``tabulated`` is the study as it was when this tab was opened; ``main`` is the paper's."""
     words, study = scene.words, scene.study
-    titles = [(table_kind, words(f"table.{table_kind}")) for table_kind in table_kinds(study)]
+    titles = [(name, words(f"table.{name}")) for name in Outline.of(study).tabs("table")]
     titles.insert(_TABLES_IN_VIEW, (TEXT, words("panel.text")))
     in_view = _TABLES_IN_VIEW + 1
     if has_calculator(study):
@@ -49,6 +52,11 @@ def details(scene: Scene, kind: str, tabulated: Study, main: Sequence[str] | Non
         tag("div.page", page, role="tabpanel", lang=words.language),
         _notes(scene),
     )
+
+
+def reported(scene: Scene) -> Study:
+    """The study of the paper, which lacks the hidden scores."""
+    return settled(scene.study, scene.view)[0]
 
 
 def _whose(scene: Scene, shown: Table, group: int | None) -> Content:
@@ -88,7 +96,7 @@ def _text(scene: Scene, main: Sequence[str] | None) -> Html:
     def sections(methods: str, results: str) -> Content:
         return section("panel.methods", methods), section("panel.results", results)
 
-    study = scene.study
+    study = reported(scene)
     brief = sections(manuscript.methods(study, main), manuscript.results(study, main))
     full = sections(contents.methods(study), contents.results(study))
     more = tag("details", tag("summary", scene.words("panel.full_text")), full)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clinroc_jupyter._export.export import FIGURES, PAPER
-from clinroc_jupyter._panel.details import CALCULATOR, TEXT
+from clinroc_jupyter._panel.details import CALCULATOR, TEXT, reported
 from clinroc_jupyter._panel.markup import (
     Content,
     Html,
@@ -19,9 +19,8 @@ from clinroc_jupyter._panel.markup import (
     tick,
 )
 from clinroc_jupyter._panel.scene import Scene
-from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._paper.outline import Outline
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics import manuscript
 
 _FIGURES = {".tiff": "TIFF", ".png": "PNG", ".pdf": "PDF", ".svg": "SVG", ".eps": "EPS"}
 _TABLES = {
@@ -43,23 +42,21 @@ class ExportChoices:
     style: dict[str, Any] = dataclasses.field(default_factory=dict)
     main: list[str] | None = None
 
-    def main_text(self, study: Study) -> list[str]:
-        offered = manuscript.items(study)
-        if self.main is None:
-            return [item.id for item in offered if item.place == "main"]
-        return [item.id for item in offered if item.id in self.main]
+    def main_text(self, scene: Scene) -> list[str]:
+        outline = Outline.of(reported(scene))
+        return outline.held if self.main is None else [i for i in outline.ids if i in self.main]
 
-    def ticked(self, study: Study) -> list[str] | None:
-        return None if self.main is None else self.main_text(study)
+    def ticked(self, scene: Scene) -> list[str] | None:
+        return None if self.main is None else self.main_text(scene)
 
-    def move(self, study: Study, item: str, *, main: bool) -> None:
-        others = [other for other in self.main_text(study) if other != item]
+    def move(self, scene: Scene, item: str, *, main: bool) -> None:
+        others = [other for other in self.main_text(scene) if other != item]
         self.main = [*others, item] if main else others
 
-    def options(self, study: Study, suffix: str, kind: str | None) -> dict[str, Any]:
+    def options(self, scene: Scene, suffix: str, kind: str | None) -> dict[str, Any]:
         """Those of them that apply to a file."""
         if kind == PAPER:
-            return {**self.style, "main": self.ticked(study)}
+            return {**self.style, "main": self.ticked(scene)}
         return self.style if (kind is None and suffix != ".txt") or suffix in FIGURES else {}
 
 
@@ -87,7 +84,7 @@ def buttons(scene: Scene, choices: ExportChoices, table: str) -> Html:
     )
     content: Content = None
     if drawer == "contents":
-        content = _contents(scene, choices.main_text(scene.study))
+        content = _contents(scene, choices.main_text(scene))
     elif drawer == "figure":
         content = _figure(words, choices.style, scene.view.kind)
     elif drawer == "table":
@@ -114,14 +111,14 @@ def _downloads(formats: Mapping[str, str], kind: str | None) -> Content:
 
 
 def _contents(scene: Scene, main: Collection[str]) -> Content:
-    words, items = scene.words, manuscript.items(scene.study)
+    words, items = scene.words, Outline.of(reported(scene)).ids
     lines = (
         _line(
             words(f"panel.export.main_{sort}s"),
             (
-                tick(words(exhibit.id), ("main", exhibit.id), ticked=exhibit.id in main)
+                tick(words(exhibit), ("main", exhibit), ticked=exhibit in main)
                 for exhibit in items
-                if exhibit.sort == sort
+                if exhibit.startswith(sort)
             ),
         )
         for sort in ("table", "plot")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from clinroc_jupyter._panel import messages
 from clinroc_jupyter._panel.markup import Html, button, field, join, menu, tabs, tag
 from clinroc_jupyter._panel.scene import Scene
+from clinroc_jupyter._paper.outline import Outline
 from clinroc_jupyter._report import titles
-from clinroc_jupyter._topics.contents import controls, plot_kinds, smooths
+from clinroc_jupyter._topics.contents import controls, smooths
 from clinroc_jupyter._view.curves import selected
 
 
@@ -14,7 +15,7 @@ def header(scene: Scene) -> Html:
     words, view = scene.words, scene.view
     plots = [
         (kind, words(f"plot.{kind}"))
-        for kind in dict.fromkeys([*plot_kinds(scene.study), view.kind])
+        for kind in dict.fromkeys([*Outline.of(scene.study).tabs("plot"), view.kind])
     ]
     options = tag("div.row.options", _toggles(scene), tag("div.row.choosers", _choosers(scene)))
     return join(

@@ -107,7 +107,7 @@ class Panel(Surface):
         """
         recipe = self._analysis._recipe
         if kind == export.PAPER:
-            options.setdefault("main", self._exporting.ticked(self._scene.study))
+            options.setdefault("main", self._exporting.ticked(self._scene))
         with self._speaking(self.view):
             return export.export(
                 self._study, self.view, recipe, path, kind=kind, overwrite=overwrite, **options
@@ -223,7 +223,7 @@ class Panel(Surface):
         self._page.show(details=self._details(self._table, self._tabulated))
 
     def _details(self, kind: str, tabulated: Study) -> Html:
-        main = self._exporting.ticked(self._scene.study)
+        main = self._exporting.ticked(self._scene)
         return details.details(self._scene, kind, tabulated, main)
 
     def _answer(self, *does: Any) -> None:
@@ -246,7 +246,7 @@ class Panel(Surface):
                 self._exporting.style[option] = value
                 self._draw_exports()
             case "main", item, on:
-                self._exporting.move(self._scene.study, item, main=on)
+                self._exporting.move(self._scene, item, main=on)
                 self._draw_exports()
                 self._tables_later.request()
             case "download", suffix, kind:
@@ -270,7 +270,7 @@ class Panel(Surface):
 
     def _download(self, suffix: str, kind: str | None) -> None:
         words, name = self._words, exports.file_name(suffix, kind)
-        options = self._exporting.options(self._scene.study, suffix, kind)
+        options = self._exporting.options(self._scene, suffix, kind)
         recipe = self._analysis._recipe
         with self._working("download", words("panel.export.making", name=name)):
             content = export.content(self._study, self.view, recipe, suffix, kind, **options)

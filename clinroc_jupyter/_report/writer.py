@@ -2,21 +2,23 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from string import ascii_uppercase
 
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import CITATION_MARK
+from clinroc_jupyter._report.nouns import Nouns, spaced
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import Subject, subject_of
 from clinroc_jupyter._text.words import Words, catalogue, pages
 
 MOST_NAMED = 6
 
-_SEAM = re.compile(r"[\u4e00-\u9fff][A-Za-zΑ-ω0-9≥≤-]|[A-Za-zΑ-ω0-9%)][\u4e00-\u9fff]")
 # A noncharacter marks a citation until its paragraph is whole and the order is known.
 _CITATIONS = re.compile("(?:\ufdd0[a-z0-9_]+\ufdd0)+")
 
@@ -27,6 +29,8 @@ class Writer:
     ``places`` has what a report calls its tables and figures, under ``table.summary`` or
     ``plot.roc``. Text that stands alone has none, and points to none. ``main`` lists those that
     are in a manuscript's main text. Text that is to be ``typeset`` has its citations marked.
+    A supplement leaves out the sentences that its manuscript has ``told``. ``letters`` are those
+    of the panels that a caption describes.
     """
 
     def __init__(
@@ -36,6 +40,8 @@ class Writer:
         main: Collection[str] = (),
         *,
         typeset: bool = False,
+        told: Collection[str] = (),
+        letters: str = ascii_uppercase,
     ) -> None:
         self.study, self.sample, self.words = study, study.sample, Words(study.language)
         self.places, self.main = places or {}, main
@@ -47,6 +53,18 @@ class Writer:
         self._cited: dict[str, int] = {}
         self.mentioned: set[str] = set()
         self._pointed: set[str] = set()
+        self._pointers: set[str] = set()
+        self._told, self.letters = told, letters
+        self.said: set[str] = set()
+
+    @cached_property
+    def subject(self) -> Subject:
+        """The design, the primary score, its comparators and the cohort that counts."""
+        return subject_of(self.study)
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        return Nouns(self.study)
 
     def __call__(self, key: str, /, **values: object) -> str:
         pieces = []
@@ -56,12 +74,12 @@ class Writer:
                 pieces.append(f"\ufdd0{field[4:-1]}\ufdd0")
             elif field:
                 pieces.append(self._written(values[field], spec or ""))
-        return _spaced(pieces)
+        return spaced(*pieces)
 
     def _written(self, value: object, spec: str) -> str:
         if isinstance(value, list | tuple) and len(value) > 1 and "|" not in spec:
             *first, last = (self.words.format_field(item, "") for item in value)
-            return _spaced([self("list.comma").join(first), self(f"list.{spec or 'and'}"), last])
+            return spaced(self("list.comma").join(first), self(f"list.{spec or 'and'}"), last)
         return self.words.format_field(value, spec or ("," if type(value) is int else ""))
 
     def paragraph(self, sentences: Iterable[str]) -> str:
@@ -72,9 +90,23 @@ class Writer:
             numbers = [self._cited.setdefault(work, len(self._cited) + 1) for work in cited]
             return f"{self._mark}[{','.join(map(str, sorted(numbers)))}]{self._mark}"
 
-        text = self("prose.space").join(filter(None, sentences))
+        text = self("prose.space").join(self._untold(sentences))
         self._pointed.clear()
         return _CITATIONS.sub(numbered, text)
+
+    def _untold(self, sentences: Iterable[str]) -> Iterator[str]:
+        pointed = set(self._pointed)
+        for sentence in filter(None, sentences):
+            gist = _CITATIONS.sub("", sentence)
+            for pointer in sorted(self._pointers, key=len, reverse=True):
+                gist = gist.replace(pointer, "")
+            if gist in self._told:
+                self._pointed = set(pointed)  # the next sentence may point there instead
+                continue
+            pointed = set(self._pointed)
+            self.said.add(gist)
+            # A name keeps its case, as in "p53 was", but its article does not.
+            yield f"T{sentence[1:]}" if sentence.startswith("the ") else sentence
 
     def references(self) -> list[str]:
         """Of what has been cited so far."""
@@ -88,7 +120,7 @@ class Writer:
             return self("prose.and_more", names=first, more=len(texts) - most + 1, count=len(texts))
         if len(texts) < 2:
             return "".join(texts)
-        return _spaced([self("list.comma").join(texts[:-1]), self("list.and"), texts[-1]])
+        return spaced(self("list.comma").join(texts[:-1]), self("list.and"), texts[-1])
 
     def score(self, name: str) -> str:
         return titles.score_title(self.study, name)
@@ -166,7 +198,7 @@ class Writer:
         parts = [] if key.group is None else [self("prose.in", group=self.group(key.group))]
         if key.horizon is not None:
             parts.append(self("prose.at", horizon=titles.horizon_title(self.study, key.horizon)))
-        return _spaced(parts)
+        return spaced(*parts)
 
     def holds(self, *kinds: str) -> bool:
         """Whether any of these tables and figures is in the main text."""
@@ -185,15 +217,9 @@ class Writer:
             kinds = tuple(filter(self.holds, kinds))
         places = self.place([kind for kind in kinds if kind not in self._pointed])
         self._pointed.update(kinds)
-        return self("prose.see", places=places) if places else ""
-
-
-def _spaced(pieces: Iterable[str]) -> str:
-    """Chinese sets a space between its characters and Latin ones, and a name may be in either."""
-    text = ""
-    for piece in pieces:
-        text += f" {piece}" if _SEAM.fullmatch(text[-1:] + piece[:1]) else piece
-    return text
+        pointer = self("prose.see", places=places) if places else ""
+        self._pointers.add(pointer)
+        return pointer
 
 
 @dataclass(frozen=True)

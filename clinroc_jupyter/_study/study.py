@@ -1,20 +1,21 @@
 """A sample together with the choices that can change: its curves, and their cut-offs."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from clinroc_jupyter._columns.labels import plain_label
-from clinroc_jupyter._columns.names import find
+from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._stats.fourfold import Fourfold, measures
 from clinroc_jupyter._stats.roc.cutoffs import WEIGHABLE, OperatingPoint, Rule
 from clinroc_jupyter._study.assembly.assembly import assemble
 from clinroc_jupyter._study.curves.readers import ReaderCurve
 from clinroc_jupyter._study.request.choice import Choice, Cutoff, unused_cost
+from clinroc_jupyter._study.request.framing import BEST, Framing
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.screening import Screening
@@ -38,18 +39,38 @@ class Study:
     partial: Rule | None = None
     picked: tuple[str, ...] = ()
     asked_language: str | None = None
+    framing: Framing = field(default_factory=Framing)
 
     @staticmethod
     def of(request: Request) -> "Study":
         choice, language = request.choice, request.language
         study = Study(assemble(request), choice, language or "en", request.partial, (), language)
-        study = study.choosing(choice)
+        study = study._framed(request.framing).choosing(choice)
         study._check_grades()
         if choice.cost is not None and not study.weighs_cost:
             raise unused_cost()
         if request.settings.alternative != "two-sided" and len(study.names) < 2:
             raise RocError("alternative_without_comparison", option="alternative")
         return study
+
+    def _framed(self, framing: Framing) -> "Study":
+        if (typed := framing.primary) is None:
+            return replace(self, framing=framing)
+        names = self.names if self.screening is None else self.screening
+        if fold(typed) == BEST and typed not in names:
+            return replace(self, framing=replace(framing, primary=BEST))
+        primary = find(typed, names, "score")
+        picked = () if primary in self.names else (primary, *self.names[:-1])
+        return replace(self, framing=replace(framing, primary=primary), picked=picked)
+
+    def without(self, names: Collection[str]) -> "Study":
+        """The same rows, with these scores no longer reported."""
+        if not names:
+            return self
+        sample = self.sample
+        scores = {**sample.scores, **{n: replace(sample.scores[n], hidden=True) for n in names}}
+        kept = sample.remembered(("without", *names), lambda: sample.with_scores(scores, ()))
+        return replace(self, sample=kept)
 
     def _check_grades(self) -> None:
         """Among the stages I to IV, ``cutoff: 2`` could be II, or the rank of III."""
@@ -151,8 +172,9 @@ class Study:
     def part_keys(self) -> Iterator[Key]:
         """The parts of combinations that are no curves of their own, but have a cut-off."""
         sample = self.sample
+        parts = {key.name for name in combinations_of(self) for key in part_keys(self, name)}
         for name, score in sample.scores.items() if self.screening is None else ():
-            if score.hidden:
+            if score.hidden and name in parts:
                 yield Key(name, group=sample.train, horizon=next(iter(sample.horizons), None))
 
     def headline(self, key: Key) -> Key:
@@ -274,7 +296,9 @@ class Study:
 def combinations_of(study: Study) -> list[str]:
     if study.screening is not None:
         return []
-    return [name for name, score in study.sample.scores.items() if score.kind == "combination"]
+    every = {name: s for name, s in study.sample.scores.items() if s.kind == "combination"}
+    parts = {part for s in every.values() if s.combination for part in s.combination.scores}
+    return [name for name, score in every.items() if not score.hidden or name in parts]
 
 
 def part_keys(study: Study, name: str) -> list[Key]:

@@ -25,7 +25,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy.accuracy import smooths as smooths
 from clinroc_jupyter._topics.order import TOPICS
-from clinroc_jupyter._topics.topic import Control, Place, PlotKind, Sentences, TableKind, Topic
+from clinroc_jupyter._topics.topic import Control, PlotKind, Sentences, TableKind, Topic
 from clinroc_jupyter._view.changes import changed, shown
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries
@@ -34,59 +34,39 @@ from clinroc_jupyter.errors import RocError
 
 Kind = TypeVar("Kind", TableKind, PlotKind)
 
-TABLE_KINDS = tuple(dict.fromkeys(table.kind for topic in TOPICS for table in topic.tables))
-PLOT_KINDS = tuple(dict.fromkeys(plot.kind for topic in TOPICS for plot in topic.plots))
-_SELDOM = ("flow", "folds")  # in a paper, but seldom looked at in the panel
+TABLE_KINDS = tuple(dict.fromkeys(t.kind for topic in TOPICS.values() for t in topic.tables))
+PLOT_KINDS = tuple(dict.fromkeys(p.kind for topic in TOPICS.values() for p in topic.plots))
 
 _MOST_FACETS = 100
 
 
-def topics(study: Study) -> list[Topic]:
-    replaced = _replaced(study)
-    return [topic for topic in TOPICS if id(topic) not in replaced and topic.applies(study)]
+def topics(study: Study) -> dict[str, Topic]:
+    return {name: topic for name, topic in _not_replaced(study).items() if topic.applies(study)}
 
 
-def _replaced(study: Study) -> set[int]:
-    return {id(replaced) for topic in TOPICS for replaced in topic.replaces if topic.applies(study)}
+def _not_replaced(study: Study) -> dict[str, Topic]:
+    replaced = {id(t) for topic in TOPICS.values() for t in topic.replaces if topic.applies(study)}
+    return {name: topic for name, topic in TOPICS.items() if id(topic) not in replaced}
 
 
-def _places(study: Study, kinds: Iterable[Kind]) -> dict[str, Place]:
+def _offered(study: Study, kinds: Iterable[Kind]) -> tuple[str, ...]:
     """Where two topics give one kind, the later has the say."""
-    places = {
-        item.kind: item.place(study) if callable(item.place) else item.place for item in kinds
-    }
-    return {kind: place for kind, place in places.items() if place is not None}
-
-
-def table_places(study: Study) -> dict[str, Place]:
-    """The tables offered unasked, in the order of a paper."""
-    return _places(study, (table for topic in topics(study) for table in topic.tables))
-
-
-def plot_places(study: Study) -> dict[str, Place]:
-    return _places(study, (plot for topic in topics(study) for plot in topic.plots))
-
-
-def _leading(places: dict[str, Place], first: str) -> tuple[str, ...]:
-    rank = ("main", "if room", "supplement", "extra").index
-    return tuple(
-        sorted(places, key=lambda kind: (kind != first, kind in _SELDOM, rank(places[kind])))
-    )
+    last = {item.kind: item for item in kinds}
+    return tuple(kind for kind, item in last.items() if item.offered(study))
 
 
 def table_kinds(study: Study) -> tuple[str, ...]:
-    """The tables offered unasked, the most needed first."""
-    return _leading(table_places(study), "summary")
+    """The tables offered unasked. The outline puts them in order."""
+    return _offered(study, (table for topic in topics(study).values() for table in topic.tables))
 
 
 def plot_kinds(study: Study) -> tuple[str, ...]:
-    return _leading(plot_places(study), "roc")
+    return _offered(study, (plot for topic in topics(study).values() for plot in topic.plots))
 
 
 def _named(study: Study, kind: str, kinds: Callable[[Topic], Sequence[Kind]]) -> Kind:
-    having = [(topic, item) for topic in TOPICS for item in kinds(topic) if item.kind == kind]
-    replaced = _replaced(study)
-    if not (having := [(topic, item) for topic, item in having if id(topic) not in replaced]):
+    every = _not_replaced(study).values()
+    if not (having := [(t, item) for t in every for item in kinds(t) if item.kind == kind]):
         raise RocError("not_for_this_study", option="kind", kind=kind)
     return next((item for topic, item in reversed(having) if topic.applies(study)), having[0][1])
 
@@ -154,14 +134,13 @@ def charts(study: Study, view: View, *, live: bool = False) -> tuple[Chart, ...]
     return small or (plot.chart(restated, view, entries(restated, view)),)
 
 
-def caption(study: Study, view: View, drawn: Sequence[Chart]) -> str:
-    """``study`` is the one that ``shown`` gives, and ``drawn`` has the charts of the view."""
-    say = Writer(study)
-    return say.paragraph(plot_kind(study, view.kind).caption(say, view, drawn))
+def caption(say: Writer, view: View, drawn: Sequence[Chart]) -> list[str]:
+    """Its sentences. The writer has the study that ``shown`` gives; ``drawn`` are the view's."""
+    return list(plot_kind(say.study, view.kind).caption(say, view, drawn))
 
 
 def paragraphs(say: Writer, sentences: Callable[[Topic], Sentences]) -> list[str]:
-    sections = groupby(topics(say.study), lambda topic: topic.section)
+    sections = groupby(topics(say.study).values(), lambda topic: topic.section)
     texts = (paragraph(say, map(sentences, section)) for _, section in sections)
     return list(filter(None, texts))
 
@@ -192,7 +171,7 @@ def results(study: Study) -> str:
 def answers(say: Writer) -> list[Paragraph]:
     """To the reviewers' questions that this study raises."""
     parts: dict[str, list[Sentences]] = {}
-    for topic in topics(say.study):
+    for topic in topics(say.study).values():
         for question, answer in topic.answers.items():
             parts.setdefault(question, []).append(answer)
     texts = {question: paragraph(say, answer) for question, answer in parts.items()}
@@ -206,7 +185,7 @@ def prepare(study: Study) -> None:
     """
     if study.screening is not None:
         return
-    jobs = [job for topic in topics(study) for job in topic.prepare(study)]
+    jobs = [job for topic in topics(study).values() for job in topic.prepare(study)]
     with progress(len(jobs), "Bootstrap") as bar:
         for job in jobs:
             job()

@@ -1,4 +1,4 @@
-"""The topics, in the order of a paper."""
+"""The topics, by the names that a design lists, in the order of Methods and the full text."""
 
 from clinroc_jupyter._topics.accuracy import accuracy, partial
 from clinroc_jupyter._topics.classes import classes
@@ -11,40 +11,41 @@ from clinroc_jupyter._topics.patients import baseline, patients
 from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, survival
 from clinroc_jupyter._topics.readers import readers
 from clinroc_jupyter._topics.risks import calibration, decision, reclassification
-from clinroc_jupyter._topics.shared import software
+from clinroc_jupyter._topics.shared import primary, software
 from clinroc_jupyter._topics.subgroups import adjusted, cohorts, subgroups
 from clinroc_jupyter._topics.validation import validation
 from clinroc_jupyter._topics.yes_no import combinations, yes_no
 
-TOPICS = (
-    patients.TOPIC,
-    cohorts.TOPIC,
-    baseline.TOPIC,
-    dots.TOPIC,
-    models.TOPIC,
-    selection.TOPIC,
-    odds.TOPIC,
-    cox.TOPIC,
-    effects.TOPIC,
-    nomogram.TOPIC,
-    concordance.TOPIC,
-    accuracy.TOPIC,
-    readers.TOPIC,
-    screening.TOPIC,
-    classes.TOPIC,
-    censoring.TOPIC,
-    validation.TOPIC,
-    cutoffs.TOPIC,
-    comparisons.TOPIC,
-    yes_no.TOPIC,
-    combinations.TOPIC,
-    zones.TOPIC,
-    adjusted.TOPIC,
-    subgroups.TOPIC,
-    partial.TOPIC,
-    calibration.TOPIC,
-    decision.TOPIC,
-    reclassification.TOPIC,
-    survival.TOPIC,
-    software.TOPIC,
-)
+TOPICS = {
+    "patients": patients.TOPIC,
+    "cohorts": cohorts.TOPIC,
+    "baseline": baseline.TOPIC,
+    "levels": dots.TOPIC,
+    "models": models.TOPIC,
+    "selection": selection.TOPIC,
+    "odds": odds.TOPIC,
+    "cox": cox.TOPIC,
+    "effects": effects.TOPIC,
+    "nomogram": nomogram.TOPIC,
+    "concordance": concordance.TOPIC,
+    "accuracy": accuracy.TOPIC,
+    "readers": readers.TOPIC,
+    "screening": screening.TOPIC,
+    "classes": classes.TOPIC,
+    "censoring": censoring.TOPIC,
+    "validation": validation.TOPIC,
+    "primary": primary.TOPIC,
+    "cutoffs": cutoffs.TOPIC,
+    "comparisons": comparisons.TOPIC,
+    "yes_no": yes_no.TOPIC,
+    "combinations": combinations.TOPIC,
+    "zones": zones.TOPIC,
+    "adjusted": adjusted.TOPIC,
+    "subgroups": subgroups.TOPIC,
+    "partial": partial.TOPIC,
+    "calibration": calibration.TOPIC,
+    "decision": decision.TOPIC,
+    "reclassification": reclassification.TOPIC,
+    "survival": survival.TOPIC,
+    "software": software.TOPIC,
+}

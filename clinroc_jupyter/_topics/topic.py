@@ -12,10 +12,6 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 
-# Where a table or a plot goes in a paper. What is main text if there is room is otherwise in the
-# supplement. An extra is in the panel and the full report alone.
-Place: TypeAlias = Literal["main", "if room", "supplement", "extra"]
-Placing: TypeAlias = Place | Callable[[Study], Place | None]
 Control: TypeAlias = Literal["band", "smooth", "facets", "per_class", "average", "cohorts", "boxes"]
 Sentences: TypeAlias = Callable[[Writer], Iterable[str]]
 Job: TypeAlias = Callable[[], object]
@@ -33,17 +29,21 @@ def always(_: Study) -> bool:
     return True
 
 
+def on_request(_: Study) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class TableKind:
-    """A ``place`` of None is a table made only on request. ``of_group`` drafts one subgroup's.
+    """One that is not ``offered`` is made only on request. ``of_group`` drafts one subgroup's.
 
     A table that ``resamples`` runs a new bootstrap whenever a cut-off's rule changes. ``brief``
-    drafts a narrower one for the main text, and the whole then goes in the supplement too.
+    drafts a narrower one for the main text, and the supplement then has the rest.
     """
 
     kind: str
     draft: Callable[[Study], Draft]
-    place: Placing | None = "supplement"
+    offered: Callable[[Study], bool] = always
     of_group: Callable[[Study, int], Draft] | None = None
     resamples: bool = False
     brief: Callable[[Study], Draft] | None = None
@@ -54,14 +54,14 @@ class PlotKind:
     """``controls`` are the toggles that change it; with ``cohorts``, a paper gives each a panel.
 
     In print, ``panels`` gives lettered charts in place of the one that the panel shows.
-    ``subject`` is the curve that a paper's figure is of, whichever is selected.
+    ``subject`` is the curve that a paper's figure is of, if that is not the primary score's.
     A caption speaks only of what is drawn.
     """
 
     kind: str
     chart: Callable[[Study, View, Sequence[Entry]], Chart]
     caption: Callable[[Writer, View, Sequence[Chart]], Iterable[str]]
-    place: Placing = "supplement"
+    offered: Callable[[Study], bool] = always
     controls: tuple[Control, ...] = ()
     panels: Callable[[Study, View], tuple[Chart, ...]] | None = None
     subject: Callable[[Study], Key | None] | None = None
@@ -69,12 +69,12 @@ class PlotKind:
 
 @dataclass(frozen=True, kw_only=True)
 class Topic:
-    """One subject of a paper. Topics of one ``section`` share a paragraph.
+    """One subject of a paper. Topics of one ``section`` share a paragraph of the full text.
 
     ``methods`` and ``results`` tell everything, for the report and the supplement. The brief ones
-    and ``abstract`` are the manuscript's: they speak only of what it holds, by ``Writer.holds``.
+    and ``abstract`` are the manuscript's, where the design's file in ``_paper`` lists the topic.
     ``answers`` are to reviewers' questions, by their keys under ``reviewers.question``.
-    ``attachments`` are further files for the paper, by name.
+    ``attachments`` are further files, by name, for a paper that has one of its tables or plots.
     ``prepare`` gives the resampling that the panel needs, to be done in the cell.
     A topic that applies silences those that it ``replaces``, with their tables and plots.
     A table or plot asked for where its topic does not apply raises the error that says why.
@@ -93,3 +93,9 @@ class Topic:
     answers: Mapping[str, Sentences] = field(default_factory=dict)
     attachments: Callable[[Study], Mapping[str, bytes]] = _no_files
     prepare: Callable[[Study], Iterable[Job]] = _nothing
+
+    @property
+    def ids(self) -> set[str]:
+        """Of its tables and plots, as a sentence cites them."""
+        tables = {f"table.{table.kind}" for table in self.tables}
+        return tables | {f"plot.{plot.kind}" for plot in self.plots}

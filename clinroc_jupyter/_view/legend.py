@@ -50,7 +50,7 @@ def measure(study: Study, view: View) -> str:
     if view.kind == "pr" and study.choice.prevalence is not None:  # which has no interval
         return Words(study.language)("column.average_precision")
     words, level = Words(study.language), formats.level(study.sample.settings.level)
-    name = "average_precision" if view.kind == "pr" else "auc_smooth" if view.smooth else "auc"
+    name = "average_precision" if view.kind == "pr" else "auc_smooth" if _fitted(view) else "auc"
     return words("format.with_interval", name=words(f"column.{name}"), level=level)
 
 
@@ -59,7 +59,9 @@ def value(study: Study, view: View, entry: Entry) -> Cell:
     if view.kind == "pr":
         return formats.estimate(Words(study.language), legend_area(study, entry.key))
     smooth = (
-        view.smooth and entry.key.average is None and not study.sample.scores[entry.key.name].yes_no
+        _fitted(view)
+        and entry.key.average is None
+        and not study.sample.scores[entry.key.name].yes_no
     )
     words = Words(study.language)
     if smooth:
@@ -69,6 +71,10 @@ def value(study: Study, view: View, entry: Entry) -> Cell:
         return cell
     apparent = formats.decimal(roc_curve.area)
     return Cell(cell.text, words("chart.beside_apparent", interval=cell.detail, apparent=apparent))
+
+
+def _fitted(view: View) -> bool:
+    return view.smooth and not view._empirical
 
 
 def _tone(study: Study, key: Key, place: int, chosen: str) -> int:

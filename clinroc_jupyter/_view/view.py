@@ -55,6 +55,7 @@ class View:
     language: str = "en"
     lower: tuple[str, ...] = ()
     _cutoffs: Cutoffs = Cutoffs()  # of all the curves
+    _empirical: bool = False  # a smoothed curve's legend gives the AUC that a paper's text does
 
     def apart_from_cutoffs(self) -> "View":
         return replace(self, cutoff="youden", exploratory=False, _cutoffs=Cutoffs())

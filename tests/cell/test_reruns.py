@@ -12,7 +12,7 @@ from clinroc_jupyter._analysis.call import DEFAULTS
 from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._export.exported_cell import ExportedCell
 from clinroc_jupyter._syntax.terms import COMPUTED
-from clinroc_jupyter._topics.contents import table_places
+from clinroc_jupyter._topics.contents import table_kinds
 from clinroc_jupyter._view.changes import first_view
 
 NAMES = [
@@ -107,8 +107,8 @@ def check_reruns(analysis, table, cells):
     for cell in cells:
         read = call(cell, df=table)
         again = roc(read.outcome, read.scores, **read.keywords)
-        assert table_places(again._study) == table_places(analysis._study), cell
-        for kind in table_places(analysis._study):
+        assert table_kinds(again._study) == table_kinds(analysis._study), cell
+        for kind in table_kinds(analysis._study):
             pd.testing.assert_frame_equal(again.table(kind), analysis.table(kind), obj=cell)
 
 

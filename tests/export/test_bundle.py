@@ -127,7 +127,7 @@ def test_a_caption_speaks_only_of_what_is_drawn(tmp_path):
     caption = first_caption(hidden="CEA", band=True)
     assert "curve of CA19-9 for diagnosis" in caption
     assert "pointwise 95%" in caption
-    assert "No curve is drawn" in first_caption(hidden=["CA19-9", "CEA"])
+    assert first_caption(hidden=["CA19-9", "CEA"]) == first_caption()
 
 
 def test_awkward_names_stay_text_in_every_format(tmp_path):

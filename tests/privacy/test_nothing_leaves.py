@@ -70,7 +70,7 @@ def test_no_exported_file_but_the_cell_has_an_identifier(seed, language, kind, t
     printed = texts["supplement.docx" if kind else "report.docx"]
     assert re.search('%%roc "study.csv"', printed)
     assert "pid != … and name != … and dropped = 0" in printed
-    assert "platelets" in printed
+    assert "platelets" in texts["manuscript.docx" if kind else "report.docx"]
     warning = "so do not share it" if kind else "请勿外传"
     assert warning in texts["author-notes.docx" if kind else "report.docx"]
     assert cell(whole).auc("CRP") == result.auc("CRP")

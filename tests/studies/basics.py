@@ -23,6 +23,11 @@ KINDS = {
     "markers": lambda: _diagnosis(
         ["CA19-9", "albumin (g/L)", "imaging grade"], lower="albumin (g/L)"
     ),
+    "markers combined": lambda: _diagnosis(
+        {"CA19-9": "CA19-9", "CEA": "CEA", "Combined": Model(["log(CA19-9)", "log(CEA)"])},
+        describe=["age", "sex"],
+        condition="pancreatic cancer",
+    ),
     "groups": lambda: _diagnosis("CA19-9", by="centre"),
     "repeated": lambda: _diagnosis(["CA19-9", "age"], id=np.arange(200) // 2, by="centre"),
     "models": lambda: _diagnosis(MODELS),

@@ -7,9 +7,10 @@ from dataclasses import replace
 import pandas as pd
 from studies import analysis
 
+from clinroc_jupyter._paper.outline import Outline
 from clinroc_jupyter._report.draft import Draft
 from clinroc_jupyter._text.words import catalogue
-from clinroc_jupyter._topics import contents, manuscript
+from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.topic import TableKind, Topic
 
 
@@ -23,24 +24,24 @@ def test_one_entry_brings_a_table_to_the_tabs_the_text_and_the_paper(monkeypatch
     draft = Draft(pd.DataFrame({"n": [7]}), {"n": "count"})
     topic = Topic(
         section="new",
-        tables=(TableKind("zones", lambda study: draft, "main"),),
+        tables=(TableKind("zones", lambda study: draft),),
         methods=lambda say: ["A new method."],
         brief_results=lambda say: ["A new result."],
     )
-    monkeypatch.setattr(contents, "TOPICS", (*contents.TOPICS, topic))
+    monkeypatch.setitem(contents.TOPICS, "zones", topic)
     found = analysis("groups")
     assert "zones" in contents.table_kinds(found._study)
     assert found.table("zones")["n"].tolist() == [7]
     assert "A new method." in found.methods()
     assert "A new result." in found.results(brief=True)
-    assert manuscript.Item("table", "zones", "main") in manuscript.items(found._study)
+    assert "table.zones" in Outline.of(found._study).held
 
 
 def test_a_draft_s_formats_are_declared_and_not_read_from_its_keys(monkeypatch):
     numbers = pd.DataFrame({"p_value": [0.0002], "n": [0.0002]})
     topic = Topic(section="new", tables=(TableKind("zones", lambda _: draft),))
     draft = replace(Draft(numbers, {"p_value": "percent", "n": "p"}), spans={"n": "Over"})
-    monkeypatch.setattr(contents, "TOPICS", (*contents.TOPICS, topic))
+    monkeypatch.setitem(contents.TOPICS, "zones", topic)
     table = contents.table(analysis("groups")._study, "zones")
     assert [cell.text for cell in table.rows[0]] == ["0.02", "<0.001"]
     assert [(span.text, span.columns) for span in table.spans] == [("Over", (1,))]

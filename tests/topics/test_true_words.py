@@ -54,11 +54,10 @@ def test_a_difference_on_fewer_rows_comes_with_their_number_and_their_aucs():
     assert f"(difference {first - second:.3f}," in text
 
 
-def test_the_higher_auc_is_named_as_such_whatever_the_order_typed():
-    for scores in (["CEA", "CA19-9"], ["CA19-9", "CEA"]):
-        assert (
-            "The AUC of CA19-9 was higher than that of CEA (difference 0." in run(scores).results()
-        )
+def test_the_primary_score_is_called_higher_or_lower_as_it_is():
+    lower, higher = run(["CEA", "CA19-9"]), run(["CEA", "CA19-9"], primary="CA19-9")
+    assert "The AUC of CEA was lower than that of CA19-9 (difference 0." in lower.results()
+    assert "The AUC of CA19-9 was higher than that of CEA (difference 0." in higher.results()
 
 
 def test_moving_one_cutoff_leaves_the_other_prespecified():

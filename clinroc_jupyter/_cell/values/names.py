@@ -21,6 +21,7 @@ from clinroc_jupyter._cell.values import amounts, lists
 from clinroc_jupyter._cell.vocabulary import NUMBER, TRUTHS, VARIABLE, could_misread
 from clinroc_jupyter._columns.names import find
 from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._study.request.framing import BEST
 from clinroc_jupyter._syntax.quoting import plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span, shorten
 from clinroc_jupyter._text.words import Phrase
@@ -179,6 +180,21 @@ def write_curves(value: Any) -> str:
 
 def offer_curves(typed: Span, context: Context) -> Choices:
     return spelled(context.curves.all, "curve") | offered_words("all")
+
+
+def primary(span: Span, context: Context) -> str:
+    """One curve, by display name or column; or ``best``."""
+    names = context.curve_names
+    if span.text not in names and span.plain.lower() == BEST:
+        return BEST
+    first, *others = lists.listed(span, Names(names))
+    if others:
+        raise span.point(RocError("one_primary"))
+    return known(span, first, names, "curve")
+
+
+def offer_primary(typed: Span, context: Context) -> Choices:
+    return spelled(context.curves.all, "curve") | offered_words(BEST)
 
 
 def order(span: Span, context: Context) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ import numpy as np
 from clinroc_jupyter._models.folds import check_cv
 from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.request.choice import Choice, checked_partial
+from clinroc_jupyter._study.request.framing import Framing
 from clinroc_jupyter._study.request.settings import (
     Settings,
     as_list,
@@ -52,6 +53,7 @@ class Request:
     settings: Settings
     choice: Choice
     partial: Rule | None
+    framing: Framing
     language: str | None
 
     @staticmethod
@@ -70,6 +72,7 @@ class Request:
             settings=Settings.checked(*(given[name] for name in _SETTINGS)),
             choice=Choice.checked(*(given[name] for name in _CHOICES)),
             partial=checked_partial(given["partial"]),
+            framing=Framing.checked(given["primary"], given["condition"], given["unit"]),
             language=None if given["language"] is None else checked_language(given["language"]),
         )
 

@@ -24,7 +24,7 @@ from clinroc_jupyter._topics.shared.leading import (
     settings_of,
     subject,
 )
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _MOST_AREAS = 9
@@ -98,7 +98,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     def details() -> Iterator[str]:
         yield say("caption.detail.legend", level=say.level)
         if view.smooth:
-            yield say("caption.detail.smooth")
+            yield say("paper.empirical" if view._empirical else "caption.detail.smooth")
         if any(study.sample.scores[key.name].yes_no for key in keys):
             yield say("yes_no.point")
         yield from captions.on_points(say, keys, marks)
@@ -265,20 +265,15 @@ def with_band(study: Study, key: Key) -> object:
     return roc_curve.auc, roc_curve.band()
 
 
-def _place(study: Study) -> Place:
-    return "main" if measured(study) else "supplement"
-
-
 TOPIC = Topic(
     section="accuracy",
-    tables=(TableKind("summary", summary, _place, of_group=summary, brief=_brief),),
+    tables=(TableKind("summary", summary, of_group=summary, brief=_brief),),
     plots=(
         PlotKind(
             "roc",
             charts.roc_chart,
             _caption,
-            "main",
-            ("band", "smooth", "facets", "per_class", "average", "cohorts"),
+            controls=("band", "smooth", "facets", "per_class", "average", "cohorts"),
         ),
     ),
     methods=_methods,

@@ -16,7 +16,7 @@ from clinroc_jupyter._topics.accuracy import charts
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes
 from clinroc_jupyter._topics.shared.leading import in_full, measured
 from clinroc_jupyter._topics.shared.rows import every_curve, of_measured
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _USUAL_REGIONS = (Rule("specificity", 0.9), Rule("sensitivity", 0.9))
@@ -90,18 +90,12 @@ def _results(say: Writer) -> Iterator[str]:
     yield say("results.partial", **_region(say.words, region), values=values, see=see)
 
 
-def _pr_place(study: Study) -> Place | None:
-    return "extra" if study.sample.time is None and measured(study) else None
-
-
-def _place(study: Study) -> Place | None:
-    if not measured(study):
-        return None
-    return "supplement" if study.partial else "extra"
+def _has_precision(study: Study) -> bool:
+    return study.sample.time is None and bool(measured(study))
 
 
 def _prepare(study: Study) -> Iterator[Job]:
-    if _pr_place(study) == "extra":
+    if _has_precision(study):
         yield from (
             partial(coordinates.average_precision, study, key) for key in every_curve(study)
         )
@@ -110,9 +104,11 @@ def _prepare(study: Study) -> Iterator[Job]:
 TOPIC = Topic(
     section="further",
     applies=lambda study: study.screening is None,
-    tables=(TableKind("partial", _table, _place),),
+    tables=(TableKind("partial", _table, lambda study: bool(measured(study))),),
     plots=(
-        PlotKind("pr", charts.pr_chart, _caption, _pr_place, ("facets", "per_class", "cohorts")),
+        PlotKind(
+            "pr", charts.pr_chart, _caption, _has_precision, ("facets", "per_class", "cohorts")
+        ),
     ),
     methods=_methods,
     results=_results,

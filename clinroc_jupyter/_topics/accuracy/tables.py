@@ -54,6 +54,9 @@ def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
             yield say(f"footnote.leads.{row['validation']}", name=score_title(study, key.name))
             measures.pop("auc", None)
         if values := phrases(say, key, measures):
+            if "auc" in measures and headline.leads_with(study.sample, key) == "corrected":
+                leading = say.estimate(headline.leading(study.sample, key))
+                values[0] = say("corrected.auc", value=leading)  # as the text gives it
             entry = "footnote.optimism" if "auc" in measures else "footnote.corrected_rates"
             yield say(entry, name=curve_title(study, key), values=values)
         elif not headline.replaces_apparent(study.sample, key):

@@ -19,7 +19,7 @@ from clinroc_jupyter._topics.accuracy.accuracy import summary_of, with_band
 from clinroc_jupyter._topics.classes import charts
 from clinroc_jupyter._topics.patients.patients import class_sizes
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
-from clinroc_jupyter._topics.shared.leading import best, extremes, in_full, settings_of, subject
+from clinroc_jupyter._topics.shared.leading import extremes, in_full, leader, settings_of, subject
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
@@ -134,7 +134,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 def _imbalance(say: Writer) -> Iterator[str]:
     sample = say.sample
-    key = replace(settings_of(say.study)[0], name=best(say.study))
+    key = replace(settings_of(say.study)[0], name=leader(say.study))
     sizes = class_sizes(sample, sample.rows(key))
     areas = {
         average: say.number(headline.area(sample, replace(key, average=average)))
@@ -155,11 +155,11 @@ TOPIC = Topic(
     section="accuracy",
     applies=_applies,
     tables=(
-        TableKind("summary", _summary, "main", of_group=_summary),
-        TableKind("classes", _classes, "main", brief=_brief_classes),
+        TableKind("summary", _summary, of_group=_summary),
+        TableKind("classes", _classes, brief=_brief_classes),
         TableKind("confusion", _confusion, of_group=_confusion),
     ),
-    plots=(PlotKind("confusion", charts.confusion_chart, _caption, "if room", ("cohorts",)),),
+    plots=(PlotKind("confusion", charts.confusion_chart, _caption, controls=("cohorts",)),),
     methods=_methods,
     results=_results,
     brief_methods=lambda say: [say("brief.averages")],

@@ -20,7 +20,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.comparisons import differences
 from clinroc_jupyter._topics.shared.leading import measured, settings_of
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter.errors import RocError
 
 _MOST_GROUPS_IN_PAIRS = 12
@@ -262,14 +262,10 @@ def _is_better(say: Writer) -> Iterator[str]:
         yield say("reviewers.equivalence")
 
 
-def _place(study: Study) -> Place:
-    return "if room" if 2 < len(measured(study)) <= len(study.names) <= MOST_NAMED else "supplement"
-
-
 TOPIC = Topic(
     section="comparisons",
     applies=_applies,
-    tables=(TableKind("comparisons", _table, _place, brief=_brief),),
+    tables=(TableKind("comparisons", _table, brief=_brief),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -10,7 +10,14 @@ from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.accuracy.comparisons import Pair
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, area, leader, measured, settings_of
+from clinroc_jupyter._topics.shared.leading import (
+    MOST_IN_FULL,
+    area,
+    decisive,
+    leader,
+    measured,
+    settings_of,
+)
 
 _MOST_SETTINGS = 2
 
@@ -45,8 +52,7 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
     lead = leader(study, measured(study) if brief else ())
     settings = settings_of(study)
     if brief and len(settings) > _MOST_SETTINGS:
-        # Validation decides, and of many horizons the last.
-        settings = settings[-1:]
+        settings = [decisive(study)]
     told = False
     for setting in settings:
         every = _worth_telling(study, setting) if brief else pairs(study, setting)
@@ -175,7 +181,7 @@ def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
 def headline(say: Writer) -> Iterator[str]:
     """For an abstract: the leading score against the others, in the setting that decides."""
     study, lead = say.study, leader(say.study, measured(say.study))
-    setting = settings_of(study)[-1]
+    setting = decisive(study)
     if area(study, replace(setting, name=lead)) >= 0:
         with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
         yield from _in_short(say, lead, with_lead)

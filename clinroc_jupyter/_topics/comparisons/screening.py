@@ -68,7 +68,9 @@ def _results(say: Writer) -> Iterator[str]:
     ]
     if markers:
         markers_text = say("title.semicolon").join(markers)
-        yield say("results.first_ranked", markers=markers_text, see=say.see("plot.roc"))
+        drawn = {row["name"] for row in first} <= set(say.study.names)
+        see = say.see("plot.roc") if drawn else ""
+        yield say("results.first_ranked", markers=markers_text, see=see)
     yield say("results.selected")
 
 
@@ -83,7 +85,7 @@ def _multiplicity(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.screening is not None,
-    tables=(TableKind("summary", _summary, "main"),),
+    tables=(TableKind("summary", _summary),),
     plots=(PlotKind("forest", forest_chart, forest_caption),),
     methods=_methods,
     results=_results,

@@ -23,7 +23,7 @@ from clinroc_jupyter._topics.shared.leading import (
     measured,
     subject,
 )
-from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic, on_request
 from clinroc_jupyter._view.view import View
 
 _OTHER_PREVALENCE = 0.05
@@ -173,7 +173,7 @@ def _brief_results(say: Writer) -> Iterator[str]:
 
 
 def _abstract(say: Writer) -> Iterator[str]:
-    for key in _leading(say.study)[-1:]:
+    for key in [key for key in _leading(say.study) if key.group == say.subject.cohort]:
         yield from _point(say, key, "brief.point")
 
 
@@ -253,30 +253,26 @@ def _elsewhere(say: Writer) -> Iterator[str]:
     yield say(f"reviewers.{kind}", prevalence=formats.level(other), **predictive(other))
 
 
-def _place(study: Study) -> Place | None:
-    return "supplement" if measured(study) else None
-
-
-def _plot_place(study: Study) -> Place | None:
-    return "extra" if measured(study) else None
+def _has_cutoffs(study: Study) -> bool:
+    return bool(measured(study))
 
 
 TOPIC = Topic(
     section="accuracy",
     tables=(
         TableKind("counts", tables.counts),
-        TableKind("cutoffs", tables.cutoffs, _place, resamples=True),
-        TableKind("curve", tables.curve, None),  # it lists every observed score
+        TableKind("cutoffs", tables.cutoffs, _has_cutoffs, resamples=True),
+        TableKind("curve", tables.curve, on_request),  # it lists every observed score
     ),
     plots=(
         PlotKind(
             "distribution",
             charts.distribution_chart,
             _caption,
-            _plot_place,
+            _has_cutoffs,
             ("facets",),
         ),
-        PlotKind("cutoffs", charts.cutoffs_chart, _caption, _plot_place, ("facets",)),
+        PlotKind("cutoffs", charts.cutoffs_chart, _caption, _has_cutoffs, ("facets",)),
     ),
     methods=_methods,
     results=_results,

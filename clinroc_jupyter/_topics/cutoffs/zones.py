@@ -14,7 +14,8 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import footnotes
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.shared.leading import leader
+from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter._topics.yes_no.tables import is_weighted
 from clinroc_jupyter.errors import RocError
 
@@ -129,7 +130,9 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 
 def _defined(study: Study) -> list[Key]:
-    return [key for key in zoned_keys(study) if study.sample.curve(key).defined]
+    """The primary score's come first."""
+    keys = [key for key in zoned_keys(study) if study.sample.curve(key).defined]
+    return sorted(keys, key=lambda key: key.name != leader(study))
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -164,14 +167,10 @@ def _outer_zones(say: Writer, key: Key) -> str:
     )
 
 
-def _place(study: Study) -> Place:
-    return "main" if study.sample.time is None else "supplement"
-
-
 TOPIC = Topic(
     section="zones",
     applies=lambda study: bool(zoned_keys(study)),
-    tables=(TableKind("zones", _table, _place),),
+    tables=(TableKind("zones", _table),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

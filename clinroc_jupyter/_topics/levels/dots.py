@@ -6,22 +6,18 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
-from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.levels.charts import (
     MOST_DOTS,
     MOST_PANELS,
     dots_chart,
-    markers,
     panel_keys,
     panels,
     swarms,
 )
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
+from clinroc_jupyter._topics.topic import PlotKind, Topic
 from clinroc_jupyter._view.scale import scale_of
 from clinroc_jupyter._view.view import View
-
-_MOST_IN_MAIN = 6
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
@@ -57,14 +53,6 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
         yield say("dots.edges")
 
 
-def _place(study: Study) -> Place:
-    if not (names := markers(study)):
-        return "extra"
-    measured = [name for name in names if not study.sample.scores[name].graded]
-    leads = measured and len(names) <= _MOST_IN_MAIN and study.sample.time is None
-    return "main" if leads else "supplement"
-
-
 def _brief_results(say: Writer) -> Iterator[str]:
     if say.holds("plot.dots") and (place := say.place(["plot.dots"])):
         yield say("dots.shown", place=place)
@@ -73,6 +61,6 @@ def _brief_results(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="baseline",
     applies=lambda study: not all(study.sample.scores[name].yes_no for name in study.names),
-    plots=(PlotKind("dots", dots_chart, _caption, _place, ("boxes",), panels=panels),),
+    plots=(PlotKind("dots", dots_chart, _caption, controls=("boxes",), panels=panels),),
     brief_results=_brief_results,
 )

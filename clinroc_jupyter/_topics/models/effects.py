@@ -16,7 +16,7 @@ from clinroc_jupyter._topics.models.charts import (
 )
 from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.models.odds import chi_square
-from clinroc_jupyter._topics.topic import Place, PlotKind, Topic
+from clinroc_jupyter._topics.topic import PlotKind, Topic
 from clinroc_jupyter._view.view import View
 
 
@@ -76,10 +76,6 @@ def _results(say: Writer) -> Iterator[str]:
             )
 
 
-def _place(study: Study) -> Place:
-    return "if room" if any(len(shape.knots) for _, shape in _curved(study)) else "supplement"
-
-
 TOPIC = Topic(
     section="models",
     applies=lambda study: bool(_curved(study)),
@@ -88,7 +84,6 @@ TOPIC = Topic(
             "effect",
             effect_chart,
             _caption,
-            _place,
             panels=effect_panels,
             subject=lambda study: names.leading(study, _curved(study)),
         ),

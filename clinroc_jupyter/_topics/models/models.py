@@ -12,7 +12,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names, tables
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, models
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic, on_request
 from clinroc_jupyter.errors import RocError
 
 _MOST_PREDICTORS = 15
@@ -189,24 +189,16 @@ def _predictions(study: Study) -> Draft:
     return Draft(frame(rows), columns, [Words(study.language)("footnote.predictions")])
 
 
-def _place(study: Study) -> Place | None:
-    """It is the main table only where there is no other to set beside it."""
-    sizes = [
-        len(predictions.predictors)
-        for predictions in names.predictions(study)
-        if predictions.model.regression
-    ]
-    if not sizes:
-        return None
-    return "main" if max(sizes) == 1 else "supplement"
+def _has_regression(study: Study) -> bool:
+    return any(predictions.model.regression for predictions in names.predictions(study))
 
 
 TOPIC = Topic(
     section="models",
     applies=lambda study: bool(models(study)),
     tables=(
-        TableKind("coefficients", tables.multivariable, _place),
-        TableKind("predictions", _predictions, None),
+        TableKind("coefficients", tables.multivariable, _has_regression),
+        TableKind("predictions", _predictions, on_request),
     ),
     methods=_methods,
     brief_methods=_brief_methods,

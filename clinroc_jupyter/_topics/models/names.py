@@ -15,6 +15,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.shared.leading import leader
 
 Part = TypeVar("Part")
 
@@ -40,10 +41,10 @@ def in_view(models: Sequence[tuple[Predictions, Part]], name: str) -> tuple[Pred
 
 
 def leading(study: Study, models: Sequence[tuple[Predictions, object]]) -> Key | None:
-    """The model that a paper's figure is of, whichever score is selected."""
+    """The model that a paper's figure is of: the primary one, if it is among them."""
     if not models:
         return None
-    name, horizon = in_view(models, "")[0].name, max(study.sample.horizons, default=None)
+    name, horizon = in_view(models, leader(study))[0].name, max(study.sample.horizons, default=None)
     return study.headline(Key(name, group=study.sample.train, horizon=horizon))
 
 

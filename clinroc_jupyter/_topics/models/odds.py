@@ -18,11 +18,10 @@ from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_char
 from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.models.tables import ratios, terms
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _MOST_IN_TEXT = 8
-_MOST_IN_MAIN_TABLE = 25
 _MOST_TABULATED = 200
 _FIT: Columns = {
     "name": "score",
@@ -161,7 +160,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
-    predictions = names.in_view(names.regressions(say.study), "")[0]
+    predictions = names.in_view(names.regressions(say.study), say.subject.primary)[0]
     yield from _ratios(say, predictions)
     if (
         (equation := predictions.final.written())
@@ -173,11 +172,9 @@ def _brief_results(say: Writer) -> Iterator[str]:
     yield from _nested(say)
 
 
-def _side_by_side(study: Study) -> Place | None:
+def _side_by_side(study: Study) -> bool:
     most = max(len(predictions.predictors) for predictions, _ in names.regressions(study))
-    if not 1 < most <= _MOST_TABULATED:
-        return None
-    return "main" if most <= _MOST_IN_MAIN_TABLE and not study.sample.class_codes else "supplement"
+    return 1 < most <= _MOST_TABULATED
 
 
 def _prepare(study: Study) -> Iterator[Job]:
@@ -206,7 +203,7 @@ TOPIC = Topic(
             "odds",
             odds_chart,
             _caption,
-            lambda s: "supplement" if drawable(s) else None,
+            lambda study: bool(drawable(study)),
             subject=lambda study: names.leading(study, drawable(study)),
         ),
     ),

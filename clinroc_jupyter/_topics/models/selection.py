@@ -20,7 +20,7 @@ from clinroc_jupyter._topics.models.charts import (
     lasso_in_view,
     lasso_panels,
 )
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
@@ -152,10 +152,6 @@ def _lassos(study: Study) -> list[tuple[Predictions, LassoPath]]:
     return names.having(study, lambda predictions: predictions.final.lasso)
 
 
-def _lasso_place(study: Study) -> Place | None:
-    return "if room" if _lassos(study) else None
-
-
 def _prepare(study: Study) -> Iterator[Job]:
     return (partial(getattr, predictions.final, "lasso") for predictions in _selecting(study))
 
@@ -169,7 +165,7 @@ TOPIC = Topic(
             "lasso",
             lasso_chart,
             _caption,
-            _lasso_place,
+            lambda study: bool(_lassos(study)),
             panels=lasso_panels,
             subject=lambda study: names.leading(study, _lassos(study)),
         ),

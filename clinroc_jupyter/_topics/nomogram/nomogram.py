@@ -18,13 +18,13 @@ from clinroc_jupyter._topics.models import names
 from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
 from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
-from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.shared.leading import leader
+from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _GAP = 8  # between the tabulated values of a number, in points
 _RISKS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-_MOST_IN_MAIN_TEXT = 12
 _BLANK: Row = dict.fromkeys(("name", "term", "points", "risk"), Cell(""))
 
 
@@ -113,19 +113,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 def _results(say: Writer) -> Iterator[str]:
     if see := say.see("plot.nomogram", "table.points"):
-        predictions = names.in_view(_offered(say.study), "")[0]
+        predictions = names.in_view(_offered(say.study), say.subject.primary)[0]
         yield say("results.nomogram", name=say.score(predictions.name), see=see)
-
-
-def _place(study: Study) -> Place:
-    """A model that only combines the markers beside it is not what the paper is about."""
-    predictions, drawn = names.in_view(_offered(study), "")
-    if not 1 < len(drawn.axes) <= _MOST_IN_MAIN_TEXT:
-        return "supplement"
-    markers = {study.sample.scores[name].column for name in study.names}
-    if not markers >= set(map(names.column_of, predictions.codings)):
-        return "main"
-    return "supplement" if drawn.stretched_by else "if room"
 
 
 def _calculating(study: Study) -> list[tuple[Predictions, Nomogram]]:
@@ -142,7 +131,7 @@ def calculator_page(study: Study, name: str) -> str:
 
 
 def _attachments(study: Study) -> dict[str, bytes]:
-    models = sorted(_calculating(study), key=lambda pair: -len(pair[0].predictors))
+    models = sorted(_calculating(study), key=lambda pair: pair[0].name != leader(study))
     files = ("calculator.html", *(f"calculator-{n}.html" for n in range(2, len(models) + 1)))
     return {
         file: calculator.page(study, *pair).encode()
@@ -159,7 +148,6 @@ TOPIC = Topic(
             "nomogram",
             nomogram_chart,
             _caption,
-            _place,
             subject=lambda study: names.leading(study, _offered(study)),
         ),
     ),

@@ -13,11 +13,10 @@ from clinroc_jupyter._study.diagnosis.baseline import Description, Division
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.patients import tables
 from clinroc_jupyter._topics.patients.tables import SYMBOLS, form, forms, number_text, tests_used
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic
 
 _MOST_COLUMNS = 8
 _MOST_VARIABLES = 60  # that nobody asked to describe
-_MOST_IN_MAIN = 4  # columns of a portrait table
 _MOST_LISTED = 12
 _DIRECTED = ("welch-t", "mann-whitney")
 
@@ -35,23 +34,6 @@ def _by_outcome(study: Study) -> bool:
 
 def _by_group(study: Study) -> bool:
     return _fits(study, len(study.sample.group_codes))
-
-
-def _place(study: Study) -> Place | None:
-    if not _by_outcome(study):
-        return None
-    wide = len(study.sample.outcome.classes) > _MOST_IN_MAIN
-    return "supplement" if wide or _cohorts_place(study) == "main" else "main"
-
-
-def _cohorts_place(study: Study) -> Place | None:
-    if not _by_group(study):
-        return None
-    cohorts = study.sample.train is not None and len(study.sample.group_codes) <= _MOST_IN_MAIN
-    if not cohorts:
-        return "supplement"
-    # A paper on prognosis describes its cohorts, since its outcomes depend on the follow-up.
-    return "if room" if study.sample.time is None else "main"
 
 
 def _divisions(study: Study) -> Iterator[Division]:
@@ -231,8 +213,8 @@ TOPIC = Topic(
     section="baseline",
     applies=lambda study: _by_outcome(study) or _by_group(study),
     tables=(
-        TableKind("baseline", tables.by_outcome, _place),
-        TableKind("cohorts", tables.by_group, _cohorts_place),
+        TableKind("baseline", tables.by_outcome, _by_outcome),
+        TableKind("cohorts", tables.by_group, _by_group),
     ),
     methods=_methods,
     results=_results,

@@ -26,7 +26,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.patients.charts import flow_chart
 from clinroc_jupyter._topics.shared.leading import example, leader, measured, models
-from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _CODE = re.compile(r"-?[0-9.]+|True|False")
@@ -71,10 +71,6 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 def _subject(study: Study) -> Key:
     return replace(example(study), name=leader(study))
-
-
-def _flow_place(study: Study) -> Place:
-    return "supplement" if study.sample.flow.left_out else "extra"
 
 
 def _methods(say: Writer) -> Iterator[str]:
@@ -371,7 +367,7 @@ def _on_dependence(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="patients",
     tables=(TableKind("flow", _flow),),
-    plots=(PlotKind("flow", flow_chart, _caption, _flow_place, subject=_subject),),
+    plots=(PlotKind("flow", flow_chart, _caption, subject=_subject),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

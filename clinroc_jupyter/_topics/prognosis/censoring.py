@@ -12,9 +12,8 @@ from clinroc_jupyter._study.prognosis.time_course import time_course
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import charts
-from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, Topic
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 
@@ -50,15 +49,10 @@ def _prepare(study: Study) -> Iterator[Job]:
         yield partial(time_course, study.sample, key)
 
 
-def _place(study: Study) -> Place:
-    """A paper about predicted risks has figures that matter more."""
-    return "supplement" if curves.stated(study) else "if room"
-
-
 TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.sample.time is not None,
-    plots=(PlotKind("time", charts.time_chart, _caption, _place, ("band", "cohorts")),),
+    plots=(PlotKind("time", charts.time_chart, _caption, controls=("band", "cohorts")),),
     answers={"censoring": _censoring},
     prepare=_prepare,
 )

@@ -25,7 +25,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, models
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic
 
 _COLUMNS: Columns = {
     **STUBS,
@@ -229,14 +229,10 @@ def _abstract(say: Writer) -> Iterator[str]:
         yield _of_score(say, _reference(say.study))
 
 
-def _place(study: Study) -> Place:
-    return "main" if models(study) else "if room"
-
-
 TOPIC = Topic(
     section="concordance",
     applies=lambda study: study.sample.time is not None,
-    tables=(TableKind("concordance", _table, _place, brief=_brief),),
+    tables=(TableKind("concordance", _table, brief=_brief),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -11,20 +11,20 @@ from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.shared.leading import best, last_horizon, leader, models
+from clinroc_jupyter._topics.shared.leading import last_horizon, leader
 
 _LEVELS = {1: ("all",), 2: ("low", "high"), 3: ("low", "intermediate", "high")}
 
 
 def leading(study: Study) -> Key:
-    """The split that a paper reports. One that the analyst gave goes before one from a rule."""
+    """The primary score's split. One that the analyst gave goes before one from a rule."""
     keys = [key for key in study.score_keys() if key.group == study.sample.train]
     given = [
         key
         for key in keys
         if edges_of(study, key.name) or study.choice.rule(study.cutoff_of(key)) is None
     ]
-    name = leader(study) if models(study) else best(study, [key.name for key in given])
+    name = leader(study)
     horizon = last_horizon(study, name)
     of_score = [key for key in given if key.name == name]
     default = Key(name, group=study.sample.train, horizon=horizon)

@@ -13,8 +13,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import charts, tables
 from clinroc_jupyter._topics.prognosis import risk_groups as named
-from clinroc_jupyter._topics.risks import curves
-from clinroc_jupyter._topics.topic import Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 
@@ -117,7 +116,7 @@ def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
     )
 
 
-def _medians(say: Writer, groups: RiskGroups) -> Iterator[str]:
+def _medians(say: Writer, key: Key, groups: RiskGroups) -> Iterator[str]:
     medians = {group: groups.median(group) for group in groups.occupied}
     if all(math.isnan(median.value) for median in medians.values()):
         return
@@ -129,7 +128,11 @@ def _medians(say: Writer, groups: RiskGroups) -> Iterator[str]:
         )
         for group, m in medians.items()
     )
-    yield say("survival.medians", values=say.series(texts))
+    yield say(
+        "survival.medians",
+        where=say.where(Key(key.name, group=key.group)),
+        values=say.series(texts),
+    )
 
 
 def _time(say: Writer, time: float) -> str:
@@ -142,13 +145,8 @@ def _sentences(say: Writer, told: Sequence[Split], *, medians: bool = False) -> 
             yield _division(say, key, groups)
         yield _outcomes(say, key, groups)
         if medians:
-            yield from _medians(say, groups)
+            yield from _medians(say, key, groups)
     yield from _cautions(say, [key for key, _ in told])
-
-
-def _place(study: Study) -> Place:
-    """A paper about predicted risks needs their calibration first, unless it names risk groups."""
-    return "if room" if curves.stated(study) and study.sample.zones is None else "main"
 
 
 TOPIC = Topic(
@@ -157,7 +155,11 @@ TOPIC = Topic(
     tables=(TableKind("survival", tables.table, of_group=tables.table),),
     plots=(
         PlotKind(
-            "survival", charts.survival_chart, _caption, _place, ("cohorts",), subject=named.leading
+            "survival",
+            charts.survival_chart,
+            _caption,
+            controls=("cohorts",),
+            subject=named.leading,
         ),
     ),
     methods=_methods,

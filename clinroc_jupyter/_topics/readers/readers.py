@@ -25,7 +25,7 @@ from clinroc_jupyter._topics.levels import dots
 from clinroc_jupyter._topics.readers import charts, differences, tables
 from clinroc_jupyter._topics.shared import captions, drawing
 from clinroc_jupyter._topics.shared.footnotes import has_empty_cell
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic, on_request
 from clinroc_jupyter._topics.yes_no import yes_no
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.view import View
@@ -295,8 +295,8 @@ def _prepare(study: Study) -> Iterator[Job]:
     yield from (partial(draft, study) for draft in (tables.readers, differences.pairs))
 
 
-def _if_compared(place: Place, study: Study) -> Place | None:
-    return place if study.names[1:] else None
+def _are_compared(study: Study) -> bool:
+    return len(study.names) > 1
 
 
 TOPIC = Topic(
@@ -306,22 +306,22 @@ TOPIC = Topic(
         module.TOPIC for module in (dots, accuracy, cutoffs, comparisons, yes_no, partial_areas)
     ),
     tables=(
-        TableKind("summary", tables.summary, "main", brief=tables.brief_summary),
-        TableKind("readers", tables.readers, "main"),
+        TableKind("summary", tables.summary, brief=tables.brief_summary),
+        TableKind("readers", tables.readers),
         TableKind(
             "comparisons",
             differences.comparisons,
-            partial(_if_compared, "main"),
+            _are_compared,
             brief=differences.brief_comparisons,
         ),
-        TableKind("tests", differences.tests, partial(_if_compared, "supplement")),
+        TableKind("tests", differences.tests, _are_compared),
         TableKind("agreement", tables.agreement),
         TableKind("counts", tables.counts),
-        TableKind("curve", tables.curve, None),
+        TableKind("curve", tables.curve, on_request),
     ),
     plots=(
-        PlotKind("roc", charts.curves, _roc_caption, "main", ("band",)),
-        PlotKind("readers", charts.readers_chart, _caption, "main"),
+        PlotKind("roc", charts.curves, _roc_caption, controls=("band",)),
+        PlotKind("readers", charts.readers_chart, _caption),
     ),
     methods=_methods,
     results=_results,

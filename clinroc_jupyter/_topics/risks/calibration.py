@@ -20,7 +20,8 @@ from clinroc_jupyter._topics.risks import charts, curves
 from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import beside
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.shared.leading import decisive
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _ESTIMATED: Columns = {**each("decimal", "brier", "slope", "intercept"), "oe_ratio": "multiple"}
@@ -105,7 +106,17 @@ def _methods(say: Writer) -> Iterator[str]:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    for key in curves.described(say.study):
+    return _sentences(say, curves.described(say.study))
+
+
+def _abstract(say: Writer) -> Iterator[str]:
+    if say.holds("table.calibration", "plot.calibration"):
+        keys = curves.described(say.study)
+        yield from _sentences(say, [key for key in keys if key == decisive(say.study)])
+
+
+def _sentences(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
+    for key in keys:
         measures = forecasts.calibration(say.sample, key)
         linear, corrected = (
             forecasts.linear_slope(say.sample, key),
@@ -128,18 +139,6 @@ def _results(say: Writer) -> Iterator[str]:
             yield say("results.calibration_apparent")
 
 
-def place(study: Study) -> Place:
-    return "supplement" if curves.stated(study) else "extra"
-
-
-def plot_place(study: Study) -> Place:
-    """A paper with cohorts, or about risks alone, is about prediction and not about markers."""
-    stated = {key.name for key in curves.stated(study)}
-    predicts = study.sample.train is not None or stated == set(study.names)
-    predicts |= study.sample.time is not None
-    return "if room" if stated and predicts and not study.sample.class_codes else place(study)
-
-
 def _brief_methods(say: Writer) -> Iterator[str]:
     if say.holds("table.calibration", "plot.calibration"):
         yield say("brief.calibration")
@@ -157,14 +156,13 @@ def _prepare(study: Study) -> Iterator[Job]:
 TOPIC = Topic(
     section="risks",
     applies=curves.has_risks,
-    tables=(TableKind("calibration", _table, place),),
+    tables=(TableKind("calibration", _table),),
     plots=(
         PlotKind(
             "calibration",
             charts.calibration_chart,
             _caption,
-            plot_place,
-            ("facets", "per_class", "cohorts"),
+            controls=("facets", "per_class", "cohorts"),
             subject=curves.subject,
         ),
     ),
@@ -172,6 +170,7 @@ TOPIC = Topic(
     results=_results,
     brief_methods=_brief_methods,
     brief_results=_brief_results,
+    abstract=_abstract,
     answers={"calibration": _results},
     prepare=_prepare,
 )

@@ -5,7 +5,7 @@ from clinroc_jupyter._report.writer import MOST_NAMED
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, last_horizon
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, last_horizon, leader
 from clinroc_jupyter._topics.shared.rows import every_curve
 
 
@@ -71,7 +71,7 @@ def described(study: Study) -> list[Key]:
     keys = [key for key in stated(study) if key.group in groups and key.positive is None]
     if study.sample.horizons:
         keys = [key for key in keys if key.horizon == last_horizon(study, key.name)]
+    first = leader(study, [key.name for key in keys])
     if len(keys) <= MOST_IN_FULL + 1:
-        return keys
-    leader = best(study, [key.name for key in keys])
-    return [key for key in keys if key.name == leader]
+        return sorted(keys, key=lambda key: key.name != first)
+    return [key for key in keys if key.name == first]

@@ -13,10 +13,10 @@ from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import charts, curves
-from clinroc_jupyter._topics.risks.calibration import focus_title, on_censoring, place, plot_place
+from clinroc_jupyter._topics.risks.calibration import focus_title, on_censoring
 from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions, footnotes
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _THRESHOLDS_IN_PRINT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
@@ -92,11 +92,6 @@ def _brief_results(say: Writer) -> Iterator[str]:
         yield from _results(say)
 
 
-def _plot_place(study: Study) -> Place:
-    """With follow-up, the room goes to the survival curves."""
-    return plot_place(study) if study.sample.time is None else place(study)
-
-
 def _prepare(study: Study) -> Iterator[Job]:
     return (partial(forecasts.decision_curve, study, key) for key in curves.drawable(study))
 
@@ -104,14 +99,13 @@ def _prepare(study: Study) -> Iterator[Job]:
 TOPIC = Topic(
     section="risks",
     applies=curves.has_risks,
-    tables=(TableKind("decision", _table, place),),
+    tables=(TableKind("decision", _table),),
     plots=(
         PlotKind(
             "decision",
             charts.decision_chart,
             _caption,
-            _plot_place,
-            ("band", "facets", "per_class", "cohorts"),
+            controls=("band", "facets", "per_class", "cohorts"),
             subject=curves.subject,
         ),
     ),

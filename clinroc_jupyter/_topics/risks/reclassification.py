@@ -11,7 +11,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.risks.calibration import on_censoring
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter.errors import RocError
 
 _MEASURES = each("decimal", "nri", "nri_events", "nri_nonevents", "idi")
@@ -40,18 +40,14 @@ def _table(study: Study) -> Draft:
     return Draft(frame(rows), _COLUMNS, [*notes, *curves.on_assumed(study)])
 
 
-def _place(study: Study) -> Place:
-    return "extra" if curves.on_assumed(study) else "supplement"
-
-
 def _methods(say: Writer) -> Iterator[str]:
-    if _place(say.study) == "supplement":
+    if not curves.on_assumed(say.study):
         yield say("methods.reclassification")
 
 
 TOPIC = Topic(
     section="risks",
     applies=lambda study: curves.has_risks(study) and bool(_pairs(study)),
-    tables=(TableKind("reclassification", _table, _place),),
+    tables=(TableKind("reclassification", _table),),
     methods=_methods,
 )

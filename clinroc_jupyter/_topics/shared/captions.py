@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from string import ascii_uppercase
 
 from clinroc_jupyter._report.titles import class_title, curve_title, cutoff_title, origin
 from clinroc_jupyter._report.writer import Writer
@@ -49,7 +48,7 @@ def caption(
     values = {"names": names, "outcome": say.outcome, "level": say.level}
     yield say(f"caption.plot.{entry}", **values, where=_where(say, keys))
     if faceted and say.sample.train is not None:
-        lettered = zip(ascii_uppercase, say.sample.group_codes, strict=False)
+        lettered = zip(say.letters, say.sample.group_codes, strict=False)
         panels = (say("caption.detail.panel", letter=a, group=say.group(c)) for a, c in lettered)
         yield say("caption.detail.panels", panels=say("title.semicolon").join(panels))
     elif faceted:

@@ -10,6 +10,7 @@ from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import subject_of
 
 MOST_IN_FULL = 3
 
@@ -29,23 +30,29 @@ def settings_of(study: Study) -> list[Key]:
 
 
 def area(study: Study, key: Key) -> float:
-    """For ranking: an undefined AUC comes last."""
+    """For giving a range: an undefined AUC comes last."""
     value = headline.area(study.sample, key)
     return -1 if math.isnan(value) else value
 
 
-def best(study: Study, names: Sequence[str] = ()) -> str:
-    """The score with the highest AUC; with cohorts, in training, so that validation stays fair."""
-    first = settings_of(study)[0]
-    return max(names or study.names, key=lambda name: area(study, replace(first, name=name)))
+def leader(study: Study, among: Sequence[str] = ()) -> str:
+    """The primary score; or, where a sentence is only of others, the first of those."""
+    primary = subject_of(study).primary
+    return primary if primary in among or not among else among[0]
+
+
+def decisive(study: Study, name: str | None = None) -> Key:
+    """The primary score's curve, or another's, in the cohort and at the horizon that count."""
+    subject = subject_of(study)
+    horizon = last_horizon(study, subject.primary) if study.sample.horizons else None
+    return study.headline(Key(name or subject.primary, group=subject.cohort, horizon=horizon))
 
 
 def in_full(study: Study) -> list[Key]:
-    """Every score in every setting if they are few, or else the best score and the best model."""
+    """Every score in every setting if they are few, or else the primary score."""
     names, settings = study.names, settings_of(study)
     if len(names) * len(settings) > MOST_IN_FULL + 1:
-        leaders = best(study), best(study, [score.name for score in fitted_here(study)])
-        names = tuple(name for name in names if name in leaders)
+        names = (leader(study, measured(study)),)
     return [replace(key, name=name) for name in names for key in settings]
 
 
@@ -59,10 +66,9 @@ def extremes(study: Study, keys: Sequence[Key]) -> tuple[list[Key], bool]:
 
 
 def example(study: Study) -> Key:
-    """The curve quoted to reviewers: the best score's, for the rarest of several classes."""
+    """The curve quoted to reviewers: the primary score's, for the rarest of several classes."""
     sample = study.sample
-    name = study.names[0] if study.screening is not None else best(study)
-    key = replace(settings_of(study)[0], name=name, average=None)
+    key = replace(settings_of(study)[0], name=leader(study), average=None)
     keys = [replace(key, positive=code) for code in sample.class_codes] or [key]
     return min(keys, key=lambda key: sample.curve(key).patients[0] or math.inf)
 
@@ -72,14 +78,6 @@ def subject(say: Writer, key: Key) -> str:
     if key.positive is not None:
         name = say("caption.detail.of_class", name=name, label=class_title(say.study, key.positive))
     return say("reviewers.subject", name=name, where=say.where(key))
-
-
-def leader(study: Study, among: Sequence[str] = ()) -> str:
-    """The score that a paper is about: the best that combines others, or else the best."""
-    scores = (study.sample.scores[name] for name in among or study.names)
-    return best(
-        study, [score.name for score in scores if score.kind in ("model", "combination")] or among
-    )
 
 
 def measured(study: Study) -> list[str]:

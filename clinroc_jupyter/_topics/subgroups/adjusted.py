@@ -13,7 +13,7 @@ from clinroc_jupyter._study.request.covariates import Covariate
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, leader, settings_of
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, settings_of
 from clinroc_jupyter._topics.subgroups import charts
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -110,7 +110,7 @@ def _described(study: Study) -> list[Key]:
     """Every score if they are few, or else the leading one; with cohorts, in the last."""
     names = [name for name in study.names if curves.adjustable(study, name)]
     if len(names) > MOST_IN_FULL:
-        names = [leader(study) if leader(study) in names else best(study, names)]
+        names = [leader(study, names)]
     return [replace(settings_of(study)[-1], name=name) for name in names]
 
 
@@ -171,10 +171,8 @@ def _prepare(study: Study) -> Iterator[Job]:
 TOPIC = Topic(
     section="adjusted",
     applies=lambda study: study.sample.adjustment is not None,
-    tables=(TableKind("adjusted", _table, "main"),),
-    plots=(
-        PlotKind("adjusted", charts.adjusted_chart, _caption, "if room", ("facets", "cohorts")),
-    ),
+    tables=(TableKind("adjusted", _table),),
+    plots=(PlotKind("adjusted", charts.adjusted_chart, _caption, controls=("facets", "cohorts")),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._topics.accuracy.accuracy import across
 from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
-from clinroc_jupyter._topics.shared.leading import best, settings_of
+from clinroc_jupyter._topics.shared.leading import leader, settings_of
 from clinroc_jupyter._topics.subgroups import charts
 from clinroc_jupyter._topics.subgroups.subgroups import forest_caption
 from clinroc_jupyter._topics.topic import PlotKind, Topic
@@ -37,7 +37,7 @@ def _validation(say: Writer) -> Iterator[str]:
     study, sample = say.study, say.sample
     keys = [key for key in settings_of(study) if key.group != sample.train]
     if keys:
-        yield across(say, [replace(key, name=best(study)) for key in keys])
+        yield across(say, [replace(key, name=leader(study)) for key in keys])
     yield say("reviewers.cohorts" if sample.split is None else "reviewers.split")
     if moved := dict.fromkeys(key.name for key in study.curve_keys() if study.explored(key)):
         yield say("reviewers.set_by_hand", names=say.scores(moved))
@@ -46,7 +46,7 @@ def _validation(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="patients",
     applies=lambda study: study.sample.train is not None,
-    plots=(PlotKind("forest", charts.forest_chart, forest_caption, "extra"),),
+    plots=(PlotKind("forest", charts.forest_chart, forest_caption),),
     methods=_methods,
     results=_results,
     brief_methods=_methods,

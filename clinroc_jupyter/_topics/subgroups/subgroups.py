@@ -13,7 +13,7 @@ from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, extremes, settings_of
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, extremes, leader, settings_of
 from clinroc_jupyter._topics.subgroups.charts import forest_chart, row_keys
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -85,7 +85,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 def _results(say: Writer) -> Iterator[str]:
     study, sample = say.study, say.sample
     settings = settings_of(study)
-    names = study.names if len(study.names) * len(settings) <= 2 else [best(study)]
+    names = study.names if len(study.names) * len(settings) <= 2 else [leader(study)]
     for base in [replace(key, name=name) for name in names for key in settings][:MOST_IN_FULL]:
         keys, whole = extremes(study, [replace(base, group=code) for code in sample.group_codes])
         if not keys:
@@ -120,7 +120,7 @@ TOPIC = Topic(
     section="subgroups",
     applies=lambda study: study.sample.groups is not None and study.sample.train is None,
     tables=(TableKind("groups", _groups),),
-    plots=(PlotKind("forest", forest_chart, forest_caption, "if room"),),
+    plots=(PlotKind("forest", forest_chart, forest_caption),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -18,8 +18,8 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, phrases
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, best, fitted_here
-from clinroc_jupyter._topics.topic import Job, Place, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, leader
+from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._topics.validation.charts import folds_chart, model_key
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -133,7 +133,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 def _leading(study: Study) -> list[Key]:
     names = [score.name for score in fitted_here(study)]
-    names = names if len(names) <= MOST_IN_FULL else [best(study, names)]
+    names = names if len(names) <= MOST_IN_FULL else [leader(study, names)]
     return [_on_training(study, name) for name in names]
 
 
@@ -190,7 +190,7 @@ def _beside_apparent(say: Writer, key: Key, others: str = "", see: str = "") -> 
 
 
 def _abstract(say: Writer) -> Iterator[str]:
-    key = _on_training(say.study, best(say.study, [s.name for s in fitted_here(say.study)]))
+    key = _on_training(say.study, leader(say.study, [s.name for s in fitted_here(say.study)]))
     if headline.leads_with(say.sample, key):
         yield _beside_apparent(say, key)
     elif say.sample.is_apparent(key) and say.sample.train is None:
@@ -225,11 +225,10 @@ def _overfitting(say: Writer) -> Iterator[str]:
         yield say("reviewers.inside_folds")
 
 
-def _place(study: Study) -> Place | None:
-    folded = any(
+def _has_folds(study: Study) -> bool:
+    return any(
         score.predictions and score.predictions.validation.folds for score in fitted_here(study)
     )
-    return "supplement" if folded else None
 
 
 def _prepare(study: Study) -> Iterator[Job]:
@@ -242,12 +241,10 @@ TOPIC = Topic(
     section="validation",
     applies=lambda study: bool(fitted_here(study)),
     tables=(
-        TableKind("folds", _table, _place),
-        TableKind(
-            "optimism", _optimism, lambda s: "supplement" if any(corrected_keys(s)) else None
-        ),
+        TableKind("folds", _table, _has_folds),
+        TableKind("optimism", _optimism, lambda study: any(corrected_keys(study))),
     ),
-    plots=(PlotKind("folds", folds_chart, _caption, _place),),
+    plots=(PlotKind("folds", folds_chart, _caption, _has_folds),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

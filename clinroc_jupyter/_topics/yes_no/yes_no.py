@@ -12,40 +12,31 @@ from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study, combinations_of
+from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._topics.patients.baseline import clauses
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, measured
-from clinroc_jupyter._topics.topic import Place, TableKind, Topic
+from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter._topics.yes_no import tables
 from clinroc_jupyter._topics.yes_no.tables import Pair, yes_no_names
 
 _RATES = ("sensitivity", "specificity")
-_MOST_PAIRS_IN_MAIN = 6
 _MOST_SCORES = 12
 
 
 def told_settings(study: Study, *, brief: bool) -> list[Key]:
-    """What the text speaks of: each cohort at the first horizon, or briefly one that validates."""
+    """What the text speaks of: each cohort at the first horizon, or briefly the one that counts."""
     first, *others = tables.settings(study)
     cohorts = [key for key in others if replace(key, group=first.group) == first]
-    return (cohorts[:1] or [first]) if brief else [first, *cohorts][:MOST_IN_FULL]
+    counting = replace(first, group=subject_of(study).cohort)
+    return [counting] if brief else [first, *cohorts][:MOST_IN_FULL]
 
 
 def _pairs(study: Study) -> list[Pair]:
     return [pair for key in tables.settings(study) for pair in tables.leading_pairs(study, key)]
 
 
-def _tests_place(study: Study) -> Place | None:
-    if not (pairs := _pairs(study)):
-        return "extra" if 1 < len(study.names) <= _MOST_SCORES else None
-    if len(pairs) > _MOST_PAIRS_IN_MAIN:
-        return "supplement"
-    return "if room" if measured(study) else "main"
-
-
-def _agreement_place(study: Study) -> Place | None:
-    if not yes_no_names(study):
-        return None
-    return "supplement" if measured(study) else "main"
+def _are_paired(study: Study) -> bool:
+    return bool(_pairs(study)) or 1 < len(study.names) <= _MOST_SCORES
 
 
 def _methods(say: Writer) -> Iterator[str]:
@@ -198,8 +189,8 @@ TOPIC = Topic(
     section="tests",
     applies=lambda study: study.screening is None,
     tables=(
-        TableKind("agreement", tables.agreement, _agreement_place),
-        TableKind("tests", tables.tests, _tests_place, brief=tables.leading_tests),
+        TableKind("agreement", tables.agreement, lambda study: bool(yes_no_names(study))),
+        TableKind("tests", tables.tests, _are_paired, brief=tables.leading_tests),
     ),
     methods=_methods,
     results=_results,

@@ -120,11 +120,15 @@ names: CA19-9 = CA 19-9 (U/mL)
 cutoff: CA19-9 = 37
 seed: 3
 resamples: 40
+primary: CA19-9
+condition: pancreatic cancer
+unit: lesion
 show: plot = pr; hide = Antigen"""
     user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
     expected = roc(pasted.outcome, pasted.scores, **pasted.keywords).table()
     pd.testing.assert_frame_equal(user.widget.panel.analysis.table(), expected)
     assert (user.widget.panel.view.kind, user.widget.panel.view.hidden) == ("pr", ("Antigen",))
+    assert "primary: CA19-9\ncondition: pancreatic cancer\nunit: lesion" in user.widget.panel.cell()
     user.click("Change the choices")
     assert "Also kept from the cell: Antigen, Either" in user.text()
     user.click("Drop these")

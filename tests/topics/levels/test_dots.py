@@ -5,6 +5,7 @@ import pytest
 from studies.diagnosis import ALBUMIN, analyse, patients
 
 from clinroc_jupyter import roc
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.changes import changed, first_view, shown
 
@@ -17,7 +18,7 @@ def drawn(analysis, live=False, **fields):
     view = changed(study, first_view(study), kind="dots", **fields)
     charts = contents.charts(study, view, live=live)
     marks = [{mark.key: mark for mark in chart.marks} for chart in charts]
-    return charts, marks, contents.caption(shown(study, view), view, charts)
+    return charts, marks, " ".join(contents.caption(Writer(shown(study, view)), view, charts))
 
 
 @pytest.fixture(scope="module")

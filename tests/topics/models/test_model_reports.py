@@ -10,6 +10,7 @@ from studies import analysis
 from studies.models import OPTIONS, sheet
 
 from clinroc_jupyter import Model, RocError, datasets, roc
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
 from clinroc_jupyter._view.changes import changed, first_view
@@ -123,7 +124,7 @@ def test_side_by_side_a_dropped_candidate_keeps_its_univariable_ratio():
 def test_predictions_are_listed_only_on_request():
     result = analysis("regression lasso")
     table = result.table("predictions")
-    assert "predictions" not in contents.table_places(result._study)
+    assert "predictions" not in contents.table_kinds(result._study)
     assert list(table["row"]) == list(range(300))
     assert list(table["actual"]) == list(sheet()["diagnosis"])
     np.testing.assert_allclose(table["final_risk"][1:9], result.predict(sheet()[1:9]))
@@ -166,5 +167,5 @@ def test_a_nomogram_that_a_long_tail_squeezes_says_so(marker, squeezed):
     result = roc("diagnosis", model, data=datasets.simulated(), positive="malignant", cv="none")
     study = result._study
     view = changed(study, first_view(study), kind="nomogram")
-    legend = contents.caption(study, view, contents.charts(study, view))
+    legend = " ".join(contents.caption(Writer(study), view, contents.charts(study, view)))
     assert ("a model with log(CA19-9) may fit better" in legend) == squeezed

@@ -1,0 +1,1 @@
+"""What the paper of each design holds, and the text that follows from that."""

@@ -1,0 +1,76 @@
+"""What the papers of several designs share."""
+
+from clinroc_jupyter._paper import conditions
+from clinroc_jupyter._paper.items import figure, paragraph, table
+
+PATIENTS = (paragraph("patients", "cohorts"), figure("flow"))
+
+TABLE_1_BY_COHORT = (
+    paragraph("baseline"),
+    table("cohorts", when=conditions.few_cohorts),
+    table("baseline", when=conditions.no_table_by_cohort),
+)
+
+THE_MODEL = (
+    paragraph("models", "selection", "odds", "cox", "effects", "nomogram"),
+    table("univariable", when=conditions.few_predictors),
+    table("coefficients", when=conditions.one_predictor),
+    figure("nomogram", when=conditions.primary_has_a_small_nomogram),
+)
+
+# Discrimination, calibration and net benefit in every cohort. Without risks, just the first.
+PERFORMANCE = (
+    figure("roc", "calibration", "decision", when=conditions.risks_are_stated),
+    figure("roc"),
+)
+
+# Each is there only if an option asked for it.
+ZONES = (paragraph("zones"), table("zones"))
+FURTHER = (
+    paragraph("adjusted"),
+    table("adjusted"),
+    paragraph("subgroups"),
+    figure("forest", when=conditions.has_subgroups),
+    paragraph("partial"),
+)
+
+NOMOGRAM = (figure("nomogram"), table("points"))  # and with them the calculator
+
+SUPPLEMENT = (
+    figure("flow", when=conditions.some_are_left_out),
+    table("baseline"),
+    table("cohorts"),
+    figure("dots", when=conditions.has_markers),
+    table("selection"),
+    figure("lasso"),
+    table("univariable"),
+    table("coefficients"),
+    table("fit"),
+    figure("odds"),
+    figure("effect"),
+    table("concordance"),
+    table("summary"),
+    figure("roc"),
+    figure("time"),
+    table("readers"),
+    table("classes"),
+    table("confusion"),
+    table("folds"),
+    figure("folds"),
+    table("optimism"),
+    table("counts"),
+    table("cutoffs"),
+    table("comparisons"),
+    table("agreement"),
+    table("tests", when=conditions.tests_are_paired),
+    table("zones"),
+    figure("adjusted"),
+    table("groups"),
+    table("partial", when=conditions.region_is_given),
+    table("calibration", when=conditions.risks_are_stated),
+    figure("calibration", when=conditions.risks_are_stated),
+    table("decision", when=conditions.risks_are_stated),
+    figure("decision", when=conditions.risks_are_stated),
+    table("reclassification", when=conditions.no_risk_is_assumed),
+    table("survival"),
+)

@@ -1,0 +1,23 @@
+"""Whether a model's risks tell patients apart, are right, and are of use."""
+
+from clinroc_jupyter._paper import conditions
+from clinroc_jupyter._paper.designs import common
+from clinroc_jupyter._paper.items import Plan, paragraph, table
+
+PLAN = Plan(
+    abstract=("patients", "accuracy", "validation", "comparisons", "calibration", "adjusted"),
+    main=(
+        *common.PATIENTS,
+        *common.TABLE_1_BY_COHORT,
+        *common.THE_MODEL,
+        paragraph("accuracy", "validation", "cutoffs"),
+        table("summary"),
+        *common.PERFORMANCE,
+        paragraph("comparisons", "yes_no", "combinations"),
+        table("comparisons", when=conditions.a_few_are_compared),
+        paragraph("calibration", "decision"),
+        *common.ZONES,
+        *common.FURTHER,
+    ),
+    supplement=(*common.SUPPLEMENT, *common.NOMOGRAM),
+)

@@ -1,0 +1,26 @@
+"""Whether a score foretells an event. Cut-offs and sensitivity are in the supplement."""
+
+from clinroc_jupyter._paper.designs import common
+from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
+
+PLAN = Plan(
+    abstract=(
+        *("patients", "concordance", "accuracy", "validation", "comparisons"),
+        *("calibration", "survival"),
+    ),
+    main=(
+        *common.PATIENTS,
+        *common.TABLE_1_BY_COHORT,
+        *common.THE_MODEL,
+        paragraph("concordance"),
+        table("concordance"),
+        paragraph("accuracy", "validation", "comparisons", "combinations"),
+        *common.PERFORMANCE,
+        paragraph("calibration", "decision"),
+        paragraph("survival"),
+        figure("survival"),
+        *common.FURTHER,
+    ),
+    supplement=(*common.SUPPLEMENT, *common.NOMOGRAM),
+    also_in_methods=("cutoffs",),  # a cut-off divides the risk groups, unless zones do
+)

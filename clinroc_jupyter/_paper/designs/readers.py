@@ -1,0 +1,20 @@
+"""How well readers rate the same cases, in one way of reading or several."""
+
+from clinroc_jupyter._paper.designs import common
+from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
+
+PLAN = Plan(
+    abstract=("patients", "readers"),
+    main=(
+        paragraph("patients"),
+        paragraph("baseline"),
+        table("baseline"),
+        paragraph("models", "readers", "validation"),
+        table("summary"),
+        figure("roc"),
+        table("readers"),
+        figure("readers"),
+        table("comparisons"),
+    ),
+    supplement=(*common.SUPPLEMENT, table("tests")),
+)

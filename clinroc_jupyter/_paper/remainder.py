@@ -1,0 +1,56 @@
+"""What a whole table adds to the short form that the main text prints."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from clinroc_jupyter._report.document import Cell, Spanner, Table
+
+Row = Sequence[Cell]
+
+
+def remainder(whole: Table, short: Table) -> Table | None:
+    """Without the rows, and then the columns, that ``short`` has; None if nothing is left."""
+    printed = [set(map(str, row)) for row in short.rows]
+    rows: list[Row] = [
+        row
+        for row in whole.rows
+        if not (values := _values(row[whole.stubs :])) or not any(values <= old for old in printed)
+    ]
+    if not any(_values(row[whole.stubs :]) for row in rows):
+        return None
+    # Some rows name a score only where it begins, so rows stay if any of them needs the one above.
+    rows = (
+        _without_idle_headings(rows, whole.stubs) if all(r[0].text for r in rows) else [*whole.rows]
+    )
+    kept = [
+        column
+        for column in range(len(whole.header))
+        if column < whole.stubs or _adds(whole.header[column], [row[column] for row in rows], short)
+    ]
+    if len(kept) == whole.stubs:
+        return None
+    spans = (
+        Spanner(span.text, tuple(kept.index(column) for column in span.columns if column in kept))
+        for span in whole.spans
+    )
+    return replace(
+        whole,
+        header=tuple(whole.header[column] for column in kept),
+        rows=tuple(tuple(row[column] for column in kept) for row in rows),
+        spans=tuple(span for span in spans if span.columns),
+        footnotes=tuple(note for note in whole.footnotes if note not in short.footnotes),
+    )
+
+
+def _values(cells: Row) -> set[str]:
+    return {str(cell) for cell in cells} - {""}
+
+
+def _adds(heading: Cell, cells: Row, short: Table) -> bool:
+    alike = (place for place, other in enumerate(short.header) if other.text == heading.text)
+    return not any(_values(cells) <= _values([row[place] for row in short.rows]) for place in alike)
+
+
+def _without_idle_headings(rows: Sequence[Row], stubs: int) -> list[Row]:
+    heads = [bool(below and below[0].indent) for below in (*rows[1:], ())]
+    return [row for row, leads in zip(rows, heads, strict=True) if leads or _values(row[stubs:])]

@@ -9,7 +9,7 @@ from clinroc_jupyter._columns.labels import label_key, plain_label
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import facts_of
 from clinroc_jupyter._columns.written import Written
-from clinroc_jupyter._syntax.answers import Answer, unknown
+from clinroc_jupyter._syntax.answers import Answer, recode, unknown
 from clinroc_jupyter._text.words import Phrase, quoted
 
 # Lowest first. Words joined by | are one step, so two of them in a column have no known order.
@@ -33,6 +33,7 @@ _RESULT = re.compile(
     r"\d|[<>≤≥+±]|未检出|未检测到|未见|[低高小大]于|[阴阳]性|超|检测限|[微少大]量|detect|below|above"
     r"|\b(?:n\.?d|[bu]?l?lo[dq]|b[dq]l|blq|tnd|neg|pos|negative|positive|high|low|trace)\b"
 )
+_ZERO = ("nil", "no", "absent", "neg", "negative", "未见", "阴性", "没有")
 _MOST_UNKNOWN = 3
 
 
@@ -46,6 +47,11 @@ def cure(cells: Cells, read: Sequence[Written | None], name: str) -> Phrase:
     few = 2 <= len(grades) <= MOST_GRADES and not any(isinstance(key, float) for key in texts)
     if few and (order := _natural(grades) or _by_codes(cells, grades)):
         return Phrase("cure.order", line=_order(name, order))
+    amounts = [number.point for number in read if number]
+    if amounts and min(amounts) >= 0 and words and all(fold(word) in _ZERO for word in words):
+        return Phrase(
+            "cure.zero", words=quoted(words), line=recode(name, dict.fromkeys(words, 0), "zero")
+        )
     strays = [word for word in words if not _is_result(word)]
     if 0 < len(strays) <= _MOST_UNKNOWN:
         rest = [grade for grade in grades if grade not in strays]

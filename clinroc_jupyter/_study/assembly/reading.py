@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clinroc_jupyter._columns.arrangement import explain_outcome
-from clinroc_jupyter._columns.doubts import Doubt
+from clinroc_jupyter._columns.doubts import CODES, Doubt
 from clinroc_jupyter._columns.labels import Labels, coded_labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
+from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import questions_of
@@ -138,6 +140,7 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
             doubts = [d for d in doubts if d.code != "code_or_value" or _by_no_chance(d)]
     if prepared is not None:
         doubts = prepared.in_doubt(names, doubts)
+    doubts = [_if_possible(doubt, reading.roles) for doubt in doubts]
     rows = _open_rows(reading, doubts)
     # Who the controls are depends on who the cases are.
     if not any(line.startswith("positive") for asked in earlier for line in asked.answers):
@@ -150,6 +153,14 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
         yield from repeated_patients(request, prepared, used, rows, screening=screening)
         yield from questions_of(prepared.undecided, np.ones(len(prepared.kept), bool), prepared)
     yield from questions_of(doubts, rows, prepared)
+
+
+def _if_possible(doubt: Doubt, roles: Roles) -> Doubt:
+    """What makes a time or a weight negative cannot be confirmed."""
+    amounts = [column.values[doubt.rows] for column in (roles.time, roles.weight) if column]
+    if not any(len(values) and (values < 0).all() for values in amounts):
+        return doubt
+    return replace(doubt, answers=[one for one in doubt.answers if one.option != "confirmed"])
 
 
 def _by_no_chance(doubt: Doubt) -> bool:
@@ -182,6 +193,7 @@ def _outcome_and_terms(
 ) -> tuple[Outcome, list[Term]]:
     if request.classes is not None:
         labels = declared(labels, request.classes)
+    _check_outcome(request, labels, inputs.prepared)
     outcome = classified(labels, request, inputs.prepared)
     if screening:
         return outcome, []
@@ -192,17 +204,32 @@ def _outcome_and_terms(
     every = list(dict.fromkeys([*labels.labels, *(c for term in terms for c in term.classes)]))
     if len(every) > len(labels.labels):
         outcome = classified(declared(labels, every), request, inputs.prepared)
-    turned = set(map(fold, as_list(request.lower)))
-    for place, term in enumerate(terms):
-        if term.kind == "marker":
-            name, column = term.columns[0]
-            pair = plain_pair(column, name, outcome.sides)
-            # With ``lower``, the user has said which code is positive.
-            lower = request.lower is True or {fold(name), fold(term.name)} & turned
-            if pair is None and inputs.prepared and not lower:
-                pair = labelled_pair(column, name, outcome.sides, inputs.prepared.naming)
-            terms[place] = replace(term, pair=pair)
-    return outcome, terms
+    markers = ("marker", "readers")
+    return outcome, [
+        replace(term, pair=_pair(request, inputs, term, outcome)) if term.kind in markers else term
+        for term in terms
+    ]
+
+
+def _pair(request: Request, inputs: Inputs, term: Term, outcome: Outcome) -> tuple[Any, Any] | None:
+    """The two results of a yes/no test. One of several readers may give one answer throughout."""
+    names, columns = zip(*term.columns, strict=True)
+    results = pd.concat(columns, ignore_index=True) if columns[1:] else columns[0]
+    pair = plain_pair(results, term.name, outcome.sides)
+    # With ``lower``, the user has said which code is positive.
+    turned = set(map(fold, as_list(request.lower))) & set(map(fold, (term.name, *names)))
+    if pair or inputs.prepared is None or request.lower is True or turned:
+        return pair
+    return labelled_pair(results, str(names[0]), outcome.sides, inputs.prepared.naming)
+
+
+def _check_outcome(request: Request, labels: Labels, prepared: Prepared | None) -> None:
+    """Beside 0 and 1, a 99 is hardly a third class."""
+    named = any(map(request.has, ("positive", "negative", "classes")))
+    if not named and set(labels.labels) - CODES == {0, 1}:
+        every_row = np.ones(len(labels.codes), bool)
+        for question in questions_of(coded_labels(labels), every_row, prepared):
+            raise question
 
 
 def _order(order: Any, inputs: Inputs, analysed: Iterable[Any]) -> Any:

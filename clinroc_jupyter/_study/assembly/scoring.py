@@ -16,7 +16,7 @@ from clinroc_jupyter._models.design.terms import typed_predictors
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.flow import row_labels
 from clinroc_jupyter._study.request.inputs import Inputs
-from clinroc_jupyter._study.request.outcome import Outcome, plain_pair
+from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._study.request.terms import Term
@@ -180,7 +180,7 @@ def _validated(term: Term, table: PredictorTable, sample: Sample, n_jobs: int | 
 
 
 def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -> list[Term]:
-    """The terms, with the two words of readers who answer yes or no."""
+    """The terms, with the readers of each modality in one order."""
     modalities = [term for term in terms if term.kind == "readers"]
     if not modalities:
         return list(terms)
@@ -195,10 +195,7 @@ def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -
         if len(names) != len(modalities[0].columns):
             first = {"first": modalities[0].name, "expected": len(modalities[0].columns)}
             raise RocError("unequal_readers", name=term.name, count=len(names), **first)
-    return [
-        _with_pair(_paired(term, modalities[0]), outcome) if term in modalities else term
-        for term in terms
-    ]
+    return [_paired(term, modalities[0]) if term in modalities else term for term in terms]
 
 
 def _paired(term: Term, first: Term) -> Term:
@@ -241,12 +238,6 @@ def _reader_names(term: Term) -> tuple[str, ...]:
         heading if isinstance(heading, str) else f"{term.name}[{heading}]"
         for heading, _ in term.columns
     )
-
-
-def _with_pair(term: Term, outcome: Outcome) -> Term:
-    """From all the columns together, since one reader may give a single answer throughout."""
-    answers = pd.concat([column for _, column in term.columns], ignore_index=True)
-    return replace(term, pair=plain_pair(answers, term.name, outcome.sides))
 
 
 def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, *, lower: bool) -> Score:

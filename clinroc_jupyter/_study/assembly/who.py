@@ -23,6 +23,7 @@ _NO_EVENT = re.compile(
     r"0|false|no|none|.*(alive|censor|lost|surviv|free|存活|生存|删失|失访).*|无|否"
 )
 _PERSONAL_NAME = re.compile(r"name|姓名|名字")
+_NUMBERS = ("编号", "代号", "研究编号")  # of a patient, unless something else is said
 _NOBODY = re.compile("9{5,}|0{3,}")
 _FEWEST_PATIENTS = 8  # a column with fewer values holds groups
 _MOST_LOOKED_AT = 200  # columns
@@ -124,6 +125,8 @@ def repeated_patients(
 
 def _has_codes(prepared: Prepared, key: Hashable) -> bool:
     """Whether a column's values alone, such as P7003, show that it tells patients apart."""
+    if fold(key) in _NUMBERS:
+        return True
     if len(prepared.given.columns) > _MOST_LOOKED_AT or not prepared.withholding.identifier(key):
         return False
     kind = identifier(prepared.given[key], "")

@@ -1,5 +1,6 @@
 """Who is ill. The positive class is never guessed."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -27,6 +28,7 @@ _PAIRS = (
     *(("-", "+"), ("(-)", "(+)"), ("阴性(-)", "阳性(+)")),
     *(("阴性", "阳性"), ("陰性", "陽性"), ("阴", "阳"), ("否", "是"), ("无", "有")),
 )
+_RESULT = re.compile(r"(?<!not )(?:positive|negative)|(?<!非)[阴阳]性")
 # What the codes of an outcome, or of a test that gives a diagnosis, may be printed as.
 _DIAGNOSES = (
     *(("control", "case"), ("benign", "malignant"), ("normal", "abnormal"), ("well", "ill")),
@@ -269,7 +271,13 @@ def printed_pair(
     """Two codes with the negative one first, if the words that they are printed as say which."""
     printed = naming.labels.get(name, {})
     words = {label_key(printed[key]): c for c in codes if (key := label_key(c)) in printed}
-    return _in_order(words, [*_PAIRS, *_DIAGNOSES, *sides]) if len(codes) == 2 else None
+    if len(codes) != 2:
+        return None
+    # "Test positive" and "CT 阳性" say it too.
+    cores: dict[object, Any] = {
+        core[0]: code for text, code in words.items() if (core := _RESULT.search(str(text)))
+    }
+    return _in_order(words, [*_PAIRS, *_DIAGNOSES, *sides]) or _in_order(cores, _PAIRS)
 
 
 def _in_order(spelt: Mapping[object, Any], pairs: Pairs) -> tuple[Any, Any] | None:

@@ -221,7 +221,8 @@ def test_a_date_that_stands_for_none(column, as_text):
     df.loc[:7, column] = pd.Timestamp("1900-01-01")
     df[column] = df[column].astype(str) if as_text else df[column]
     line = f"unknown: {column} = 1900-01-01"
-    assert asked(TIMED, df).answers == (line, f"confirmed: {column}")
+    # An exit in 1900 is before the entry, so it cannot be real.
+    assert list(by_answer(TIMED, df)) == [line, *(["confirmed: entry"] * (column == "entry"))]
     assert run(f"{TIMED}\n{line}", df).auc() == run(TIMED, dated()[8:]).auc()
 
 
@@ -398,3 +399,23 @@ def test_confirming_that_repeats_are_different_people_does_not_print_them(name):
     assert asked(cell, df).answers == (f"id: {name}", f"confirmed: {name}")
     analysis = run(f"{cell}\nconfirmed: {name}", df)
     assert "P70" not in analysis.methods() + analysis.results() + str(analysis.table("flow"))
+
+
+def test_a_code_beside_zero_and_one_is_no_third_class():
+    df = with_cells(simulated(), "y", range(6), 99)
+    assert run(f"y ~ CRP\n{asked('y ~ CRP', df).answers[0]}", df).auc().value == auc(df[6:], "CRP")
+
+
+@pytest.mark.parametrize("word", ["nil", "未见"])
+def test_a_word_for_nothing_among_counts(word):
+    clean = simulated()
+    df = with_cells(clean, "nodes", clean.index[clean.nodes == 0], word)
+    assert aucs("y ~ nodes", df) == {f"recode: nodes = {word}: 0": auc(clean, "nodes")}
+
+
+def test_the_printed_labels_decide_for_readers_too():
+    df = simulated()
+    df = df.assign(A=np.where(df.CRP > 1.5, 1, 2), B=np.where(df.nodes > 1, 1, 2))
+    labels = "; ".join(f"{name} = 1: CT positive, 2: CT negative" for name in "AB")
+    expected = np.mean([roc_auc_score(df.y, df[name] == 1) for name in "AB"])
+    assert run(f"y ~ readers(A + B)\nlabels: {labels}", df).auc().value == pytest.approx(expected)

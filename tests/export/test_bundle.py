@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from cell_calls import call
+from lxml.html import fromstring
 from PIL import Image
 from pypdf import PdfReader
 from sample_charts import AWKWARD, need_chinese_font
@@ -121,7 +121,7 @@ def test_the_answers_to_reviewers_have_this_study_s_numbers(tmp_path):
 def test_a_caption_speaks_only_of_what_is_drawn(tmp_path):
     def first_caption(**view):
         [path] = markers().export(tmp_path / "report.html", overwrite=True, dpi=300, **view)
-        return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").figcaption.text
+        return fromstring(path.read_bytes()).find(".//figcaption").text_content()
 
     assert "curves of CA19-9 and CEA for diagnosis" in first_caption()
     caption = first_caption(hidden="CEA", band=True)
@@ -138,7 +138,7 @@ def test_awkward_names_stay_text_in_every_format(tmp_path):
         return found.export(tmp_path / f"a{suffix}", **options)[0]
 
     def marked_up(path):
-        return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").get_text()
+        return fromstring(path.read_bytes()).text_content()
 
     texts = [
         word_text(written(".docx", dpi=300)),

@@ -6,7 +6,7 @@ import subprocess
 
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
+from lxml.html import document_fromstring
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 from sample_charts import AWKWARD
@@ -23,10 +23,12 @@ def printed(table):
     return [[str(cell) for cell in row] for row in (table.header, *table.rows)]
 
 
-def cells(soup):
-    return [
-        [c.get_text() for c in row.select("th, td")] for row in soup.select("thead tr, tbody tr")
-    ]
+def texts(page, path):
+    return [element.text_content() for element in page.xpath(path)]
+
+
+def cells(page):
+    return [texts(row, "th | td") for row in page.xpath("//thead/tr | //tbody/tr")]
 
 
 def test_csv_reads_back_exactly_and_excel_knows_its_encoding():
@@ -49,13 +51,14 @@ def test_csv_disarms_formulas_and_nothing_else():
 def test_html_reads_back_and_is_closed_to_mathjax():
     table = main_table(NAMES, caption="<i>$1 to $2", footnotes=("<script>$3 or $4",))
     fragment = html(table)
-    soup = BeautifulSoup(fragment, "html.parser")
+    page = document_fromstring(fragment)
     assert fragment.startswith('<table class="clinroc-table">')
-    assert cells(soup) == printed(table)
-    assert (soup.caption.text, soup.tfoot.td.text) == (table.caption, table.footnotes[0])
-    assert soup.select_one("tbody span.detail").text == "(0.619 to 0.820)"
-    dollars = soup.find_all(string=re.compile(r"\$"))
-    assert [bool(found.find_parent(class_="mathjax_ignore")) for found in dollars] == [True] * 3
+    assert cells(page) == printed(table)
+    assert texts(page, "//caption | //tfoot//td") == [table.caption, table.footnotes[0]]
+    assert texts(page, "//tbody//span[@class='detail']")[0] == "(0.619 to 0.820)"
+    dollars = "//text()[contains(., '$')]"
+    ignored = f"{dollars}[ancestor::*[contains(@class, 'mathjax_ignore')]]"
+    assert len(page.xpath(dollars)) == len(page.xpath(ignored)) == 3
     assert "<caption" not in html(table, caption=False)
 
 
@@ -67,19 +70,22 @@ def test_a_page_holds_every_block_as_text():
         Picture(b"png", 85, 'Figure "1"'),
         narrow_table(),
     ]
-    soup = BeautifulSoup(html_page(blocks, "zh").encode(), "html.parser")
-    assert (soup.html["lang"], soup.meta["charset"], soup.title.text) == ("zh", "utf-8", "<b>x</b>")
-    found = [soup.find(tag).text for tag in ("h2", "p", "mark", "pre")]
+    page = document_fromstring(html_page(blocks, "zh").encode())
+    assert page.xpath("@lang | //meta/@charset | //title/text()") == ["zh", "utf-8", "<b>x</b>"]
+    found = [texts(page, f"//{tag}")[0] for tag in ("h2", "p", "mark", "pre")]
     assert found == ["<b>x</b>", "& a<b [AUTHOR: assay]", "[AUTHOR: assay]", "y ~ <x>"]
-    assert (soup.img["src"], soup.img["alt"]) == ("data:image/png;base64,cG5n", 'Figure "1"')
-    assert cells(soup) == printed(blocks[-1])
+    assert (page.xpath("//img/@src")[0], page.xpath("//img/@alt")[0]) == (
+        "data:image/png;base64,cG5n",
+        'Figure "1"',
+    )
+    assert cells(page) == printed(blocks[-1])
 
 
 def test_markdown_renders_to_the_same_text():
     table = main_table(NAMES, footnotes=("1. One.", "# Two", "- Three", "* p < 0.05", "> 4"))
-    soup = BeautifulSoup(MarkdownIt().enable("table").render(markdown([table])), "html.parser")
-    assert cells(soup) == printed(table)
-    assert [p.text for p in soup.select("p")] == [table.caption, *table.footnotes]
+    page = document_fromstring(MarkdownIt().enable("table").render(markdown([table])))
+    assert cells(page) == printed(table)
+    assert texts(page, "//p") == [table.caption, *table.footnotes]
 
 
 def test_latex_escapes_every_special_character():
@@ -147,9 +153,9 @@ def test_a_table_without_rows_is_still_written():
 
 def test_every_format_shows_a_spanning_heading_and_a_level():
     table = spanned_table()
-    soup = BeautifulSoup(html(table), "html.parser")
-    assert soup.select_one("thead th[colspan='2']").get_text() == "Outcome & <b>"
-    assert [cell.get_text() for cell in soup.select(".indent")] == ["male"]
+    page = document_fromstring(html(table))
+    assert texts(page, "//thead//th[@colspan='2']")[0] == "Outcome & <b>"
+    assert texts(page, "//*[contains(@class, 'indent')]") == ["male"]
     assert "| &emsp;male |" in markdown([table])
     assert "Outcome & <b>: Controls" in text(table)
     assert "\n  male" in text(table)

@@ -15,8 +15,8 @@ SIMULATIONS = (intervals, auc_tests, risk_tests, validated, diagnosis, prognosis
 PARTS = {name: part for module in SIMULATIONS for name, part in module.PARTS.items()}
 
 
-def run(part, setting, studies):
-    random = np.random.default_rng([round(100 * number) for number in setting])
+def run(part, setting, studies, seed):
+    random = np.random.default_rng([*(round(100 * number) for number in setting), *seed])
     results = [part.study(random, *setting) for _ in range(round(studies * part.share))]
     return {
         column: part.summary(np.array([result[column] for result in results], float))
@@ -29,13 +29,16 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"all, or some of: {', '.join(PARTS)}")
     parser.add_argument("--studies", type=int, default=2000, help="for each setting")
     parser.add_argument("--jobs", type=int, default=-1, help="processes; -1 for one a core")
+    parser.add_argument("--seed", type=int, nargs=1, default=[], help="to draw other studies")
     given = parser.parse_args()
     if unknown := [name for name in given.parts if name not in PARTS]:
         parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
     missed = []
     for name in given.parts or PARTS:
         part = PARTS[name]
-        rows = Parallel(given.jobs)(delayed(run)(part, own, given.studies) for own in part.settings)
+        rows = Parallel(given.jobs)(
+            delayed(run)(part, setting, given.studies, given.seed) for setting in part.settings
+        )
         print(f"\n{name}: {round(given.studies * part.share):,} studies a row\n")
         print(f"| {part.heading} | {' | '.join(rows[0])} |\n|---|{'--:|' * len(rows[0])}")
         for setting, row in zip(part.settings, rows, strict=True):

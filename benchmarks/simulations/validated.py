@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 
 from clinroc_jupyter import Model, roc
+from clinroc_jupyter._study.prediction import headline
+from clinroc_jupyter._study.sample import Key
 from simulations.parts import (
-    ALPHA,
     MOST_REJECTED,
     Part,
     beyond,
@@ -71,8 +72,8 @@ def beside_plain(analysis, y, truth, auc):
     """``auto``, and what the same held-out scores give when they are taken for fixed."""
     plain = roc(y, {name: score.values for name, score in analysis._study.sample.scores.items()})
     return intervals(analysis.auc("a"), plain.auc("a"), truth, auc) | {
-        "comparison, plain": (plain.compare("a", "b").p_value < ALPHA, 1),
-        "comparison, auto": (analysis.compare("a", "b").p_value < ALPHA, MOST_REJECTED),
+        "comparison, plain": (rejects(plain.compare("a", "b").p_value), 1),
+        "comparison, auto": (rejects(analysis.compare("a", "b").p_value), MOST_REJECTED),
     }
 
 
@@ -128,12 +129,42 @@ def auto_study(random, n, predictors, auc, selects=0):
     model = Model(names["a"], select="univariable" if selects else None)
     analysis = roc(y, {"a": model}, data=frame, **resampling(random, 100))
     truth, estimate = true_logistic_auc(analysis, frame[names["a"]], shift), analysis.auc()
-    p_value = analysis.table()["p_value"].item() if auc == 0.5 else np.nan
+    p_value = headline.p_value(analysis._study.sample, Key("a")) if auc == 0.5 else np.nan
+    return {"out of bag": (estimate.method == "out-of-bag", np.nan, np.nan)} | leading(
+        estimate, truth, p_value, noise=auc == 0.5
+    )
+
+
+def leading(estimate, truth, p_value, *, noise):
     return {
-        "mean error": (estimate.value - truth, MOST_BIAS if auc == 0.5 else 1, np.nan),
-        "out of bag": (estimate.method == "out-of-bag", np.nan, np.nan),
+        "mean error": (estimate.value - truth, MOST_BIAS if noise else 1, np.nan),
         "covered (width)": (*judged(estimate, truth), 0),
         "against 0.5": (rejects(p_value), np.nan, 1),
+    }
+
+
+def folded_study(random, n, predictors):
+    """A useless forest and logistic regression side by side, which get repeated folds."""
+    y, frame, names, _ = cohort(random, n, predictors, 0.5)
+    models = {"logistic": Model(names["a"]), "forest": Model(names["b"], SmallForest())}
+    analysis, results = roc(y, models, data=frame, **resampling(random)), {}
+    for name in models:
+        p_value = headline.p_value(analysis._study.sample, Key(name))
+        measured = leading(analysis.auc(name), 0.5, p_value, noise=True)
+        results |= {f"{name}: {column}": result for column, result in measured.items()}
+    return results | {"comparison": (rejects(analysis.compare(*models).p_value), np.nan, 1)}
+
+
+def cox_study(random, n, predictors):
+    """A useless Cox model. Two patients in three have the event, and 40% by the horizon."""
+    _, frame, names, _ = cohort(random, n, predictors, 0.5)
+    event, censoring = random.exponential([[1], [2]], (2, n))
+    timed = {"time": np.minimum(event, censoring), "horizons": 0.5, **resampling(random, 50)}
+    analysis = roc(event < censoring, {"a": Model(names["a"], "cox")}, data=frame, **timed)
+    p_value = headline.p_value(analysis._study.sample, Key("a", horizon=0.5))
+    index = leading(analysis.concordance(), 0.5, np.nan, noise=True)
+    return leading(analysis.auc(), 0.5, p_value, noise=True) | {
+        f"C: {column}": index[column] for column in ("mean error", "covered (width)")
     }
 
 
@@ -160,14 +191,17 @@ def unhelpful_study(random, n, predictors):
 
 
 HEADING = "patients, predictors, best AUC"
+NOISE = "patients, predictors"
 SETTINGS = [(n, 5, auc) for n in (100, 300) for auc in (0.5, 0.65, 0.8)] + [(100, 15, 0.9)]
 AUTO = [(60, 3, 0.5), (100, 5, 0.5), (300, 5, 0.5), (100, 3, 0.8), (100, 5, 0.65), (100, 10, 0.85)]
 SELECTING = [(100, 50, 0.5, 1), (100, 50, 0.85, 1)]
 PARTS = {
     "auto": Part(auto_study, auto_summary, HEADING, AUTO, share=0.5),
     "selecting": Part(auto_study, auto_summary, f"{HEADING}, selects", SELECTING, share=0.25),
+    "folded": Part(folded_study, auto_summary, NOISE, [(100, 1), (100, 5)], share=0.25),
+    "cox-noise": Part(cox_study, auto_summary, NOISE, [(100, 1), (100, 5)], share=0.25),
     "logistic": Part(logistic_study, within_target, HEADING, SETTINGS, share=0.5),
     "forest": Part(forest_study, within_target, HEADING, SETTINGS[:3], share=0.3),
     "corrected": Part(corrected_study, within_target, HEADING, SETTINGS, share=0.5),
-    "useless": Part(unhelpful_study, level, "patients, predictors", [(100, 5)], share=0.2),
+    "useless": Part(unhelpful_study, level, NOISE, [(100, 5)], share=0.2),
 }

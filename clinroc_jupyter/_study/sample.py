@@ -15,9 +15,10 @@ from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.prepared import Definition, Prepared
 from clinroc_jupyter._data.times import span, span_phrase
 from clinroc_jupyter._models.folds import Scheme
+from clinroc_jupyter._models.results.predictions import Fold
 from clinroc_jupyter._models.validation.resamples import Validated
 from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.roc.areas import auc
 from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._study.curves.averages import ClassMean, GroupMean, Micro
@@ -214,10 +215,42 @@ class Sample:
     ) -> RocCurve:
         """The curve of a key, on fewer rows or from other ``values`` for all the study's rows."""
         curve = self._on_rows(key, within, values)
-        if values is None and self.fitted and self.fitted.is_apparent(key) and curve.defined:
-            out_of_bag = self.fitted.validated(key, within).out_of_bag
-            curve.moved = 0.0 if math.isnan(out_of_bag) else out_of_bag - curve.area
+        if values is None and curve.defined and not isinstance(curve, GroupMean):
+            mean = self._mean_of_refits(key, within)
+            curve.moved = 0.0 if math.isnan(mean) else mean - curve.area
         return curve
+
+    def _mean_of_refits(self, key: Key, within: Bools | None) -> float:
+        """Of the AUCs that each has in the rows that it left out; NaN where none is wanted.
+
+        Pooled scores are biased: a patient's outcome pulls the models of all the others, and not
+        their own. A stated ``cv`` pools them all the same, as scikit-learn does.
+        """
+        if self.fitted and self.fitted.is_apparent(key):
+            return self.fitted.validated(key, within).out_of_bag
+        if not self.by_folds(key):
+            return math.nan
+        areas = [curve.area for _, curve in self.folds(key, within) if curve.defined]
+        return float(np.mean(areas)) if areas else math.nan
+
+    def by_folds(self, key: Key) -> bool:
+        """Whether the AUC is the mean of the folds' own, as under ``cv: auto``."""
+        auto = self.scheme is not None and self.scheme.auto
+        return auto and self.validation(key) == "out-of-fold"
+
+    def folds(self, key: Key, within: Bools | None = None) -> Iterator[tuple[Fold, RocCurve]]:
+        """Each fold of a model, with the curve of the rows that it held out."""
+        model = self.scores[key.name].predictions
+        for part in () if model is None else model.validation.folds:
+            yield part, self.of_fit(key, part.rows, part.scores, within)
+
+    def of_fit(self, key: Key, rows: Ints, scores: Floats, within: Bools | None = None) -> RocCurve:
+        """The curve of the ``scores`` that one fit of a model gave to those ``rows``."""
+        score = self.scores[key.name]
+        assert score.predictions is not None
+        values, scored = np.full(score.values.shape, np.nan), np.zeros(len(score.values), bool)
+        values[rows], scored[rows] = score.predictions.at_horizon(scores, key.horizon), True
+        return self.on_rows(key, scored if within is None else scored & within, values)
 
     def _on_rows(self, key: Key, within: Bools | None, values: Floats | None) -> RocCurve:
         def part(other: Key) -> RocCurve:

@@ -35,6 +35,7 @@ def sheet(seed):
             "owner": np.arange(ROWS) // 2,
             "share": random.choice([0.7, 1.1, 2.3], ROWS),
             "cohort": np.where(np.arange(ROWS) < 66, "first", "second"),
+            "other": np.round(risk + 3 * random.normal(size=ROWS)),
         }
     )
 
@@ -61,10 +62,13 @@ def analysed(data, model, options, *, disguise=False):
     predictors = ["age", "log(CRP)", "ward", "sex"]
     if disguise:
         data, predictors = disguised(data), ["w", "x", "log(y)", "z"]
-    options = {"outcome": "ill", "cv": "optimism", "resamples": 100, **options}
+    options = {"outcome": "ill", "resamples": 100, **options}
     if options["outcome"] == "ill":
         options["positive"] = "bad" if disguise else "yes"
-    return roc(scores=Model(predictors, **model), data=data, **options)
+    scores = {"M": Model(predictors, **model)}
+    if options["outcome"] == "ill":  # one marker that the model contains, and one that it does not
+        scores |= {"CRP": "y" if disguise else "CRP", "other": "other"}
+    return roc(scores=scores, data=data, **options)
 
 
 def risks(result, data):
@@ -79,13 +83,13 @@ def few_fits(monkeypatch):
     monkeypatch.setitem(machines.SETTINGS["forest"], "n_estimators", 5)
     monkeypatch.setitem(machines.SETTINGS["boosting"], "max_iter", 5)
     monkeypatch.setattr("clinroc_jupyter._models.folds.MOST_REFITS", 20)
+    monkeypatch.setattr("clinroc_jupyter._models.folds._MOST_REPEATS", 2)
 
 
 COX = {"time": "days", "horizons": [20]}
-BAGGED = {"cv": "bootstrap"}
 STUDIES = [
     ({}, {}),
-    ({}, {"weight": "share"}),
+    ({}, {"weight": "share", "cv": "optimism"}),
     ({"select": "backward"}, {"id": "owner"}),
     ({"select": "lasso"}, {"missing": "keep"}),
     ({"select": "univariable"}, {"outcome": "kind"}),
@@ -96,11 +100,12 @@ STUDIES = [
     ({"estimator": "lasso", "penalty": 0.02}, {"outcome": "kind"}),
     ({"estimator": "cox", "select": "lasso"}, COX),
     ({"estimator": "cox", "select": "backward"}, {**COX, "missing": "keep"}),
-    ({"estimator": "forest"}, {**BAGGED, "missing": "keep", "weight": "share"}),
-    ({"estimator": "forest", "balanced": True}, {**BAGGED, "outcome": "kind"}),
-    ({"estimator": "svm"}, {**BAGGED, "id": "owner"}),
-    ({"estimator": "svm"}, {**BAGGED, "outcome": "kind"}),
-    ({"estimator": "boosting", "select": "lasso"}, {**BAGGED, "by": "cohort", "train": "first"}),
+    ({"estimator": "forest"}, {"missing": "keep", "weight": "share"}),
+    ({"estimator": "forest", "balanced": True}, {"cv": "bootstrap", "outcome": "kind"}),
+    ({"estimator": "svm"}, {"id": "owner"}),
+    ({"estimator": "svm"}, {"outcome": "kind"}),
+    ({"estimator": "boosting", "select": "lasso"}, {"by": "cohort", "train": "first"}),
+    ({"estimator": "boosting"}, {}),
 ]
 
 
@@ -118,10 +123,14 @@ def test_a_disguised_sheet_gives_the_same_numbers(seed):
     data = sheet_for(seed, options)
     one, other = (analysed(data, model, options, disguise=flag) for flag in (False, True))
     np.testing.assert_allclose(risks(other, disguised(data)), risks(one, data), atol=1e-6)
-    tables = ["summary"] + ["optimism"] * ("cv" not in options)
-    tables += ["calibration"] * ("outcome" not in options)
+    tables = ["summary", "optimism" if Model("x", **model).regression else "folds"]
+    tables = ["summary"] if options.get("cv") == "bootstrap" else tables
+    tables += ["calibration", "comparisons"] * ("outcome" not in options)
     for kind in tables:
         first, second = (r.table(kind).select_dtypes("number") for r in (one, other))
+        if "cutoff" in first and "outcome" not in options:  # a marker's is in its own unit
+            in_units = (one.table(kind)["name"] == "CRP").to_numpy()
+            second = second.assign(cutoff=second["cutoff"] * np.where(in_units, 88.4, 1))
         if options.get("outcome"):  # the classes are listed by their labels
             first, second = np.sort(first, axis=0), np.sort(second, axis=0)
         elif "weight" in options:  # weighted counts are in the weights' unit

@@ -1,7 +1,8 @@
 """Cells that were stored with a release parse, fill the form, and give their point estimates.
 
 ``version-1.json`` has what commit b23357a gave for each. Never edit a value to pass. ``upgrade``
-is the line that docs/upgrading.md gives for a default that has changed since.
+is the line that docs/upgrading.md gives for a default that has changed since. What rests on
+the draws of a bootstrap is no promise, and is left out.
 """
 
 import json

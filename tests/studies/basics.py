@@ -46,7 +46,7 @@ KINDS = {
         Model(["CEA", "age"], balanced=True), weight="weight", split=0.3, cost=3
     ),
     "classes": _classes,
-    "classes by group": lambda: _classes(by="centre"),
+    "classes by group": lambda: _classes(by="centre", probability=["basic", "full"]),
     "survival": lambda: roc(
         "status",
         ["risk score", "clinical score"],

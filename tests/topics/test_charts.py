@@ -5,7 +5,7 @@ import pytest
 from studies import BUILDERS, analysis
 from studies.basics import KINDS
 
-from clinroc_jupyter import roc
+from clinroc_jupyter import Model, datasets, roc
 from clinroc_jupyter._report.chart import Area, Line, Points, Shades
 from clinroc_jupyter._topics.contents import charts, plot_kinds
 from clinroc_jupyter._view.changes import changed, first_view
@@ -38,7 +38,11 @@ def test_the_area_under_each_curve_is_that_in_its_legend(kind, plot):
     ]
     assert curves
     for curve in curves:
-        _, area, interval = curve.label.rpartition(f": {np.trapezoid(curve.y, curve.x):.3f}")
+        drawn = f"{np.trapezoid(curve.y, curve.x):.3f}"
+        if "apparent" in curve.label:  # the corrected AUC leads
+            assert curve.label.endswith(f"apparent {drawn}")
+            continue
+        _, area, interval = curve.label.rpartition(f": {drawn}")
         assert area
         # At a stated prevalence there is none, so that typing one never resamples.
         assert interval.startswith(" (") == ((plot, kind) != ("pr", "options"))
@@ -91,7 +95,7 @@ def test_the_confusion_matrix_counts_the_highest_scores():
 
 
 def test_the_mean_of_the_folds_has_their_mean_area():
-    found = analysis("models")
+    found = roc("diagnosis", Model("CEA"), data=datasets.simulated(), positive="malignant", cv=5)
     mean = marks(found, kind="folds")["mean"]
     assert np.trapezoid(mean.y, mean.x) == pytest.approx(found.table("folds")["auc"].mean())
 

@@ -16,7 +16,6 @@ from clinroc_jupyter._models.fitting.tuning import Shrunk, shrunk, tuned
 from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.significance import Significance
-from clinroc_jupyter.errors import RocError
 
 # Wald's statistic needs no refit, and where it errs it is too small rather than too large: even
 # for one case in 10,000 it is under three times the likelihood ratio's. So a predictor whose Wald
@@ -59,8 +58,6 @@ class BuiltIn:
 def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
     encoder = learner.encoder(rows)
     candidates = _likelihood(learner, rows, encoder)
-    if not len(candidates.predictors):
-        raise RocError("predictors_constant")
     kept, lasso = _selected(learner, rows, candidates)
     selected = BuiltIn(encoder, candidates, candidates.of(kept), kept, lasso)
     if learner.estimator == "lasso" and len(kept):
@@ -105,6 +102,8 @@ def _with_machine(learner: Learner, rows: Rows, selected: BuiltIn) -> BuiltIn:
 
 
 def _selected(learner: Learner, rows: Rows, candidates: Likelihood) -> tuple[Ints, Shrunk | None]:
+    if not len(candidates.predictors):  # a fold or resample may lack every patient with a rare sign
+        return candidates.predictors, None
     if learner.selection is None:
         return np.arange(len(learner.codings)), None
     if learner.selection.method == "backward":

@@ -62,6 +62,8 @@ def check_values(name: str, codings: Sequence[Coding], x: Floats, training: Bool
     if len(infinite := np.flatnonzero(np.isinf(x).any(axis=0))):
         predictors = some(codings[position].name for position in infinite.tolist())
         raise RocError("infinite_predictors", name=name, predictors=predictors)
+    if not (np.fmax.reduce(x[training]) > np.fmin.reduce(x[training])).any():
+        raise RocError("predictors_constant", name=name)
     for position, coding in enumerate(codings):
         count = len(coding.levels) if coding.categorical else 0
         about = {"predictor": coding.name, "name": name}

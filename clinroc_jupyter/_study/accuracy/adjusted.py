@@ -70,21 +70,22 @@ def adjusted(sample: Sample, key: Key) -> Adjusted:
 def _adjusted(sample: Sample, key: Key) -> Adjusted:
     curve, adjusted_counts, settings = crude(sample, key), counts(sample, key), sample.settings
     area = math.nan if adjusted_counts is None else float(areas.auc(adjusted_counts))
+    area = float(np.clip(area + curve.moved, 0, 1))  # pooling biases it as it does the crude one
     if adjusted_counts is None or not curve.enough:
-        change = Estimate(area - curve.area, level=settings.level)
+        change = Estimate(area - curve.tested, level=settings.level)
         untested = Comparison(change, math.nan, math.nan, curve.n, "none")
         return Adjusted(Estimate(area, level=settings.level), untested)
     widening = curve.allowance
     if settings.ci == "auto":
         widening = replace(widening, few_patients=allowance.for_few_patients(curve.freedom))
-    both = _resampled(sample, key).widened(widening.factor)
+    both = _resampled(sample, key).moved(curve.moved).widened(widening.factor)
     method = widening.named("bca" if settings.ci == "bca" else "bootstrap")
     # The difference is a product of two effects, so its percentiles would be skewed near 0.
     se = float(both.combined(np.array([1.0, -1])).se[0])
     return Adjusted(
         _interval(curve, replace(both.estimates(settings.level)[0], method=method)),
         by_variance(
-            area - curve.area,
+            area - curve.tested,
             se,
             curve.n,
             level=settings.level,

@@ -167,6 +167,7 @@ class GroupMean(RocCurve):
         self._places = [np.flatnonzero(part.rows[rows]) for part in self.parts]
         weight = np.ones(len(self.strata)) if self.design.weight is None else self.design.weight
         self.shares = np.array([weight[places].sum() / weight.sum() for places in self._places])
+        self.moved = float(self.shares @ [part.moved for part in self.parts])
 
     @cached_property
     def patients(self) -> tuple[int, int]:

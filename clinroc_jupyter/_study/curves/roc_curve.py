@@ -30,7 +30,7 @@ class RocCurve(ABC):
 
     source = "delong"  # of the closed-form standard error, where there is one
     stratified = True
-    moved = 0.0  # from the area of pooled out-of-bag scores to the mean of the refits' own
+    moved = 0.0  # from the area of pooled held-out scores to the mean of the refits' own
 
     def __init__(
         self,
@@ -102,7 +102,7 @@ class RocCurve(ABC):
 
     @property
     def tested(self) -> float:
-        """The AUC that tests are of. Its variance is that of ``area``."""
+        """The AUC that ``auc`` and tests are of. Its variance is that of ``area``."""
         return min(max(self.area + self.moved, 0.0), 1.0) if self.moved else self.area
 
     @property
@@ -168,22 +168,21 @@ class RocCurve(ABC):
             return method
         if self.flat:
             return "newcombe"
-        few = auc_intervals.misranked(self.area, min(self.patients)) < auc_intervals.FEW_MISRANKED
+        few = auc_intervals.misranked(self.tested, min(self.patients)) < auc_intervals.FEW_MISRANKED
         return f"{method}-newcombe" if few and self.guarded else method
 
     @cached_property
     def _judged(self) -> tuple[Estimate, float]:
-        level, auto = self.settings.level, self.settings.ci == "auto"
+        level = self.settings.level
         if not self.enough:
-            return Estimate(self.area, level=level), math.nan
-        area, (cases, controls) = np.array([self.area]), np.array(self.patients, float)[:, None]
+            return Estimate(self.tested, level=level), math.nan
+        area, (cases, controls) = np.array([self.tested]), np.array(self.patients, float)[:, None]
         if self.settings.closed_form and self.se is not None:
-            se, source = self.se * self.allowance.factor, self.allowance.named(self.source)
-            intervals = auc_intervals.closed_form(
-                area, np.array([se]), cases, controls, level, source, auto=auto
-            )
+            se = self.se * self.allowance.factor
+            intervals = self.around(self.tested, se)
         else:
-            resampled = self.resample(areas.auc, detail="corners").widened(self.allowance.factor)
+            resampled = self.resample(areas.auc, detail="corners").moved(self.moved)
+            resampled = resampled.widened(self.allowance.factor)
             (plain,) = resampled.estimates(level)
             se, p_value = plain.se, np.array([resampled.p_value(0.5)])
             low, high = np.clip([[plain.low], [plain.high]], 0, 1)
@@ -194,9 +193,18 @@ class RocCurve(ABC):
                     intervals, area, resampled.se, cases, controls, level
                 )
         estimate = Estimate(
-            self.area, intervals.low[0], intervals.high[0], se, level, str(intervals.method[0])
+            self.tested, intervals.low[0], intervals.high[0], se, level, str(intervals.method[0])
         )
         return estimate, float(intervals.p_value[0])
+
+    def around(self, value: float, se: float) -> auc_intervals.Intervals:
+        """The closed form at any AUC. One beyond ``area`` keeps the error of that one's logit."""
+        spread, auto = self.area * (1 - self.area), self.settings.ci != "delong"
+        if auto and value * (1 - value) < spread:
+            se *= value * (1 - value) / spread
+        area, error, cases, controls = np.array([value, se, *self.patients])[:, None]
+        level, source = self.settings.level, self.allowance.named(self.source)
+        return auc_intervals.closed_form(area, error, cases, controls, level, source, auto=auto)
 
     def corrected(self, optimism: float) -> Estimate:
         """This apparent AUC and its interval, moved down by the optimism (Noma et al., 2021).

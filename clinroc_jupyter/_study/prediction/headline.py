@@ -1,12 +1,9 @@
 """The AUC that stands for a curve, and its test. For a fitted model, neither is apparent."""
 
 import math
-from dataclasses import replace
 
-import numpy as np
-
-from clinroc_jupyter._stats.results import Estimate, critical
-from clinroc_jupyter._stats.roc.auc_intervals import Intervals, closed_form
+from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._stats.roc.auc_intervals import Intervals
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.sample import Key, Sample
 
@@ -25,7 +22,7 @@ def replaces_apparent(sample: Sample, key: Key) -> bool:
 def area(sample: Sample, key: Key) -> float:
     """The value of ``leading``, without the cost of an interval."""
     if (kind := leads_with(sample, key)) is None:
-        return sample.roc_curve(key).area
+        return sample.roc_curve(key).tested
     validated = sample.validated(key)
     return validated.corrected if kind == "corrected" else validated.out_of_bag
 
@@ -35,16 +32,17 @@ def leading(sample: Sample, key: Key) -> Estimate:
     curve, kind = sample.roc_curve(key), leads_with(sample, key)
     if kind is None or not curve.defined:
         return curve.auc
-    validated = sample.validated(key)
     if kind == "corrected":
-        return curve.corrected(validated.apparent - validated.corrected)
-    held_out = sample.held_out.roc_curve(key)
-    estimate = replace(held_out.auc, value=validated.out_of_bag, method="out-of-bag")
-    if not curve.enough or math.isnan(validated.out_of_bag):
-        return Estimate(estimate.value, level=estimate.level)
-    around = _around(held_out, validated.out_of_bag, estimate.se)
-    highest = min(validated.hopeful + critical(estimate.level) * estimate.se, 1)
-    return replace(estimate, low=around.low[0], high=np.fmax(around.high[0], highest))
+        return corrected(sample, key, curve)
+    return _estimate(sample, key, kind)
+
+
+def corrected(sample: Sample, key: Key, apparent: RocCurve) -> Estimate:
+    """Harrell's. Under ``ci: auto`` its interval is the one that agrees with ``p_value``."""
+    validated = sample.validated(key)
+    if sample.settings.ci == "auto" and leads_with(sample, key) and apparent.defined:
+        return _estimate(sample, key, "corrected")
+    return apparent.corrected(validated.apparent - validated.corrected)
 
 
 def reported(sample: Sample, key: Key) -> Estimate:
@@ -58,19 +56,35 @@ def p_value(sample: Sample, key: Key) -> float:
         return math.nan
     if not sample.is_apparent(key):
         return sample.roc_curve(key).p_value
-    curve = sample.held_out.roc_curve(key)
-    if math.isnan(curve.p_value):
+    if math.isnan(sample.held_out.roc_curve(key).p_value):
         return math.nan
-    # Refitting doubles the variance of a useless model's AUC, but each refit is half noise of its
-    # own, and the mean over refits halves it again.
-    return float(_around(curve, curve.tested, curve.auc.se / curve.allowance.refitting).p_value[0])
+    (least, lower), (most, upper) = _sides(sample, key, leads_with(sample, key))
+    return float(lower.p_value[0] if least > 0.5 else upper.p_value[0] if most < 0.5 else 1)
 
 
-def _around(curve: RocCurve, value: float, se: float) -> Intervals:
-    """The interval of another AUC. If that is more extreme, its logit keeps this curve's error."""
-    areas, spread = np.array([value]), curve.area * (1 - curve.area)
-    errors = se * np.minimum(areas * (1 - areas) / (spread or 1), 1)
-    cases, controls = (np.array([count], float) for count in curve.patients)
-    return closed_form(
-        areas, errors, cases, controls, curve.settings.level, curve.source, auto=True
+def _estimate(sample: Sample, key: Key, kind: str) -> Estimate:
+    validated, held_out = sample.validated(key), sample.held_out.roc_curve(key)
+    value = validated.corrected if kind == "corrected" else validated.out_of_bag
+    if not held_out.enough or math.isnan(value):
+        return Estimate(value, level=sample.settings.level)
+    (_, lower), (_, upper) = _sides(sample, key, kind)
+    method = "optimism-corrected" if kind == "corrected" else kind
+    return Estimate(
+        value, lower.low[0], upper.high[0], held_out.auc.se, sample.settings.level, method
     )
+
+
+def _sides(sample: Sample, key: Key, kind: str | None) -> list[tuple[float, Intervals]]:
+    """The AUCs that the lower and the upper limit are measured from, each with its interval.
+
+    Refitting doubles the variance of an AUC. But each refit of a weak model is half noise of its
+    own, and the mean over refits halves it again, so the lower limit needs no allowance.
+    """
+    validated, curve = sample.validated(key), sample.held_out.roc_curve(key)
+    least, most = sorted([curve.tested, validated.corrected])
+    if kind != "corrected":
+        least, most = curve.tested, max(most, validated.hopeful)
+    return [
+        (least, curve.around(least, curve.auc.se / curve.allowance.refitting)),
+        (most, curve.around(most, curve.auc.se)),
+    ]

@@ -9,12 +9,13 @@ import numpy as np
 from clinroc_jupyter._models.results.predictions import Fold
 from clinroc_jupyter._models.validation.resamples import Resamples
 from clinroc_jupyter._stats.regression.calibration import slope_and_intercept
-from clinroc_jupyter._stats.results import Estimate, Floats, Ints
+from clinroc_jupyter._stats.results import Estimate, Floats
 from clinroc_jupyter._stats.roc.cutoffs import Rule, optima
 from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import mean_line
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
+from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter.errors import RocError
 
@@ -40,18 +41,9 @@ class Validation:
         key = replace(key, group=sample.train, horizon=horizon)
         return sample.remembered(("validation", key), lambda: Validation(sample, key))
 
-    def _roc_curve(self, rows: Ints, scores: Floats) -> RocCurve:
-        score = self.sample.scores[self.key.name]
-        assert score.predictions is not None
-        values, within = np.full(score.values.shape, np.nan), np.zeros(len(score.values), bool)
-        values[rows], within[rows] = score.predictions.at_horizon(scores, self.key.horizon), True
-        return self.sample.on_rows(self.key, within, values)
-
     @cached_property
     def folds(self) -> list[tuple[Fold, RocCurve]]:
-        predictions = self.sample.scores[self.key.name].predictions
-        folds = () if predictions is None else predictions.validation.folds
-        return [(fold, self._roc_curve(fold.rows, fold.scores)) for fold in folds]
+        return list(self.sample.folds(self.key))
 
     @cached_property
     def defined(self) -> list[RocCurve]:
@@ -77,7 +69,7 @@ class Validation:
         if predictions is None or predictions.model.fitted:
             return None
         rows = np.flatnonzero(training_rows(self.sample))
-        return self._roc_curve(rows, predictions.final.training_scores)
+        return self.sample.of_fit(self.key, rows, predictions.final.training_scores)
 
     @cached_property
     def resamples(self) -> Resamples | None:
@@ -94,12 +86,11 @@ class Validation:
 
     @cached_property
     def corrected(self) -> Estimate | None:
-        """The apparent AUC and its interval, moved down by the optimism."""
+        """The apparent AUC, less its optimism."""
         model = self.sample.scores[self.key.name].predictions
         if model is None or model.validation.resamples is None or self.apparent is None:
             return None
-        validated = self.sample.validated(self.key)
-        return self.apparent.corrected(validated.apparent - validated.corrected)
+        return headline.corrected(self.sample, self.key, self.apparent)
 
     def _single(self) -> tuple[Curve, Resamples]:
         assert isinstance(self.apparent, Curve)
@@ -137,7 +128,8 @@ class Validation:
 
 
 def _share(apparent: float, optimism: float) -> Corrected:
-    return Corrected(float(apparent), float(np.clip(apparent - optimism, 0, 1)))
+    """Rounded, so that a sum's last digit does not turn all into nearly all."""
+    return Corrected(float(apparent), round(float(np.clip(apparent - optimism, 0, 1)), 12))
 
 
 def no_folds() -> RocError:

@@ -256,6 +256,7 @@ def smooths(study: Study) -> bool:
 def _prepare(study: Study) -> Iterator[Job]:
     for key in rows.every_curve(study):
         yield partial(with_band, study, key)
+        yield partial(headline.p_value, study.sample, key)
         if smooths(study):
             yield study.sample.curve(key).smooth_auc
 

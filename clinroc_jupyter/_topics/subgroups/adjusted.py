@@ -127,7 +127,7 @@ def _result(say: Writer, key: Key) -> str:
         f"adjusted.results.{relation}",
         **values,
         auc=say.estimate(adjusted.auc),
-        crude=say.number(crude.area),
+        crude=say.number(crude.tested),
         **say.limits(change.difference),
         level=say.level,
         test=say.test("Z", change.statistic, change.p_value),

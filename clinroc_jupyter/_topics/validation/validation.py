@@ -78,7 +78,7 @@ def _methods(say: Writer) -> Iterator[str]:
     assert scheme is not None
     kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
     yield say(
-        f"methods.scheme.{kind}",
+        f"methods.scheme.{'mean_of_folds' if scheme.auto and scheme.splits else kind}",
         where=say.where(Key("", group=sample.train)),
         folds=scheme.folds,
         repeats=scheme.repeats,
@@ -150,6 +150,8 @@ def _results(say: Writer) -> Iterator[str]:
         kind = (
             "corrected"
             if validation.corrected
+            else "mean_of_folds"
+            if sample.by_folds(key)
             else "folds"
             if validation.defined[1:]
             else "held_out"

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
-from clinroc_jupyter import Data, Model, roc
+from clinroc_jupyter import Data, Model, RocError, roc
 
 
 def simulated(n=120, seed=0, predictors=4):
@@ -84,6 +84,7 @@ def test_useless_models_average_a_half_and_are_seldom_significant():
     rows = pd.concat([result.table() for result in results])
     assert abs(rows["auc"].mean() - 0.5) < 0.03 < rows["auc_corrected"].mean() - 0.5
     assert (rows["p_value"] < 0.05).sum() <= 4
+    assert (rows["p_value"] < 0.05).equals((rows["auc_low"] > 0.5) | (rows["auc_high"] < 0.5))
     assert rows["validation"].iloc[0] == "out-of-bag"
     assert "is the out-of-bag estimate" in results[0].results()
 
@@ -93,6 +94,48 @@ def test_any_other_model_gives_all_repeated_folds_whatever_the_order_of_rows():
     result, shuffled = analysed(scores), analysed(scores, DF.sample(frac=1, random_state=1))
     assert result.table("folds").groupby("name")["repeat"].max().tolist() == [5, 5]
     assert result.table()["auc"].tolist() == pytest.approx(shuffled.table()["auc"].tolist())
+
+
+def test_repeated_folds_lead_with_the_mean_of_their_own_aucs():
+    result = analysed({"Bayes": Model(["x0", "x1"], GaussianNB()), "x2": "x2"}, by="site")
+    x, y, east = DF[["x0", "x1"]], DF["y"], DF["site"] == "east"
+    areas = []
+    for fold in result._study.sample.scores["Bayes"].predictions.validation.folds:
+        held_out = DF.index.isin(fold.rows)
+        risks = GaussianNB().fit(x[~held_out], y[~held_out]).predict_proba(x)[:, 1]
+        areas.append([roc_auc_score(y[r], risks[r]) for r in (held_out, held_out & east)])
+    whole, in_east = np.mean(areas, axis=0)
+    assert result.auc("Bayes").value == pytest.approx(whole)
+    assert result.auc("Bayes", group="east").value == pytest.approx(in_east)
+    assert result.compare("Bayes", "x2").aucs[0] == pytest.approx(whole)
+    assert f"The AUC of {whole:.3f} for Bayes is the mean over 25" in result.results()
+
+
+@pytest.mark.parametrize("cv", ["auto", "optimism"])
+def test_the_p_value_is_the_level_at_which_the_interval_reaches_a_half(cv):
+    model = Model(["log(x1)", "x2"])
+    p_value = analysed(model, cv=cv).table()["p_value"].item()
+    assert 1e-4 < p_value < 0.2
+    at_that_level = analysed(model, cv=cv, level=1 - p_value)
+    assert at_that_level.auc(average="corrected").low == pytest.approx(0.5)
+
+
+def test_a_model_that_keeps_nothing_is_wholly_sensitive():
+    result = analysed(Model("x2", select="univariable < 0.000001"), outcome="noise")
+    assert "a sensitivity of 100.0%" in result.results()
+
+
+@pytest.mark.parametrize("estimator", ["firth", "logistic", "lasso", "svm"])
+def test_a_refit_may_lack_every_patient_with_a_rare_sign(estimator):
+    frame = pd.DataFrame({"y": [1] * 20 + [0] * 20, "sign": [1] + [0] * 39})
+    result = analysed(Model("sign", estimator), frame)
+    assert result.auc().low < 0.5 < result.auc().high
+
+
+def test_a_model_needs_a_predictor_that_varies():
+    with pytest.raises(RocError) as refused:
+        analysed(Model("same"), DF.assign(same=3.5))
+    assert refused.value.code == "predictors_constant"
 
 
 def deviance(*columns):

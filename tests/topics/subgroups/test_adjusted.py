@@ -7,6 +7,7 @@ from reference import cases, check, controls, data
 
 from clinroc_jupyter import Combination, Data, Model, RocError, datasets, roc
 from clinroc_jupyter._stats import bootstrap
+from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._view.changes import changed, first_view, shown
 
@@ -87,6 +88,13 @@ def test_a_marker_that_only_tells_the_age_is_said_not_to_discriminate():
     assert "adding covariates to a model" in found.methods(brief=True)
 
 
+@pytest.fixture
+def same_draws(monkeypatch):
+    """Resamples follow the sheet, so that two studies of different values draw the same rows."""
+    monkeypatch.setattr(Design, "in_order", lambda _, rows: np.arange(rows))
+
+
+@pytest.mark.usefixtures("same_draws")
 def test_gaps_in_a_covariate_are_counted():
     frame = FRAME.assign(age=FRAME["age"].mask(np.arange(160) < 7))
     complete = analysed(frame=FRAME[7:]).table("adjusted")
@@ -123,6 +131,7 @@ def test_arrays_logarithms_orders_and_frequencies():
     assert found.auc(adjusted=True).value == same(expected)
 
 
+@pytest.mark.usefixtures("same_draws")
 @pytest.mark.parametrize("ci", ["auto", "bca"])
 def test_turning_a_marker_around_needs_no_new_bootstrap(ci, monkeypatch):
     expected = analysed(frame=FRAME.assign(CEA=-FRAME["CEA"]), ci=ci).auc(adjusted=True)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from clinroc_jupyter._report.document import Block, Cell, Paragraph, Table
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.accuracy.readers import modalities
 from clinroc_jupyter._topics.shared.leading import fitted_here, models
 
 # An item's number, and the parts of the report that bear on it.
@@ -33,8 +34,13 @@ def _stard(say: Writer) -> Iterator[Item]:
     if say.sample.groups is not None and say.sample.split is None:
         yield "17", ("methods", *_GROUPS)
     yield "19", ("results", "table.flow", "plot.flow")
-    yield "23", ("table.counts", "table.confusion", "plot.distribution")
+    yield "23", (*_two_by_two(say), "table.confusion", "plot.distribution")
     yield "24", ("results", "table.summary", "table.classes", "plot.roc")
+
+
+def _two_by_two(say: Writer) -> tuple[str, ...]:
+    """A reader study's table of agreement is between its readers."""
+    return ("table.counts",) if modalities(say.study) else ("table.agreement", "table.counts")
 
 
 def _tripod(say: Writer) -> Iterator[Item]:

@@ -93,7 +93,8 @@ def figure(study: Study, view: View, style: Style, item: Item, label: str) -> Fi
     columns, sentences = [], []
     for kind, letters in zip(item.kinds, _letters(study, item), strict=True):
         part = figure_view(study, view, kind)
-        columns.append(contents.charts(study, part))
+        charts = contents.charts(study, part)
+        columns.append(charts if item.cutoffs else tuple(map(_without_cutoffs, charts)))
         say = Writer(restated, letters=letters)
         first, *details = contents.caption(say, part, columns[-1])
         if item.kinds[1:]:
@@ -106,6 +107,11 @@ def figure(study: Study, view: View, style: Style, item: Item, label: str) -> Fi
     text = words("report.numbered", label=label, caption=Writer(restated).paragraph(once))
     drawn = [chart for row in zip(*columns, strict=True) for chart in row]
     return Figure("-".join(item.kinds), drawn, style, text)
+
+
+def _without_cutoffs(chart: Chart) -> Chart:
+    marks = (mark for mark in chart.marks if mark.key.split(" ")[0] not in ("cutoff", "text"))
+    return replace(chart, marks=tuple(marks))
 
 
 def text(parts: Sequence[str]) -> bytes:

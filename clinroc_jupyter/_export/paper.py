@@ -175,7 +175,7 @@ class Paper:
                 *(Paragraph(note.message) for note in notes(self._study)),
                 *numbered.disclosures(say.words, [*self.main.figures, *self.rest.figures]),
             ],
-            "report.reviewers": contents.answers(say),
+            "report.reviewers": contents.answers(say, self.outline.methods),
             "report.checklists": [*checklists(say)],
         }
         for title, content in sections.items():

@@ -17,7 +17,7 @@ _ITALIC = (
 )
 _ALONE = re.compile(rf"(?<![^/]){_SYMBOL}(?=²?(?:/|$))")  # a heading such as P, or t/Z/χ²
 _LOOKS = re.compile(
-    rf"(?P<marked>{PLACEHOLDER.pattern})| ?(?P<raised>{CITATION.pattern})|(?P<italic>{_ITALIC})"
+    rf"(?P<marked>{PLACEHOLDER.pattern})|(?P<cited>{CITATION.pattern})|(?P<italic>{_ITALIC})"
 )
 # A hyphen would let a line break before the digits. In CA19-9 it follows a letter or a digit.
 _MINUS = re.compile(r"(?<![A-Za-z0-9_)\]）%-])-(?=\d+\.\d|∞| \d[\d.]* × | exp\()")
@@ -30,8 +30,9 @@ def pieces(text: str, *, heading: bool = False) -> Iterator[tuple[str, Look]]:
     for match in (_ALONE if alone else _LOOKS).finditer(text):
         yield text[end : match.start()], "plain"
         end = match.end()
-        if match.lastgroup == "raised":
-            yield match["raised"][1:-1], "raised"
+        if match.lastgroup == "cited":
+            # English sets "test [1]." on the line; Chinese raises it, with no space before.
+            yield match[0][1:-1], "plain" if text[: match.start()].endswith(" ") else "raised"
         else:
             yield match[0], "marked" if match.lastgroup == "marked" else "italic"
     yield text[end:], "plain"

@@ -13,8 +13,7 @@ from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.machines import SETTINGS
-from clinroc_jupyter._models.fitting.tuning import TRIED
-from clinroc_jupyter._models.folds import INNER_FOLDS, Scheme, optimism_draws
+from clinroc_jupyter._models.folds import Scheme, optimism_draws
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.final_model import FinalModel
@@ -168,8 +167,6 @@ def _learner(name: str, model: Model, table: PredictorTable, cohort: Cohort, see
 def _settings(model: Model) -> str:
     if not model.built_in:
         return estimators.settings(model.estimator)
-    if model.estimator == "lasso" and model.penalty in (None, "min"):
-        return f"penalty=l1, Cs={TRIED}, cv={INNER_FOLDS}, scoring=neg_log_loss"
     if model.regression:
         return ""
     return ", ".join(f"{key}={value}" for key, value in SETTINGS[model.estimator].items())

@@ -75,6 +75,11 @@ def few_predictors(study: Study) -> bool:
     return _most_predictors(study) <= _MOST_PREDICTORS
 
 
+def no_univariable_table(study: Study) -> bool:
+    """That table has the final model's coefficients and equation too."""
+    return "univariable" not in contents.table_kinds(study)
+
+
 def primary_has_a_small_nomogram(study: Study) -> bool:
     model = study.sample.scores[subject_of(study).primary].predictions
     if model is None or model.model.balanced or (nomogram := model.final.nomogram) is None:

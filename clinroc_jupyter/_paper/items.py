@@ -15,12 +15,13 @@ Condition: TypeAlias = Callable[[Study], bool]
 class Item:
     """A paragraph of these topics, a table of this kind, or a figure of these kinds of plot.
 
-    A paper has it if the study offers it and ``when`` holds.
+    A paper has it if the study offers it and ``when`` holds. A figure marks any ``cutoffs``.
     """
 
     sort: Sort
     kinds: tuple[str, ...]
     when: Condition = field(default=always, compare=False, repr=False)
+    cutoffs: bool = field(default=True, compare=False, repr=False, kw_only=True)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -30,7 +31,7 @@ class Item:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """``abstract`` names topics. Methods has the topics of the paragraphs, and ``also_in_methods``.
+    """``abstract`` names topics. Methods has the paragraphs' topics and ``also_in_methods``.
 
     The supplement has what ``supplement`` lists and the main text did not take.
     """

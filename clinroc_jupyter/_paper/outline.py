@@ -135,7 +135,7 @@ def _taken(study: Study, listed: Iterable[Item], left: set[str]) -> Iterator[Ite
             if item.when(study):
                 left.difference_update(item.ids)
                 if crowded and item.sort == "plot":
-                    yield from (Item("plot", (kind,)) for kind in item.kinds)
+                    yield from (replace(item, kinds=(kind,)) for kind in item.kinds)
                 else:
                     yield item
 

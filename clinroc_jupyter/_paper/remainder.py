@@ -1,16 +1,18 @@
 """What a whole table adds to the short form that the main text prints."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._report.document import Cell, Spanner, Table
 
 Row = Sequence[Cell]
+_DIFFERENCE = re.compile(r"-?(?P<value>[\d.]+)(?:\D+(?P<low>\d[\d.]*)\D+(?P<high>\d[\d.]*)\D)?")
 
 
 def remainder(whole: Table, short: Table) -> Table | None:
     """Without the rows, and then the columns, that ``short`` has; None if nothing is left."""
-    printed = [set(map(str, row)) for row in short.rows]
+    printed = [_values(row) for row in short.rows]
     rows: list[Row] = [
         row
         for row in whole.rows
@@ -43,7 +45,14 @@ def remainder(whole: Table, short: Table) -> Table | None:
 
 
 def _values(cells: Row) -> set[str]:
-    return {str(cell) for cell in cells} - {""}
+    return {_either_way(str(cell)) for cell in cells} - {""}
+
+
+def _either_way(text: str) -> str:
+    """A difference taken the other way round tells nothing new."""
+    if match := _DIFFERENCE.fullmatch(text):
+        return " ".join([match["value"], *sorted(filter(None, (match["low"], match["high"])))])
+    return text
 
 
 def _adds(heading: Cell, cells: Row, short: Table) -> bool:

@@ -124,7 +124,7 @@ def finish(study: Study, kind: str, draft: Draft) -> Table:
     return Table(
         kind,
         words(f"table.{kind}"),
-        draft.caption or say(f"caption.table.{kind}", outcome=say.outcome),
+        draft.caption or say(f"caption.table.{kind}", **say.title_words),
         tuple(header),
         tuple(zip(*columns.values(), strict=True)),
         max([*naming, False].index(False), 1),

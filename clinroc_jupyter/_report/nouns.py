@@ -52,9 +52,43 @@ class Nouns:
         self._study, self._words = study, Words(study.language)
 
     @cached_property
+    def known(self) -> str:
+        """The disease, or the event of a prognosis; nothing if only the author knows it."""
+        return self._study.framing.condition or self._named(1)
+
+    @property
     def condition(self) -> str:
-        """The disease, or the event of a prognosis; a placeholder if only the author knows it."""
-        return self._study.framing.condition or self._named(1) or self._words("noun.condition")
+        """The disease or the event, or else a placeholder."""
+        return self.known or self._words("noun.condition")
+
+    @property
+    def outcome(self) -> str:
+        """For a title, which has no placeholder: the disease, or else its column."""
+        return self.known or titles.outcome_title(self._study)
+
+    @property
+    def fatal(self) -> bool:
+        return _known("state").get(fold(self.known)) == "death"
+
+    @cached_property
+    def purpose(self) -> str:
+        """`` for sepsis``, ``诊断脓毒症``, ``预测死亡``; nothing if the disease is not known."""
+        if not self.known or self._study.sample.outcome.multiclass:
+            return ""
+        foreseen = subject_of(self._study).design in ("model", "prognosis") or any(
+            word in fold(self.known) for word in _listed("event")
+        )
+        return spaced(self._words("noun.predicting" if foreseen else "noun.diagnosing"), self.known)
+
+    @property
+    def control_labels(self) -> str:
+        """``benign or healthy``; nothing if the labels are codes, or say just no."""
+        return self._named(0)
+
+    @property
+    def records(self) -> Noun:
+        """The rows of the sheet, each of which may stand for several patients."""
+        return self._noun("record") if self._study.sample.design.frequency else self.rows
 
     @cached_property
     def people(self) -> Noun:
@@ -69,7 +103,8 @@ class Nouns:
     @cached_property
     def rows(self) -> Noun:
         """What was analysed: the ``unit``, or observations if a patient has several."""
-        if (typed := self._study.framing.unit) is None:
+        typed = self._study.framing.unit
+        if typed is None or _known("unit").get(fold(typed)) in _PEOPLE:
             repeated = self._study.sample.design.patient is not None
             return self._noun("observation") if repeated else self.people
         if unit := _known("unit").get(fold(typed)):
@@ -125,7 +160,8 @@ class Nouns:
                 return ""
             state = _known("state").get(fold(title))
             names.append(self._words(f"noun.state.{state}").split("|")[0] if state else title)
-        return self._words.join(dict.fromkeys(names), "or")
+        either = self._words("prose.or")
+        return spaced(*[piece for name in dict.fromkeys(names) for piece in (either, name)][1:])
 
 
 def _plural(noun: str) -> str:

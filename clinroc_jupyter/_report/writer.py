@@ -18,6 +18,7 @@ from clinroc_jupyter._study.subject import Subject, subject_of
 from clinroc_jupyter._text.words import Words, catalogue, pages
 
 MOST_NAMED = 6
+_FEWEST_UNNAMED = 3  # "and 2 others" is no shorter than their names
 
 # A noncharacter marks a citation until its paragraph is whole and the order is known.
 _CITATIONS = re.compile("(?:\ufdd0[a-z0-9_]+\ufdd0)+")
@@ -65,6 +66,13 @@ class Writer:
     @cached_property
     def nouns(self) -> Nouns:
         return Nouns(self.study)
+
+    @property
+    def title_words(self) -> dict[str, str]:
+        """What the title of any table or figure may name."""
+        nouns = self.nouns
+        named = {"outcome": nouns.outcome, "condition": nouns.condition, "purpose": nouns.purpose}
+        return named | {"people": nouns.people(), "rows": nouns.rows()}
 
     def __call__(self, key: str, /, **values: object) -> str:
         pieces = []
@@ -115,9 +123,9 @@ class Writer:
     def names(self, items: Iterable[object], most: int = MOST_NAMED) -> str:
         """``a, b and c``; of many, the first few and how many more."""
         texts = [str(item) for item in items]
-        if len(texts) > most:
-            first = self("list.comma").join(texts[: most - 1])
-            return self("prose.and_more", names=first, more=len(texts) - most + 1, count=len(texts))
+        if len(texts) >= most + _FEWEST_UNNAMED:
+            first = self("list.comma").join(texts[:most])
+            return self("prose.and_more", names=first, more=len(texts) - most)
         if len(texts) < 2:
             return "".join(texts)
         return spaced(self("list.comma").join(texts[:-1]), self("list.and"), texts[-1])
@@ -127,6 +135,10 @@ class Writer:
 
     def scores(self, names: Iterable[str], most: int = MOST_NAMED) -> str:
         return self.names(map(self.score, names), most)
+
+    def called(self, names: Iterable[str], most: int = MOST_NAMED) -> str:
+        """Scores inside a sentence: ``the nomogram and CRP``."""
+        return self.names(map(self.nouns.called, names), most)
 
     def column(self, name: str) -> str:
         return titles.column_title(self.study, name)
@@ -157,12 +169,29 @@ class Writer:
         texts = zip(("value", "low", "high"), formats.with_limits(estimate, style), strict=True)
         return {key: undefined if text == formats.UNDEFINED else text + sign for key, text in texts}
 
-    def estimate(self, estimate: Estimate, style: str = "decimal", *, first: bool = True) -> str:
-        """``0.731 (95% CI 0.619 to 0.820)``. Only the ``first`` of a sentence names the level."""
-        texts = self.limits(estimate, style)
-        if math.isnan(estimate.low) or math.isnan(estimate.value):
-            return texts["value"]
-        return self("prose.estimate" if first else "prose.next_estimate", **texts, level=self.level)
+    def estimate(
+        self,
+        estimate: Estimate,
+        style: str = "decimal",
+        *,
+        first: bool = True,
+        before: Sequence[str] = (),
+        after: Sequence[str] = (),
+    ) -> str:
+        """``0.731 (95% CI 0.619 to 0.820)``. Only the ``first`` of a sentence names the level.
+
+        Remarks go inside the brackets, ``before`` and ``after`` the interval.
+        """
+        texts, interval = self.limits(estimate, style), []
+        if not (math.isnan(estimate.low) or math.isnan(estimate.value)):
+            entry = "prose.interval" if first else "prose.next_interval"
+            interval.append(self(entry, **texts, level=self.level))
+        return texts["value"] + self.aside(*before, *interval, *after)
+
+    def aside(self, *remarks: str) -> str:
+        """`` (one; two)``, or nothing."""
+        text = self("title.semicolon").join(filter(None, remarks))
+        return text and self("prose.aside", text=text)
 
     def auc(self, key: Key, *, first: bool = True) -> str:
         return self.estimate(headline.leading(self.sample, key), first=first)

@@ -80,7 +80,7 @@ def _design(study: Study, primary: str) -> PaperDesign:
     score = sample.scores[primary]
     if score.kind == "model" or score.predicted_risk:
         return "markers" if _combines_markers(sample, score) else "model"
-    return "tests" if _are_tests(study) else "markers"
+    return "tests" if is_of_tests(study) else "markers"
 
 
 def _combines_markers(sample: Sample, score: Score) -> bool:
@@ -94,9 +94,18 @@ def _combines_markers(sample: Sample, score: Score) -> bool:
     )
 
 
-def _are_tests(study: Study) -> bool:
-    """Whether there is a yes/no test, and no cut-off comes from these data."""
+def is_of_tests(study: Study) -> bool:
+    """Whether a test gives a verdict or a grade, and every cut-off was fixed in advance.
+
+    Measured markers that are merely combined in parallel or in series remain markers.
+    """
+    sample = study.sample
+    if study.screening is not None or sample.time is not None or sample.outcome.multiclass:
+        return False
     keys = (*study.curve_keys(), *study.part_keys())
-    return any(study.sample.scores[name].yes_no for name in study.names) and not any(
-        isinstance(study.cutoff_rule(key), Rule) or study.explored(key) for key in keys
-    )
+    if any(isinstance(study.cutoff_rule(key), Rule) or study.explored(key) for key in keys):
+        return False
+    scores = sample.scores.values()
+    if any(score.kind in ("model", "readers") or score.predicted_risk for score in scores):
+        return False
+    return any(score.kind == "marker" and (score.yes_no or score.graded) for score in scores)

@@ -1,6 +1,6 @@
 """What a study offers and how to get it, all derived from the list of topics."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeVar
@@ -168,13 +168,20 @@ def results(study: Study) -> str:
     return "\n\n".join(results_paragraphs(Writer(study)))
 
 
-def answers(say: Writer) -> list[Paragraph]:
-    """To the reviewers' questions that this study raises."""
-    parts: dict[str, list[Sentences]] = {}
-    for topic in topics(say.study).values():
+def answers(say: Writer, leading: Collection[str] = ()) -> list[Paragraph]:
+    """To the reviewers' questions that this study raises, from the ``leading`` topics if they can.
+
+    A paper about sensitivity is not defended by an AUC.
+    """
+    parts: dict[str, dict[str, Sentences]] = {}
+    for name, topic in topics(say.study).items():
         for question, answer in topic.answers.items():
-            parts.setdefault(question, []).append(answer)
-    texts = {question: paragraph(say, answer) for question, answer in parts.items()}
+            parts.setdefault(question, {})[name] = answer
+    texts = {
+        question: paragraph(say, (by_topic[name] for name in by_topic if name in leading))
+        or paragraph(say, by_topic.values())
+        for question, by_topic in parts.items()
+    }
     return [Paragraph(text, say(f"reviewers.question.{q}")) for q, text in texts.items() if text]
 
 

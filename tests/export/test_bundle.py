@@ -123,9 +123,9 @@ def test_a_caption_speaks_only_of_what_is_drawn(tmp_path):
         [path] = markers().export(tmp_path / "report.html", overwrite=True, dpi=300, **view)
         return fromstring(path.read_bytes()).find(".//figcaption").text_content()
 
-    assert "curves of CA19-9 and CEA for diagnosis" in first_caption()
+    assert "curves of CA19-9 and CEA for malignancy" in first_caption()
     caption = first_caption(hidden="CEA", band=True)
-    assert "curve of CA19-9 for diagnosis" in caption
+    assert "curve of CA19-9 for malignancy" in caption
     assert "pointwise 95%" in caption
     assert first_caption(hidden=["CA19-9", "CEA"]) == first_caption()
 
@@ -148,9 +148,8 @@ def test_awkward_names_stay_text_in_every_format(tmp_path):
         PdfReader(written(".pdf", width="double")).pages[0].extract_text(),
         written(".txt").read_text(encoding="utf-8"),
     ]
-    for text in texts[:-1]:
+    for text in texts:
         assert [name for name in AWKWARD if name not in text] == []
-    assert "=SUM(A1), age<limit" in texts[-1]
 
 
 def test_a_list_of_kinds_is_one_lettered_figure(tmp_path):

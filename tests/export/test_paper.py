@@ -62,7 +62,7 @@ def test_the_manuscript_is_upright_and_set_as_a_journal_sets_it(folder):
     assert all(section.page_width < section.page_height for section in document.sections)
     runs = [run for paragraph in document.paragraphs for run in paragraph.runs]
     assert {"P", "Z"} <= {run.text for run in runs if run.italic}
-    assert "[1]" in {run.text for run in runs if run.font.superscript}
+    assert "[1]" in {run.text for run in runs if not run.font.superscript}
     cells = [cell.text for table in document.tables for row in table.rows for cell in row.cells]
     text = " ".join([*(paragraph.text for paragraph in document.paragraphs), *cells])
     assert re.search(r"−\d\.\d", text)

@@ -1,27 +1,36 @@
 """The screen, the copied cell and the export say the same."""
 
 import io
+import re
 import zipfile
 
 import docx
 import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from papers import written_on
 
 from clinroc_jupyter import Panel, RocError, datasets, roc
 from clinroc_jupyter._export import export
+from clinroc_jupyter._export.numbered import Figure
 from clinroc_jupyter._panel import details, show
+from clinroc_jupyter._report.document import Paragraph
 from clinroc_jupyter._topics.contents import numbers
 
 FRAMES = {
     "df": datasets.simulated(n=120),
     "classes": datasets.simulated("classes", n=60),
+    "followed": datasets.simulated("survival", n=120),
     "genes": datasets.simulated("genes", n=40).iloc[:, :40],
 }
 MARKERS = "df\ndiagnosis ~ CA19-9, CEA, albumin (g/L)\npositive: malignant"
 CENTRES = "df\ndiagnosis ~ CEA\npositive: malignant\nby: centre"
 COHORTS = "df\ndiagnosis ~ CEA\npositive: malignant\nby: cohort\ntrain: development"
 CLASSES = "classes\ndiagnosis ~ full_bacterial, full_tuberculous, full_viral as full"
+HORIZONS = (
+    "followed\nstatus ~ risk score\npositive: died\nnegative: censored, transplant\n"
+    "time: follow-up (days)\nhorizons: 365, 1095"
+)
 SCREEN = "genes\nresponse ~ *\npositive: resistant"
 
 
@@ -94,6 +103,84 @@ def test_ticks_move_items_into_and_out_of_the_paper(run, tmp_path):
     [ticked] = user.widget.export(tmp_path / "b.docx", kind="paper")
     assert tables(files.open("manuscript.docx")) == tables(asked) == tables(ticked)
     assert len(tables(asked)) == 1
+
+
+def exported(user):
+    """The manuscript's paragraphs, the text of its tables, and its figures."""
+    user.click("Export paper")
+    files = zipfile.ZipFile(io.BytesIO(user.downloads()["roc-paper.zip"]))
+    manuscript = docx.Document(files.open("manuscript.docx"))
+    cells = (cell.text for table in manuscript.tables for row in table.rows for cell in row.cells)
+    figures = {name: files.read(name) for name in files.namelist() if name.endswith(".tiff")}
+    return " ".join(p.text for p in manuscript.paragraphs), " ".join(cells), figures
+
+
+@pytest.fixture
+def legends(monkeypatch):
+    """In place of its picture, a figure's file has what is written on it."""
+
+    def file(figure, _):
+        return "|".join(text for chart in figure.charts for text in written_on(chart)).encode()
+
+    monkeypatch.setattr(Figure, "file", file)
+    monkeypatch.setattr(Figure, "picture", property(lambda figure: Paragraph(figure.caption)))
+
+
+@pytest.mark.usefixtures("legends")
+@pytest.mark.parametrize(
+    ("cell", "look"),
+    [
+        (CENTRES, lambda user: user.choose("group", "East")),
+        (MARKERS, lambda user: user.use(*user.controls("select")[1])),
+        (HORIZONS, lambda user: user.use(*user.controls("horizon")[0], 1095)),
+    ],
+    ids=["subgroup", "marker", "horizon"],
+)
+def test_what_is_looked_at_changes_nothing_in_the_paper(run, cell, look):
+    user = run(cell)
+    before, view = exported(user), user.widget.view
+    look(user)
+    assert user.widget.view != view
+    assert exported(user) == before
+
+
+@pytest.mark.usefixtures("legends")
+def test_a_hidden_curve_leaves_the_paper_and_smoothing_changes_no_auc(run):
+    user = run(MARKERS)
+    user.use(*user.controls("show")[1], False)
+    user.click("Smooth")
+    text, tables, figures = exported(user)
+    (legend,) = (file.decode() for file in figures.values() if b"Sensitivity" in file)
+    assert "CEA" not in text + legend
+    for name in ("CA19-9", "albumin (g/L)"):
+        area = user.widget.analysis.table().set_index("name").loc[name, "auc"]
+        assert all(f"{area:.3f}" in part for part in (text, tables, legend))
+
+
+@pytest.mark.usefixtures("legends")
+def test_the_paper_is_about_the_ticked_genes(run):
+    user = run(SCREEN)
+    listed = [control["does"][1] for _, control in user.controls("pick")]
+    for name in listed[6:8]:
+        user.enter("pick", name, True)
+    for name in listed[1:5]:
+        user.enter("pick", name, False)
+    text, tables, figures = exported(user)
+    ticked = {listed[0], *listed[6:8]}
+    for part in (text, *(file.decode() for file in figures.values())):
+        assert set(re.findall(r"GENE\d+", part)) == ticked
+    assert all(name in tables for name in ticked)
+
+
+@pytest.mark.usefixtures("legends")
+def test_with_every_class_toggle_off_the_figure_has_the_macro_average(run):
+    user = run(CLASSES)
+    for toggle in ("Per class", "Macro", "Micro"):
+        user.click(toggle)
+    assert (user.widget.view.per_class, user.widget.view.average) == (False, None)
+    text, _, figures = exported(user)
+    area = re.search(r"macro-averaged AUC\D+(0\.\d+)", text)[1]
+    assert area in figures["Figure 1.tiff"].decode()
 
 
 def test_a_cell_hides_only_curves_that_it_has(run):

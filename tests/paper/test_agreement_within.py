@@ -20,22 +20,15 @@ from papers import (
 )
 
 from clinroc_jupyter._report.document import Table
+from clinroc_jupyter._report.nouns import Nouns
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._view.changes import first_view
 
 # Sentences whose numbers no table or legend has yet, by a few of their words. Shorten this list.
 NOT_YET_TABULATED = (
-    "net benefit of",  # the range of thresholds is only to be read off the decision curve
     "Median follow-up",
     "were censored",  # their number in each cohort
     "observations from",  # the number of patients
-    "likelihood-ratio test of",  # its statistic
-    "test of non-linearity",  # its statistic
-    "proportional hazards",  # the test's statistic
-    "-risk group (",  # the statistic of the log-rank test, or of Gray's
-    "records that had both",  # the AUCs that were compared
-    "compared by their out-of-bag AUC",  # those AUCs
-    "markers screened",  # the number of discoveries
     "With only",  # the cases and controls by a horizon
 )
 
@@ -72,7 +65,10 @@ def shares(sentence):
 
 
 def named_in(text, study, names):
-    titles = {name: re.escape(score_title(study, name)) for name in names}
+    called = Nouns(study).called
+    titles = {
+        n: f"(?:{re.escape(score_title(study, n))}|(?i:{re.escape(called(n))}))" for n in names
+    }
     return {name for name, title in titles.items() if re.search(rf"(?<!\w){title}(?!\w)", text)}
 
 

@@ -25,7 +25,7 @@ BESIDE = {"CA19-9": "CA19-9", "CEA": "CEA", "Joint": Model(["log(CA19-9)", "CEA"
 def test_a_plan_lists_only_what_exists(design):
     plan = PLANS[design]
     items = (*plan.main, *plan.supplement)
-    assert {*kinds(items, "paragraph"), *plan.abstract, *plan.also_in_methods} <= set(TOPICS)
+    assert {*kinds(items, "paragraph"), *plan.abstract} <= set(TOPICS)
     assert set(kinds(items, "table")) <= set(contents.TABLE_KINDS)
     assert set(kinds(items, "plot")) <= set(contents.PLOT_KINDS)
 
@@ -117,8 +117,8 @@ def test_a_model_s_performance_in_every_cohort_is_one_lettered_figure(kind):
         for axis in ("Sensitivity", "Observed proportion", "Net benefit")
     ]
     assert made.main.places["plot.calibration"].endswith("B and E")
-    assert "B, the development cohort; E, the validation cohort" in figure.caption
-    assert re.search("validation cohort[^;]*slope", " ".join(section(made.manuscript, "Abstract")))
+    assert "A–C, the development cohort; D–F, the validation cohort" in figure.caption
+    assert re.search("validation cohort.*slope", "\n".join(section(made.manuscript, "Abstract")))
 
 
 def test_a_prognosis_is_about_the_primary_score_and_leaves_cut_offs_to_the_supplement():

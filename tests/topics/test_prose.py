@@ -45,11 +45,11 @@ def run(scores=("CA19-9", "CEA"), data=DF, resamples=40, **options):
         ({"id": np.arange(120) // 2}, "Whole patients were drawn"),
         ({"weight": ONES * 1.5}, "weighted by the sampling weights"),
         ({"weight": ONES * 2, "weight_type": "frequency"}, "stood for the number of patients"),
-        ({"by": "centre"}, "subgroups of centre (n = 3)"),
-        ({"split": 0.25}, "a test set (25% of patients)"),
+        ({"by": "centre"}, "across the subgroups of centre"),
+        ({"split": 0.25}, "a test set (25%)"),
         ({"by": "cohort", "train": "development"}, "carried over unchanged"),
         (MODEL, "that out-of-bag estimate was reported instead."),
-        (MODEL | {"cv": 5}, "stratified 5-fold cross-validation."),
+        (MODEL | {"cv": 5}, "by 5-fold cross-validation."),
         (MODEL | {"cv": (3, 2)}, "3-fold cross-validation repeated 2 times"),
         (MODEL | {"cv": "bootstrap"}, "mean out-of-bag predictions"),
         ({"scores": Model(["age"], balanced=True)}, "weighted to equal totals"),
@@ -73,10 +73,13 @@ def test_results_have_the_numbers_counted_from_the_data():
     ill, x = (DF["diagnosis"] == "malignant").to_numpy(), DF["CA19-9"].to_numpy()
     pairs = x[ill, None] - x[~ill]
     text = run("CA19-9", cutoff=37).results()
-    assert f"120 patients: {ill.sum()} cases (“malignant”, {ill.mean():.1%})" in text
-    assert f"The AUC was {(pairs > 0).mean() + (pairs == 0).mean() / 2:.3f} (95% CI" in text
-    assert f"prespecified cut-off ≥ 37, sensitivity was {(x[ill] >= 37).mean():.1%}" in text
-    assert f"specificity {(x[~ill] < 37).mean():.1%}" in text
+    assert f"120 patients: {ill.sum()} ({ill.mean():.1%}) with malignancy" in text
+    assert f"for malignancy was {(pairs > 0).mean() + (pairs == 0).mean() / 2:.3f} (95% CI" in text
+    assert (
+        f"prespecified cut-off (≥ 37), CA19-9 had a sensitivity of {(x[ill] >= 37).mean():.1%}"
+        in text
+    )
+    assert f"specificity of {(x[~ill] < 37).mean():.1%}" in text
 
 
 def test_results_count_the_rows_left_out():
@@ -86,8 +89,8 @@ def test_results_count_the_rows_left_out():
 def test_results_describe_the_model_even_when_a_marker_beats_it():
     scores = {"CA19-9": "CA19-9", "CEA": "CEA", "weak": Model(["age", "sex"])}
     text = run(scores, split=0.3).results()
-    assert "For weak in the test set, at the training cut-off" in text
-    assert "For CEA in the test set" not in text
+    assert re.search(r"At the training cut-off \(≥ [\d.]+\), the weak model had", text)
+    assert "CEA had a sensitivity" not in text
 
 
 @EVERY

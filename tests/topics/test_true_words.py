@@ -33,7 +33,7 @@ def chart(found, **view):
 def test_each_measure_in_results_is_the_one_counted_from_the_sheet():
     ill, called = (DF["diagnosis"] == "malignant").to_numpy(), DF["CA19-9"].to_numpy() >= 37
     text = run("CA19-9", cutoff=37).results()
-    assert f"PPV {ill[called].mean():.1%} (" in text
+    assert f"PPV was {ill[called].mean():.1%} (" in text
     assert f"NPV {(~ill)[~called].mean():.1%} (" in text
 
 
@@ -50,7 +50,7 @@ def test_a_difference_on_fewer_rows_comes_with_their_number_and_their_aucs():
     gaps = DF.assign(CEA=DF["CEA"].mask(np.arange(200) % 4 == 0))
     first, second = run(["CA19-9", "CEA"], gaps).table()["auc"]
     text = run(["CA19-9", "CEA"], gaps, missing="keep").results()
-    assert f"in the 150 records that had both, where their AUCs were {first:.3f} and" in text
+    assert f"Among the 150 patients with both results (AUC {first:.3f} vs {second:.3f})" in text
     assert f"(difference {first - second:.3f}," in text
 
 
@@ -101,7 +101,7 @@ def test_pooled_controls_are_named_in_results():
     found = roc(
         [0, 0, 0, 99, 1, 1, 1], [1, 2, 3, 9, 4, 5, 6], positive=1, negative=[0, 99], resamples=40
     )
-    assert "4 controls (“0” or “99”," in found.results()
+    assert "4 (57.1%) controls (“0” or “99”)" in found.results()
 
 
 def test_bca_does_not_claim_that_p_matches_the_interval():
@@ -115,9 +115,9 @@ def test_no_one_is_said_to_have_specified_a_direction_that_was_left_out():
 
 
 def test_counts_agree_with_their_nouns():
-    assert "1 case (" in roc([0, 0, 0, 1], [1, 2, 4, 3]).results()
+    assert "1 (25.0%) case and" in roc([0, 0, 0, 1], [1, 2, 4, 3]).results()
     repeated = run("CEA", id=np.arange(200) // 20).results(language="zh")
-    assert re.search(r"10 例患者的 200 次观测，其中病例 \d+ 次", repeated)
+    assert re.search(r"10 例患者的 200 次观测，其中恶性病变组 \d+ 次", repeated)
 
 
 def test_a_test_that_cannot_be_done_prints_no_statistic():
@@ -173,7 +173,7 @@ def test_names_labels_units_and_definitions_are_printed():
     assert "ratio = CA19-9 / carcinoembryonic antigen" in methods
     assert "pancreatic cancer recorded as “present”" in methods
     assert f"age ≥ 50 not met, n = {(DF['age'] < 50).sum()}" in results
-    assert re.search(r"For carcinoembryonic antigen, at .* ≥ [\d.]+ ng/mL,", results)
+    assert re.search(r"\(≥ [\d.]+ ng/mL\), carcinoembryonic antigen had", results)
     assert chart(found, kind="distribution").x.label.startswith("carcinoembryonic antigen (ng/mL)")
 
 

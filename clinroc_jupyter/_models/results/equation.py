@@ -1,6 +1,6 @@
 """The equation that gives a regression's risks from the sheet's own values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -90,21 +90,35 @@ class Equation:
         return self
 
     def __str__(self) -> str:
-        """The linear predictor, and under it the risk by each horizon."""
-        terms = (f" {_signed(part.coefficient)} × {self._factor(part)}" for part in self.summands)
+        """In the sheet's own names."""
+        return "\n".join(self.lines(_column, lambda _, level: str(level), "t = {:.12g}".format))
+
+    def lines(
+        self,
+        name: Callable[[Coding], str],
+        level: Callable[[Coding, object], str],
+        horizon: Callable[[float], str],
+    ) -> list[str]:
+        """The linear predictor, and then the risk by each horizon."""
+        terms = (
+            f" {_signed(part.coefficient)} × {self._factor(part, name, level)}"
+            for part in self.summands
+        )
         risks = (
-            f"P(t = {scale.horizon:.12g}) = 1 - exp(-{scale.hazard:.6g} × exp({self.side}))"
+            f"P({horizon(scale.horizon)}) = 1 - exp(-{scale.hazard:.6g} × exp({self.side}))"
             for scale in self.scales
             if scale.horizon is not None
         )
-        return "\n".join([f"{self.side} = {_written(self.intercept)}{''.join(terms)}", *risks])
+        return [f"{self.side} = {_written(self.intercept)}{''.join(terms)}", *risks]
 
-    def _factor(self, part: Summand) -> str:
+    def _factor(
+        self, part: Summand, name: Callable[[Coding], str], level: Callable[[Coding, object], str]
+    ) -> str:
         coding = self.codings[part.position]
-        column = coding.name if coding.predictor.plain else coding.predictor.column
+        column = name(coding)
         if part.level is not None:
-            return f"[{column} = {coding.levels[part.level]}]"
-        number = f"ln({column})" if coding.predictor.log else str(column)
+            return f"[{column} = {level(coding, coding.levels[part.level])}]"
+        number = f"ln({column})" if coding.predictor.log else column
         return number if part.knot is None else f"max({number} {_signed(-part.knot)}, 0)^3"
 
 
@@ -136,6 +150,10 @@ def _summands(solution: Solution, position: int, slopes: Floats) -> Iterator[Sum
         knots = encoder.knots[position]
         for knot, coefficient in zip(knots, cube_weights(knots) @ slopes[1:], strict=True):
             yield Summand(float(coefficient), position, knot=float(knot))
+
+
+def _column(coding: Coding) -> str:
+    return coding.name if coding.predictor.plain else str(coding.predictor.column)
 
 
 def _round(value: float, digits: int) -> float:

@@ -81,8 +81,8 @@ class FinalModel:
         return tuple(checks.imputed(self.encoder, self.table.values)) if self.model.built_in else ()
 
     @property
-    def imputed_rows(self) -> int:
-        return int(np.isnan(self.table.values).any(axis=1).sum()) if self.model.built_in else 0
+    def incomplete_rows(self) -> int:
+        return int(np.isnan(self.table.values).any(axis=1).sum())
 
     @cached_property
     def regression(self) -> Regression | None:

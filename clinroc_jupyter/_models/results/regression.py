@@ -191,10 +191,14 @@ class Regression:
             moves -= np.median(model.maximum.next_step[0] @ model.x.T)
         return np.asarray(np.abs(moves).max(axis=0) > DRIFT)
 
-    def written(self) -> str | None:
-        """The equations as printed."""
+    @cached_property
+    def printed(self) -> tuple[Equation, ...]:
+        """The equations, with no more digits than they need."""
         x = self.fitted.encoder.filled(self.x)
-        return "\n".join(str(equation.rounded(x)) for equation in self.equations) or None
+        return tuple(equation.rounded(x) for equation in self.equations)
+
+    def written(self) -> str | None:
+        return "\n".join(map(str, self.printed)) or None
 
     @cached_property
     def goodness(self) -> Goodness:

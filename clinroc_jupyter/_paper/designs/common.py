@@ -1,7 +1,7 @@
 """What the papers of several designs share."""
 
 from clinroc_jupyter._paper import conditions
-from clinroc_jupyter._paper.items import figure, paragraph, table
+from clinroc_jupyter._paper.items import Item, figure, paragraph, table
 
 PATIENTS = (paragraph("patients", "cohorts"), figure("flow"))
 
@@ -44,7 +44,7 @@ SUPPLEMENT = (
     table("selection"),
     figure("lasso"),
     table("univariable"),
-    table("coefficients"),
+    table("coefficients", when=conditions.no_univariable_table),
     table("fit"),
     figure("odds"),
     figure("effect"),
@@ -74,3 +74,8 @@ SUPPLEMENT = (
     table("reclassification", when=conditions.no_risk_is_assumed),
     table("survival"),
 )
+
+
+def supplement_without(*tables: str) -> tuple[Item, ...]:
+    """For a design whose main text has what these tables would tell."""
+    return tuple(item for item in SUPPLEMENT if item not in map(table, tables))

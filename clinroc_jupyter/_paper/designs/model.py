@@ -10,7 +10,7 @@ PLAN = Plan(
         *common.PATIENTS,
         *common.TABLE_1_BY_COHORT,
         *common.THE_MODEL,
-        paragraph("accuracy", "validation", "cutoffs"),
+        paragraph("accuracy", "cutoffs", "validation"),
         table("summary"),
         *common.PERFORMANCE,
         paragraph("comparisons", "yes_no", "combinations"),

@@ -1,13 +1,12 @@
 """Whether a score foretells an event. Cut-offs and sensitivity are in the supplement."""
 
+from dataclasses import replace
+
 from clinroc_jupyter._paper.designs import common
 from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 
 PLAN = Plan(
-    abstract=(
-        *("patients", "concordance", "accuracy", "validation", "comparisons"),
-        *("calibration", "survival"),
-    ),
+    abstract=("patients", "concordance", "accuracy", "validation", "calibration", "survival"),
     main=(
         *common.PATIENTS,
         *common.TABLE_1_BY_COHORT,
@@ -15,12 +14,11 @@ PLAN = Plan(
         paragraph("concordance"),
         table("concordance"),
         paragraph("accuracy", "validation", "comparisons", "combinations"),
-        *common.PERFORMANCE,
+        *(replace(item, cutoffs=False) for item in common.PERFORMANCE),
         paragraph("calibration", "decision"),
         paragraph("survival"),
         figure("survival"),
         *common.FURTHER,
     ),
     supplement=(*common.SUPPLEMENT, *common.NOMOGRAM),
-    also_in_methods=("cutoffs",),  # a cut-off divides the risk groups, unless zones do
 )

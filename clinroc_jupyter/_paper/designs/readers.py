@@ -16,5 +16,5 @@ PLAN = Plan(
         figure("readers"),
         table("comparisons"),
     ),
-    supplement=(*common.SUPPLEMENT, table("tests")),
+    supplement=common.supplement_without("tests"),
 )

@@ -16,11 +16,11 @@ from clinroc_jupyter._stats.groups.baseline import (
     describe_numbers,
 )
 from clinroc_jupyter._stats.results import Floats, Ints
-from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.precision import Precision
 from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import is_of_tests
 
 SUMMARIES = ("mean", "sd", "median", "q1", "q3")
 
@@ -87,19 +87,19 @@ def characteristics(study: Study) -> list[Variable]:
 
 
 def _index_tests(study: Study) -> set[str]:
-    """A model's predictor is a characteristic all the same, and so is a prognostic factor."""
+    """A model's predictor is a characteristic all the same, and so is a prognostic factor.
+
+    A marker that the author hid goes too, unless it is part of a combination.
+    """
     if study.screening is not None or study.sample.time is not None:
         return set()
     scores = study.sample.scores.values()
     models = (score.predictions for score in scores if score.predictions)
     predictors = {str(coding.predictor.column) for model in models for coding in model.codings}
-    keys = (*study.curve_keys(), *study.part_keys())
-    derived = any(isinstance(study.cutoff_rule(k), Rule) or study.explored(k) for k in keys)
-    # A study of tests: one gives a verdict or a grade, and every cut-off was fixed in advance.
-    # Markers that are merely combined in parallel or in series still have their levels described.
-    of_tests = not derived and any(s.kind == "marker" and (s.yes_no or s.graded) for s in scores)
-    every = of_tests or any(score.kind == "readers" for score in scores)
-    return {s.name for s in scores if (every or s.yes_no) and s.column not in predictors}
+    every = is_of_tests(study) or any(score.kind == "readers" for score in scores)
+    reported = {*study.names, *(key.name for key in study.part_keys())}
+    tests = (score for score in scores if every or score.yes_no or score.name not in reported)
+    return {score.name for score in tests if score.column not in predictors}
 
 
 def variables(study: Study, division: Division) -> list[Variable]:

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from clinroc_jupyter._report.chart import Chart, mark_keys
+from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Method
@@ -18,6 +19,7 @@ from clinroc_jupyter._topics.accuracy.tables import validated
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes, rows
 from clinroc_jupyter._topics.shared.leading import (
     area,
+    decisive,
     example,
     leader,
     measured,
@@ -42,7 +44,7 @@ _SUMMARY: Columns = {
 }
 _BRIEF: Columns = {
     **STUBS,
-    "n": "count",
+    **each("count", "n", "sides"),
     **each("decimal", "auc", "se", "auc_apparent"),
     "p_value": "p",
     "cutoff": "cutoff",
@@ -81,12 +83,17 @@ def _brief(study: Study) -> Draft:
     words, keys, whole = Words(study.language), list(study.score_keys()), summary(study)
     numbers = whole.numbers.assign(se=[headline.reported(study.sample, key).se for key in keys])
     printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
+    divided = study.sample.time is None and not study.sample.class_codes
+    for row in printed if divided else ():
+        row["sides"] = Cell(f"{row['cases']}/{row['controls']}")
     printed = without_repeats(printed, "name", "group")
     notes = [footnotes.on_outcome(study), *validated(study, keys)[1]]
     notes += [*footnotes.on_cutoffs(study, keys), words("footnote.p_value")]
     notes.append(words("footnote.brief_abbreviations"))
-    alike = numbers["n"].nunique() == 1
-    columns = {key: style for key, style in _BRIEF.items() if key != "n" or not alike}
+    # The denominators of sensitivity and specificity, unless Table 1 has them.
+    alike = numbers["n"].nunique() == 1 and not study.sample.flow.partial
+    unsaid = {"n", "sides"} if alike else {"n" if divided else "sides"}
+    columns = {key: style for key, style in _BRIEF.items() if key not in unsaid}
     return Draft(numbers, _columns(study, keys, columns), notes, printed)
 
 
@@ -111,8 +118,9 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    yield say("methods.auc")
+    yield _measure(say)
     yield from _intervals(say)
+    yield say("methods.auc_ties")
     if say.study.screening is None:
         bca = say.sample.settings.ci == "bca"
         yield say("methods.percentile_p" if bca else "methods.against_chance")
@@ -125,10 +133,13 @@ def _interval_methods(study: Study) -> set[Method]:
     return {Method(study.sample.roc_curve(key).interval_method) for key in rows.every_curve(study)}
 
 
-def _intervals(say: Writer) -> Iterator[str]:
-    used = _interval_methods(say.study)
+def _measure(say: Writer) -> str:
+    return say("brief.roc" if say.sample.time is None else "brief.timed_roc")
+
+
+def _interval(say: Writer) -> Iterator[str]:
     scale = "_logit" if say.sample.settings.ci == "auto" else ""
-    sources = {method.source for method in used}
+    sources = {method.source for method in _interval_methods(say.study)}
     ways = [
         say(f"methods.interval.{source}{scale if source in _BY_FORMULA else ''}")
         for source in (*_BY_FORMULA, "bootstrap", "bca")
@@ -136,8 +147,15 @@ def _intervals(say: Writer) -> Iterator[str]:
     ]
     if len(ways) > 1:  # only some groups have repeated rows
         yield say("methods.intervals_mixed", level=say.level, plain=ways[0], repeated=ways[1])
+    elif ways and say.sample.class_codes and sources <= set(_BY_FORMULA):
+        yield say("methods.intervals_of_classes", level=say.level, way=ways[0])
     elif ways:
         yield say("methods.intervals", level=say.level, way=ways[0])
+
+
+def _intervals(say: Writer) -> Iterator[str]:
+    yield from _interval(say)
+    used = _interval_methods(say.study)
     if any(method.guarded for method in used):
         yield say("methods.widened", level=say.level)
     if any(say.sample.roc_curve(k).allowance.few_patients > 1 for k in rows.every_curve(say.study)):
@@ -149,17 +167,9 @@ def _intervals(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    study = say.study
-    sources = {method.source for method in _interval_methods(study)}
-    ways = [
-        say(f"brief.interval.{source}")
-        for source in (*_BY_FORMULA, "bootstrap", "bca")
-        if source in sources
-    ]
-    if measured(study):
-        entry = "brief.roc" if say.sample.time is None else "brief.timed_roc"
-        way = say("brief.interval.by", ways=say.names(ways)) if ways else ""
-        yield say(entry, level=say.level, way=way)
+    if measured(say.study):
+        yield _measure(say)
+        yield from _interval(say)
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
@@ -182,35 +192,61 @@ def _results(say: Writer) -> Iterator[str]:
     study, sample = say.study, say.sample
     if study.screening is not None:
         return
-    names, settings = study.names, settings_of(study)
-    places = ("table.summary", "plot.roc", "plot.time")
-    if len(settings) == 1 and len(names) <= MOST_NAMED:
-        keys = [replace(settings[0], name=name) for name in names]
-        texts = (
-            say("results.for", name=say.score(key.name), value=say.auc(key, first=key is keys[0]))
-            for key in keys
-        )
-        values = {"measure": say.measure, "where": say.where(keys[0]), "values": say.series(texts)}
-        yield say("results.areas", **values, see=say.see(*places))
+    lead, settings = leader(study, measured(study)), settings_of(study)
+    others = [name for name in study.names if name != lead]
+    see = partial(say.see, "table.summary", "plot.roc", "plot.time")
+    if len(settings) == 1 and len(others) < MOST_NAMED:
+        yield _side_by_side(say, [replace(settings[0], name=n) for n in (lead, *others)], see())
         return
-    if len(names) * len(settings) > _MOST_AREAS and len(names) > 2:
-        keys = [replace(settings[0], name=name) for name in names]
-        keys = [key for key in keys if sample.roc_curve(key).defined]
-        if keys := sorted(keys, key=lambda key: area(study, key)):
-            yield say(
-                "results.range",
-                measure=say.measure,
-                count=len(names),
-                where=say.where(keys[0]),
-                worst=say.score(keys[0].name),
-                low=say.auc(keys[0]),
-                best=say.score(keys[-1].name),
-                high=say.auc(keys[-1], first=False),
-                see=say.see(*places),
-            )
-        names = (leader(study),) if len(settings) > 1 else ()
-    for name in names:
-        yield across(say, [replace(key, name=name) for key in settings], say.see(*places))
+    yield across(say, [replace(key, name=lead) for key in settings], see())
+    if len(study.names) * len(settings) <= _MOST_AREAS or len(others) < 2:
+        yield from (across(say, [replace(key, name=name) for key in settings]) for name in others)
+        return
+    keys = [decisive(study, name) for name in others]
+    keys = [key for key in keys if sample.roc_curve(key).defined]
+    if keys := sorted(keys, key=lambda key: area(study, key)):
+        yield say(
+            "results.range",
+            measure=say.measure,
+            count=len(others),
+            where=say.where(keys[0]),
+            worst=say.nouns.called(keys[0].name),
+            low=_auc(say, keys[0], first=True),
+            best=say.nouns.called(keys[-1].name),
+            high=_auc(say, keys[-1], first=False),
+        )
+
+
+def _auc(say: Writer, key: Key, *, first: bool) -> str:
+    """With the apparent value that it stands for, and its patients if some lack the score."""
+    sample, remarks = say.sample, []
+    if kind := headline.leads_with(sample, key):
+        apparent = say.number(sample.roc_curve(key).area)
+        remarks.append(say(f"results.beside.{kind}", apparent=apparent))
+    present = sample.scores[key.name].present
+    if sample.groups is not None and key.group is not None:
+        present = present[sample.groups.codes == key.group]
+    if not present.all():
+        remarks.append(say("results.of_fewer", n=sample.roc_curve(key).n))
+    return say.estimate(headline.leading(sample, key), first=first, after=remarks)
+
+
+def _side_by_side(say: Writer, keys: Sequence[Key], see: str) -> str:
+    """The first of these curves, and then the others."""
+    others = [
+        say("results.for", name=say.nouns.called(key.name), value=_auc(say, key, first=False))
+        for key in keys[1:]
+    ]
+    return say(
+        "results.side_by_side",
+        measure=say.measure,
+        name=say.nouns.called(keys[0].name),
+        purpose=say.nouns.purpose,
+        where=say.where(keys[0]),
+        value=_auc(say, keys[0], first=True),
+        others=say("results.comparators", values=say.series(others)) if others else "",
+        see=see,
+    )
 
 
 def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
@@ -232,11 +268,12 @@ def across(say: Writer, keys: Sequence[Key], see: str = "") -> str:
             for of_cohort in cohorts
         )
         values, entry = say("title.semicolon").join(clauses), "results.area_by_cohort"
-    return say(entry, measure=say.measure, name=say.score(keys[0].name), values=values, see=see)
+    name = say.nouns.called(keys[0].name)
+    return say(entry, measure=say.measure, name=name, values=values, see=see)
 
 
 def _there(say: Writer, key: Key, setting: Key, *, first: bool) -> str:
-    return say("results.there", where=say.where(setting), value=say.auc(key, first=first))
+    return say("results.there", where=say.where(setting), value=_auc(say, key, first=first))
 
 
 def _precision(say: Writer) -> Iterator[str]:

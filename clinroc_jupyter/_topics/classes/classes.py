@@ -9,7 +9,8 @@ from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import class_title
-from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._stats.results import Method
 from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.prediction import headline
@@ -19,8 +20,16 @@ from clinroc_jupyter._topics.accuracy.accuracy import summary_of, with_band
 from clinroc_jupyter._topics.classes import charts
 from clinroc_jupyter._topics.patients.patients import class_sizes
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
-from clinroc_jupyter._topics.shared.leading import extremes, in_full, leader, settings_of, subject
+from clinroc_jupyter._topics.shared.leading import (
+    decisive,
+    extremes,
+    in_full,
+    leader,
+    settings_of,
+    subject,
+)
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.yes_no.tables import is_weighted
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
@@ -104,9 +113,19 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     return captions.caption(say, entry, keys, faceted=faceted)
 
 
+def _brief_methods(say: Writer) -> Iterator[str]:
+    """An average is always bootstrapped, whatever gives the interval of a single class."""
+    method = Method(say.sample.roc_curve(decisive(say.study)).auc.method)
+    yield say(f"classes.methods.{'bca' if method.source == 'bca' else 'percentile'}")
+
+
 def _methods(say: Writer) -> Iterator[str]:
-    yield say("methods.averages")
-    yield say("methods.confusion")
+    yield say("classes.methods.averages", row=say.nouns.rows.one, people=say.nouns.people())
+
+
+def _class(say: Writer, code: int) -> str:
+    title = class_title(say.study, code)
+    return title if any(map(str.isalpha, title[1:])) else say("classes.coded", label=title)
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -116,20 +135,48 @@ def _results(say: Writer) -> Iterator[str]:
         keys, whole = extremes(study, every)
         areas = [
             say(
-                "results.for",
-                name=say.quoted([class_title(study, key.positive or 0)]),
+                "classes.value",
+                label=_class(say, key.positive or 0),
                 value=say.auc(key, first=key is keys[0]),
             )
             for key in keys
         ]
         if areas:
             yield say(
-                "results.classes" if whole else "results.class_range",
-                name=say.score(base.name),
+                "classes.areas" if whole else "classes.range",
+                name=say.nouns.called(base.name),
                 where=say.where(base),
                 values=say.series(areas),
-                see=say.see("table.classes", "plot.confusion"),
+                see=say.see("table.classes"),
             )
+    yield from _recognised(say)
+
+
+def _recognised(say: Writer) -> Iterator[str]:
+    """A class with a good AUC may still seldom be the one scored highest."""
+    sample, key = say.sample, replace(decisive(say.study), average=None)
+    if len(sample.class_codes) > MOST_NAMED or is_weighted(say.study):
+        return
+    matrix = confusion_matrix(sample, key)
+    counts = [
+        say(
+            "classes.recognised_of",
+            label=_class(say, code),
+            right=formats.count(line[code]),
+            total=formats.count(line.sum()),
+        )
+        for code, line in enumerate(matrix)
+        if line.sum()
+    ]
+    if counts:
+        yield say(
+            "classes.recognised",
+            name=say.nouns.called(key.name),
+            where=say.where(key),
+            row=say.nouns.rows.one,
+            values=say.series(counts),
+            see=say.see("plot.confusion"),
+        )
 
 
 def _imbalance(say: Writer) -> Iterator[str]:
@@ -162,7 +209,7 @@ TOPIC = Topic(
     plots=(PlotKind("confusion", charts.confusion_chart, _caption, controls=("cohorts",)),),
     methods=_methods,
     results=_results,
-    brief_methods=lambda say: [say("brief.averages")],
+    brief_methods=_brief_methods,
     brief_results=_results,
     answers={"imbalance": _imbalance},
     prepare=_prepare,

@@ -12,6 +12,7 @@ from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import SMALL_SAMPLE, Comparison, Estimate
 from clinroc_jupyter._stats.roc.contrasts import Overall
 from clinroc_jupyter._study.accuracy import comparisons
+from clinroc_jupyter._study.accuracy.comparisons import Pair
 from clinroc_jupyter._study.assembly.scoring import training_rows
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.prediction.nesting import nested_pairs
@@ -30,7 +31,7 @@ _COLUMNS: Columns = {
     **each("group", "group", "versus_group"),
     "horizon": "horizon",
     "average": "worded",
-    "n": "count",
+    **each("count", "n", "aucs"),
     "difference": "decimal",
     "statistic": "statistic",
     **each("p", "p_value", "p_holm"),
@@ -41,63 +42,50 @@ def _applies(study: Study) -> bool:
     return study.screening is None and max(len(study.names), len(study.sample.group_codes)) > 1
 
 
-def _table(study: Study) -> Draft:
+def _table(study: Study, *, brief: bool = False) -> Draft:
+    """The main text's has no comparisons of groups, unless there is nothing else to compare."""
     if not _applies(study):
         raise RocError("table_needs_pairs") if study.screening is None else RocError("screen_pairs")
-    words = Words(study.language)
-    rows = [*_between_scores(study), *_between_groups(study), *_nested(study)]
-    numbers, sides = frame(rows), words(f"sides.{study.sample.settings.alternative}")
-    notes = [words("footnote.difference"), words("footnote.holm")]
-    for test, method in dict.fromkeys((row["test"], row["method"]) for row in rows):
+    say, nested = Writer(study), [*_nested(study)]
+    groups = [] if brief and study.names[1:] else [*_between_groups(study)]
+    rows = [*_between_scores(study), *groups, *nested]
+    shown = [*_tested(say), *groups, *nested] or rows
+    printed = [_printed(say.words, row) for row in frame(shown).to_dict("records")]
+    tests = {row["test"] for row in shown}
+    # A difference is of other AUCs than those reported if rows are lacking, or are held out.
+    fewer, held_out = bool(study.sample.flow.partial), any(row.get("held_out") for row in shown)
+    needed = {
+        "test": tests != {"paired"},
+        "versus": len(study.names) > 1,
+        "group": study.sample.train is not None or bool(groups),
+        "versus_group": bool(groups),
+        "aucs": (fewer or held_out) and any("aucs" in row for row in shown),
+        "p_holm": _holm(study) or (bool(groups) and len(study.sample.group_codes) > 2),
+    }
+    notes = [say("footnote.difference")] if tests & {"paired", "unpaired"} else []
+    notes += [say("footnote.holm")] if needed["p_holm"] else []
+    sides = say(f"sides.{study.sample.settings.alternative}")
+    for test, method in dict.fromkeys((row["test"], row["method"]) for row in shown):
         if method != "none":
-            notes.append(
-                Writer(study)(f"footnote.{test}", test=words(f"comparison.{method}"), sides=sides)
-            )
-    if study.sample.flow.partial:
-        notes.append(words("results.shared_rows"))
-    printed = [_printed(words, row) for row in numbers.to_dict("records")]
-    if study.sample.held_out is not study.sample:
-        notes.append(words("footnote.held_out_tests"))
-    if nested_pairs(study.sample):
-        notes.append(words("footnote.nested_aucs"))
-    columns = {k: style for k, style in _COLUMNS.items() if k != "versus" or study.names[1:]}
-    return Draft(numbers, columns, notes, printed)
+            notes.append(say(f"footnote.{test}", test=say(f"comparison.{method}"), sides=sides))
+    notes += [say("results.shared_rows")] if fewer and "paired" in tests else []
+    notes += [say("footnote.held_out_tests")] if held_out else []
+    normal = tests == {"paired"} and not any(row["method"].endswith(SMALL_SAMPLE) for row in shown)
+    columns = {key: style for key, style in _COLUMNS.items() if needed.get(key, True)}
+    titles = {"statistic": say("column.z")} if normal else {}
+    return Draft(frame(rows), columns, notes, printed, titles=titles)
 
 
-def _brief(study: Study) -> Draft:
-    """Only pairs of scores, each with the higher AUC first."""
-    if len(study.names) < 2:
-        return _table(study)
-    words, sides = Words(study.language), study.sample.settings.alternative
-    rows = [
-        _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
-        for setting in settings_of(study)
-        for pair in differences.pairs(study, setting)
-        for stub in [identity(study, pair.first) | {"versus": pair.second.name}]
-    ]
-    if not rows:
-        return _table(study)
-    notes = [words("footnote.difference")]
-    if study.sample.held_out is not study.sample:
-        notes.append(words("footnote.held_out_tests"))
-    for method in dict.fromkeys(row["method"] for row in rows if row["method"] != "none"):
-        test = words(f"comparison.{method}")
-        notes.append(Writer(study)("footnote.pairs", test=test, sides=words(f"sides.{sides}")))
-    unsaid = {"test", "versus_group"}
-    if study.sample.train is None:
-        unsaid.add("group")
-    if not study.sample.flow.partial:
-        unsaid.add("n")
-    if len(study.names) == 2:
-        unsaid.add("p_holm")
-    columns = {key: style for key, style in _COLUMNS.items() if key not in unsaid}
-    students = any(row["method"].endswith(SMALL_SAMPLE) for row in rows)
-    titles = {} if students else {"statistic": words("column.z")}
-    return Draft(frame(rows), columns, notes, titles=titles)
+def _holm(study: Study) -> bool:
+    return len(study.names) > 2 and any(
+        differences.adjusted(study, setting) for setting in settings_of(study)
+    )
 
 
 def _printed(words: Words, row: Row) -> Row:
     blank = ["versus_group"] if row.get("versus_group", "") is None else []
+    if not isinstance(row.get("aucs"), Cell):
+        blank.append("aucs")
     if row["test"] in ("overall", "heterogeneity", "nested"):
         blank += ["difference", "p_holm"]
         if row["df"] > 0:
@@ -130,17 +118,41 @@ def _row(
     return row | tested | {"method": comparison.method}
 
 
-def _between_scores(study: Study) -> Iterator[Row]:
-    sample = study.sample
+def _families(study: Study) -> Iterator[list[Key]]:
+    """All the scores, in each cohort, at each horizon and by each average."""
     for base in (key for key in study.score_keys() if key.name == study.names[0]):
-        for average in CLASS_AVERAGES if sample.class_codes else (None,):
-            keys = [replace(base, name=name, average=average) for name in study.names]
-            for pair in comparisons.between_scores(sample, keys):
-                stub = identity(study, pair.first) | {"versus": pair.second.name}
-                yield _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
-            if len(keys) > 2:
-                stub = identity(study, keys[0]) | {"name": None}
-                yield _whole(study, "overall", stub, *comparisons.overall(sample, keys))
+        for average in CLASS_AVERAGES if study.sample.class_codes else (None,):
+            yield [replace(base, name=name, average=average) for name in study.names]
+
+
+def _pair(study: Study, pair: Pair) -> Row:
+    stub = identity(study, pair.first) | {"versus": pair.second.name}
+    return _row(study, "paired", stub, pair.comparison, math.nan, pair.p_holm)
+
+
+def _overall(study: Study, keys: Sequence[Key]) -> Iterator[Row]:
+    if len(keys) > 2:
+        stub = identity(study, keys[0]) | {"name": None}
+        yield _whole(study, "overall", stub, *comparisons.overall(study.sample, keys))
+
+
+def _between_scores(study: Study) -> Iterator[Row]:
+    for keys in _families(study):
+        yield from (_pair(study, pair) for pair in comparisons.between_scores(study.sample, keys))
+        yield from _overall(study, keys)
+
+
+def _tested(say: Writer) -> Iterator[Row]:
+    """For print: no row without a valid test, and each pair as the text has it."""
+    study = say.study
+    for keys in _families(study):
+        for pair in differences.tested(study, keys):
+            first, second = map(say.number, differences.aucs(pair))
+            yield _pair(study, pair) | {
+                "aucs": Cell(say("results.both", first=first, second=second)),
+                "held_out": any(map(study.sample.is_apparent, (pair.first, pair.second))),
+            }
+        yield from (row for row in _overall(study, keys) if row["df"] > 0)
 
 
 def _nested(study: Study) -> Iterator[Row]:
@@ -174,7 +186,8 @@ def _paired_sources(study: Study) -> set[str]:
         for key in settings_of(study)
         for names in combinations(study.names[:MOST_NAMED], 2)
     )
-    return {comparisons.paired_method(study.sample, keys).source for keys in each} - {"none"}
+    tested = (keys for keys in each if comparisons.comparable(study.sample, *keys))
+    return {comparisons.paired_method(study.sample, keys).source for keys in tested} - {"none"}
 
 
 def _small_sample(study: Study, count: int) -> bool:
@@ -183,14 +196,21 @@ def _small_sample(study: Study, count: int) -> bool:
     return any(comparisons.paired_method(study.sample, keys).small_sample for keys in each)
 
 
-def _methods_between_scores(say: Writer) -> Iterator[str]:
+def _methods_of_pairs(say: Writer) -> Iterator[str]:
     study = say.study
-    if len(study.names) > 1:
-        yield from (say(f"methods.paired.{source}") for source in sorted(_paired_sources(study)))
+    if sources := sorted(_paired_sources(study)):
+        yield from (say(f"methods.paired.{source}") for source in sources)
         if _small_sample(study, 2):
             yield say("methods.small_sample.paired")
-    if len(study.names) > 2 and _paired_sources(study):
-        yield say("methods.all_pairs", first=say.score(study.names[0]))
+        if _holm(study):
+            yield say("methods.holm")
+
+
+def _methods_between_scores(say: Writer) -> Iterator[str]:
+    study = say.study
+    yield from _methods_of_pairs(say)
+    if any(row["df"] > 0 for keys in _families(study) for row in _overall(study, keys)):
+        yield say("methods.all_scores")
         if _small_sample(study, len(study.names)):
             yield say("methods.small_sample.overall")
 
@@ -219,13 +239,8 @@ def _methods(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    study = say.study
-    if len(measured(study)) > 1:
-        holm_too = say("brief.holm") if len(study.names) > 2 else ""
-        for source in sorted(_paired_sources(study)):
-            yield say(f"brief.paired.{source}", holm=holm_too)
-        if _small_sample(study, 2):
-            yield say("methods.small_sample.paired")
+    if len(measured(say.study)) > 1:
+        yield from _methods_of_pairs(say)
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -265,7 +280,7 @@ def _is_better(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="comparisons",
     applies=_applies,
-    tables=(TableKind("comparisons", _table, brief=_brief),),
+    tables=(TableKind("comparisons", _table, brief=partial(_table, brief=True)),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Method, PairedComparison
 from clinroc_jupyter._study.accuracy import comparisons
 from clinroc_jupyter._study.accuracy.comparisons import Pair
+from clinroc_jupyter._study.prediction.nesting import nested_pairs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared.leading import (
@@ -23,22 +25,32 @@ _MOST_SETTINGS = 2
 
 
 def pairs(study: Study, setting: Key) -> list[Pair]:
-    """Every pair in one cohort and at one horizon, the leading score's first.
+    """Those tested in one cohort and at one horizon, the leading score's first."""
+    lead = leader(study)
+    every = tested(study, [replace(setting, name=name) for name in study.names])
+    return sorted(every, key=lambda pair: lead not in pair.names)
+
+
+def tested(study: Study, keys: Sequence[Key]) -> Iterator[Pair]:
+    """The pairs that have a valid test, as nested models have not where they were fitted.
 
     The higher AUC comes first in a pair, unless the test is one-sided and so fixes the order.
-    A pair that has no valid test is left out, as nested models are where they were fitted.
     """
     sample, alternative = study.sample, study.sample.settings.alternative
-    every = []
-    for pair in comparisons.between_scores(sample, [replace(setting, name=n) for n in study.names]):
+    for pair in comparisons.between_scores(sample, keys):
         a, b = pair.first, pair.second
         if not comparisons.comparable(sample, a, b):
             continue
         if alternative == "two-sided" and pair.comparison.difference.value < 0:
             pair = Pair(b, a, comparisons.paired(sample, b, a, "auto", alternative), pair.p_holm)
-        every.append(pair)
-    lead = leader(study)
-    return sorted(every, key=lambda pair: lead not in pair.names)
+        yield pair
+
+
+def adjusted(study: Study, setting: Key) -> bool:
+    """Whether Holm's adjustment has more than one test to allow for."""
+    keys = [replace(setting, name=name) for name in study.names]
+    every = comparisons.between_scores(study.sample, keys)
+    return sum(not math.isnan(pair.p_holm) for pair in every) > 1
 
 
 def _worth_telling(study: Study, setting: Key) -> list[Pair]:
@@ -53,10 +65,8 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
     settings = settings_of(study)
     if brief and len(settings) > _MOST_SETTINGS:
         settings = [decisive(study)]
-    told = False
     for setting in settings:
         every = _worth_telling(study, setting) if brief else pairs(study, setting)
-        told = told or bool(every)
         leading = [pair for pair in every if lead in pair.names]
         if len(leading) > MOST_IN_FULL:
             yield from _in_short(say, lead, leading)
@@ -64,9 +74,6 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
             yield from (_in_full(say, lead, pair) for pair in leading)
         yield from _others(say, [pair for pair in every if lead not in pair.names])
         yield from _on_held_out(say, every)
-        yield from _on_shared_rows(say, every)
-    if told and len(study.names) > 2:
-        yield say("results.holm", see=say.see("table.comparisons"))
 
 
 def _differs(say: Writer, pair: Pair) -> bool:
@@ -83,45 +90,63 @@ def _relation(say: Writer, name: str, pair: Pair) -> str:
     )
 
 
+def _p_symbol(say: Writer, pair: Pair) -> str:
+    return say("results.adjusted_p") if adjusted(say.study, pair.first) else "P"
+
+
+def _on_fewer(say: Writer, pair: Pair) -> bool:
+    """Where scores lack different rows, a difference is not that of the AUCs given for each."""
+    return pair.comparison.n < max(say.sample.roc_curve(k).n for k in (pair.first, pair.second))
+
+
 def _in_full(say: Writer, name: str, pair: Pair) -> str:
-    comparison, study = pair.comparison, say.study
+    comparison = pair.comparison
     if _relation(say, name, pair) in ("alike", "untested"):
         name = pair.first.name  # so that the difference is the first named less the second
+    test = say.p_value(pair.p_holm, _p_symbol(say, pair))
     # A bootstrap P is a count of resamples, which a reader could not get from Z.
-    counted = Method(comparison.method).counts_resamples
-    symbol = "Z" if math.isinf(comparison.df) else "t"
-    test = (
-        say.p_value(pair.p_holm) if counted else say.test(symbol, comparison.statistic, pair.p_holm)
-    )
+    if math.isfinite(comparison.statistic) and not Method(comparison.method).counts_resamples:
+        symbol = "Z" if math.isinf(comparison.df) else "t"
+        test = f"{symbol} = {formats.decimal(comparison.statistic, 2)}{say('title.comma')}{test}"
     if say.sample.settings.alternative != "two-sided":
         test = say("results.one_sided", p=test)
     size = comparison.difference
     if size.value < 0 and _differs(say, pair):
         size = replace(size, value=-size.value, low=-size.high, high=-size.low)
-    return say(
+    among = ""
+    if _on_fewer(say, pair):
+        first, second = map(say.number, aucs(pair)[:: 1 if name == pair.first.name else -1])
+        both = say("results.both", first=first, second=second)
+        rows = say.nouns.rows(comparison.n)
+        among = say("results.among", rows=rows, measure=say.measure, aucs=both)
+    return among + say(
         f"results.compared.{_relation(say, name, pair)}",
         measure=say.measure,
-        a=say.score(name),
-        b=say.score(pair.other(name)),
+        a=say.nouns.called(name),
+        b=say.nouns.called(pair.other(name)),
         where=say.where(pair.first),
         **say.limits(size),
         level=say.level,
         test=test,
-        see=say.see("table.comparisons") if len(study.names) == 2 else "",
+        see=say.see("table.comparisons"),
     )
 
 
 def _in_short(say: Writer, name: str, compared: Sequence[Pair]) -> Iterator[str]:
     for relation in ("higher", "lower", "alike"):
         alike = [pair for pair in compared if _relation(say, name, pair) == relation]
-        if len(alike) == 1:
-            yield _in_full(say, name, alike[0])
-        elif alike:
-            yield say(
+        fewer = any(_on_fewer(say, pair) for pair in alike)
+        if len(alike) <= (MOST_IN_FULL if fewer else 1):
+            yield from (_in_full(say, name, pair) for pair in alike)
+        else:
+            among = say("results.among_each", rows=say.nouns.rows()) if fewer else ""
+            yield among + say(
                 f"results.against.{relation}",
                 measure=say.measure,
-                a=say.score(name),
-                others=say.scores(pair.other(name) for pair in alike),
+                p=_p_symbol(say, alike[0]),
+                see=say.see("table.comparisons"),
+                a=say.nouns.called(name),
+                others=say.called(pair.other(name) for pair in alike),
                 where=say.where(alike[0].first),
                 alpha=say.alpha,
             )
@@ -140,42 +165,46 @@ def _others(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
         yield say("results.no_other_pairs", where=say.where(alike[0].first))
 
 
-def _aucs(pair: Pair) -> tuple[float, float]:
+def aucs(pair: Pair) -> tuple[float, float]:
     assert isinstance(pair.comparison, PairedComparison)
     return pair.comparison.aucs
 
 
 def _on_held_out(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
     """A model is tested by another AUC than the one that it is reported with."""
-    aucs = {
+    held_out = {
         key: value
         for pair in compared
-        for key, value in zip((pair.first, pair.second), _aucs(pair), strict=True)
+        for key, value in zip((pair.first, pair.second), aucs(pair), strict=True)
         if say.sample.is_apparent(key)
     }
     each = [
-        say("results.for", name=say.score(k.name), value=say.number(v)) for k, v in aucs.items()
+        say("results.for", name=say.nouns.called(k.name), value=say.number(v))
+        for k, v in held_out.items()
     ]
     if each:
         yield say("results.held_out", measure=say.measure, values=say.series(each))
 
 
-def _on_shared_rows(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
-    """Where scores lack different rows, a difference is not that of the AUCs in the table."""
-    sample = say.sample
-    fewer = [
+def _added_value(say: Writer, name: str) -> Iterator[str]:
+    """A model against each score that it contains, by the test that stands in for one of AUCs."""
+    nested = [
         pair
-        for pair in compared
-        if pair.comparison.n < max(sample.roc_curve(key).n for key in (pair.first, pair.second))
+        for pair in nested_pairs(say.sample)
+        if pair.large == name and not math.isnan(pair.test.p_value)
     ]
-    if len(fewer) > MOST_IN_FULL:
-        yield say("results.shared_rows")
-        return
-    for pair in fewer:
-        first, second = map(say.number, _aucs(pair))
-        names = {"a": say.score(pair.first.name), "b": say.score(pair.second.name)}
-        aucs = {"n": pair.comparison.n, "first": first, "second": second}
-        yield say("results.shared", **names, where=say.where(pair.first), **aucs)
+    alpha = 1 - say.sample.settings.level
+    for relation in ("better", "alike"):
+        alike = [pair for pair in nested if (pair.test.p_value < alpha) == (relation == "better")]
+        if alike:
+            each = say(f"results.added.each_{relation}", alpha=say.alpha)
+            yield say(
+                f"results.added.{relation}",
+                name=say.nouns.called(name),
+                others=say.called(pair.small for pair in alike),
+                test=say(f"results.added.{'wald' if alike[0].test.method == 'wald' else 'ratio'}"),
+                p=each if alike[1:] else say.p_value(alike[0].test.p_value),
+            )
 
 
 def headline(say: Writer) -> Iterator[str]:
@@ -186,3 +215,5 @@ def headline(say: Writer) -> Iterator[str]:
         with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
         yield from _in_short(say, lead, with_lead)
         yield from _on_held_out(say, with_lead)
+    if say.subject.cohort is None:
+        yield from _added_value(say, lead)

@@ -1,11 +1,12 @@
 """A screen of many markers: their ranking, and the false discovery rate."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
 from clinroc_jupyter._report.draft import Columns, Draft, each
-from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -37,41 +38,56 @@ def _summary(study: Study) -> Draft:
     notes = [
         footnotes.on_outcome(study),
         words("footnote.screen", shown=len(printed), total=f"{len(numbers):,}"),
+        words("screen.footnote", discoveries=f"{_discoveries(study):,}"),
         footnotes.on_auc(study, printed),
     ]
-    return Draft(numbers, _COLUMNS, notes, printed.to_dict("records"))
+    return Draft(
+        numbers,
+        _COLUMNS,
+        notes,
+        printed.to_dict("records"),
+        {"name": words("screen.heading")},
+        caption=words("screen.caption"),
+    )
+
+
+def _discoveries(study: Study) -> int:
+    return int((_ranking(study)["q_value"] < _FALSE_DISCOVERIES).sum())
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    yield say("methods.screen", names=say.scores(say.study.names, 12))
+    yield say("screen.methods")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    yield say("brief.screen", count=len(_ranking(say.study)))
+    yield say("screen.brief_methods", count=len(_ranking(say.study)))
 
 
-def _results(say: Writer) -> Iterator[str]:
-    ranking = _ranking(say.study)
-    discoveries = int((ranking["q_value"] < _FALSE_DISCOVERIES).sum())
-    yield say(
-        "results.screen", total=len(ranking), discoveries=discoveries, see=say.see("table.summary")
-    )
-    first = ranking.dropna(subset="auc").head(MOST_IN_FULL).to_dict("records")
+def _results(say: Writer, most: int = MOST_NAMED) -> Iterator[str]:
+    """Of the markers that are ticked, which are those in the figures."""
+    study, ranking = say.study, _ranking(say.study)
+    counts = {"total": len(ranking), "discoveries": _discoveries(study)}
+    entry = "screen.discoveries" if counts["discoveries"] else "screen.no_discovery"
+    yield say(entry, **counts, see=say.see("table.summary"))
+    ranked = ranking.dropna(subset="auc")
+    ticked = ranked[ranked["name"].isin(study.names)]
+    told = ticked.head(most).to_dict("records")
     markers = [
         say(
-            f"results.marker.{row['direction'] or 'neither'}",
+            f"screen.marker.{row['direction'] or 'neither'}",
             name=say.score(row["name"]),
-            auc=say.auc(Key(row["name"]), first=row is first[0]),
+            auc=say.auc(Key(row["name"]), first=row is told[0]),
             q=say.p_value(row["q_value"], "q"),
         )
-        for row in first
+        for row in told
     ]
     if markers:
-        markers_text = say("title.semicolon").join(markers)
-        drawn = {row["name"] for row in first} <= set(say.study.names)
-        see = say.see("plot.roc") if drawn else ""
-        yield say("results.first_ranked", markers=markers_text, see=see)
-    yield say("results.selected")
+        entry = "chosen" if len(told) == len(ticked) else "some_chosen"
+        if ticked.index.equals(ranked.index[: len(ticked)]):
+            entry = "first"
+        text = say("title.semicolon").join(markers)
+        yield say(f"screen.{entry}", markers=text, count=len(told), see=say.see("plot.roc"))
+    yield say("screen.selected")
 
 
 def _multiplicity(say: Writer) -> Iterator[str]:
@@ -79,7 +95,7 @@ def _multiplicity(say: Writer) -> Iterator[str]:
     p, q = (int((ranking[column] < 0.05).sum()) for column in ("p_value", "q_value"))
     expected = f"{0.05 * ranking['p_value'].count():,.1f}".removesuffix(".0")
     yield say("reviewers.multiplicity", total=len(ranking), p=p, q=q, expected=expected)
-    yield say("results.selected")
+    yield say("screen.selected")
 
 
 TOPIC = Topic(
@@ -91,6 +107,6 @@ TOPIC = Topic(
     results=_results,
     brief_methods=_brief_methods,
     brief_results=_results,
-    abstract=_results,
+    abstract=partial(_results, most=MOST_IN_FULL),
     answers={"multiplicity": _multiplicity},
 )

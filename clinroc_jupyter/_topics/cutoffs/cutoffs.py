@@ -9,9 +9,11 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import criterion_of, cutoff_title, origin, slot_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._stats.roc.cutoffs import OPTIMISING, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._topics.cutoffs import charts, tables
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes
 from clinroc_jupyter._topics.shared.corrected import with_refitting
@@ -73,7 +75,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         return
     yield from _on_rules(say, rules, alone=not given)
     if rules and say.sample.train is not None:
-        yield say("brief.frozen", train=say.group(say.sample.train))
+        yield say("methods.frozen", train=say.group(say.sample.train))
     yield from _on_given(say, given)
 
 
@@ -132,10 +134,11 @@ def _measures(say: Writer) -> Iterator[str]:
 
 def _described(study: Study) -> list[Key]:
     """The curves whose cut-offs the text gives. Yes/no tests have a topic of their own."""
-    if study.screening is not None:
+    if study.screening is not None or is_of_tests(study):
         return []
     keys = [key for key in in_full(study) if key.average is None and origin(study, key) != "none"]
     keys = [key for key in keys if study.sample.curve(key).defined]
+    keys.sort(key=lambda key: key.name != leader(study))
     return [key for key in keys if not math.isnan(study.thresholds(key)[0])]
 
 
@@ -147,7 +150,9 @@ def _on_optimism(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
 def _results(say: Writer) -> Iterator[str]:
     keys = _described(say.study)
     for key in keys:
-        yield from _point(say, key, "results.point")
+        yield from _point(say, key)
+        if _beats_chance(say.study, key):
+            yield _predictive_values(say, key)
     if keys:
         prevalence = say.study.choice.prevalence
         kind = "results.own_prevalence" if prevalence is None else "results.stated_prevalence"
@@ -168,33 +173,56 @@ def _brief_results(say: Writer) -> Iterator[str]:
     if len(keys) > MOST_IN_FULL:
         keys = _leading(say.study)
     for key in keys:
-        yield from _point(say, key, "brief.point")
+        yield from _point(say, key)
     yield from _on_optimism(say, keys)
 
 
 def _abstract(say: Writer) -> Iterator[str]:
     for key in [key for key in _leading(say.study) if key.group == say.subject.cohort]:
-        yield from _point(say, key, "brief.point")
+        yield from _point(say, key)
 
 
-def _point(say: Writer, key: Key, entry: str) -> Iterator[str]:
-    study, name = say.study, say.score(key.name)
+def _beats_chance(study: Study, key: Key) -> bool:
+    """Or was given, and so is reported however it does."""
+    derived = origin(study, key) in ("chosen", "frozen")
+    return not derived or study.point(study.deciding(key)).youden.value > 1e-12
+
+
+def _point(say: Writer, key: Key) -> Iterator[str]:
+    study, sampling = say.study, say.sample.design
     point, how = study.point(key), origin(study, key)
-    if how in ("chosen", "frozen") and not study.point(study.deciding(key)).youden.value > 1e-12:
+    values = {"name": say.nouns.called(key.name), "where": say.where(key)}
+    if not _beats_chance(study, key):
         if how == "chosen":
-            yield say("results.no_cutoff", name=name, where=say.where(key))
+            yield say("results.no_cutoff", **values)
         return
+    counted = key.horizon is None and (sampling.weight is None or sampling.frequency)
+
+    def rate(estimate: Estimate, right: float, wrong: float, *, first: bool) -> str:
+        fraction = [f"{formats.count(right)}/{formats.count(right + wrong)}"] if counted else []
+        return say.estimate(estimate, "percent", first=first, before=fraction)
+
     yield say(
-        entry,
-        name=name,
-        where=say.where(key),
+        "results.point",
+        **values,
         origin=say(f"results.origin.{how}"),
         criterion=criterion_of(study, key),
-        sensitivity=say.estimate(point.sensitivity, "percent"),
-        specificity=say.estimate(point.specificity, "percent", first=False),
-        ppv=say.estimate(point.ppv, "percent", first=False),
-        npv=say.estimate(point.npv, "percent", first=False),
+        sensitivity=rate(point.sensitivity, point.tp, point.fn, first=True),
+        specificity=rate(point.specificity, point.tn, point.fp, first=False),
         see=say.see("table.summary", "table.counts"),
+    )
+
+
+def _predictive_values(say: Writer, key: Key) -> str:
+    point = say.study.point(key)
+    return say(
+        "results.predictive_values",
+        name=say.nouns.called(key.name),
+        where=say.where(key),
+        criterion=criterion_of(say.study, key),
+        ppv=say.estimate(point.ppv, "percent"),
+        npv=say.estimate(point.npv, "percent", first=False),
+        see=say.see("table.summary"),
     )
 
 

@@ -112,13 +112,14 @@ def _divisions(say: Writer) -> str:
     for name in dict.fromkeys(key.name for key in zoned_keys(study)):
         edges = say.names(_edge_text(study, name, edge) for edge in edges_of(study, name))
         texts.append(
-            say("zones.divided", name=say.score(name), edges=_with_unit(study, name, edges))
+            say("zones.divided", name=say.nouns.called(name), edges=_with_unit(study, name, edges))
         )
     return say.series(texts)
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    yield say("zones.methods", divisions=_divisions(say))
+    yield say("zones.methods_brief", divisions=_divisions(say))
+    yield say("zones.methods")
     if _has_empty_zone(say.study):
         yield say("zones.methods_empty")
     yield _on_prevalence(say)
@@ -149,9 +150,13 @@ def _brief_results(say: Writer) -> Iterator[str]:
 def _outer_zones(say: Writer, key: Key) -> str:
     study, stated = say.study, say.study.choice.prevalence
     zones = sorted(zones_of(study, key), key=lambda zone: zone.rank)
-    values = {"name": say.score(key.name), "where": say.where(key), "see": say.see("table.zones")}
+    zones = [zone for zone in zones if zone.evidence.share > 0]
+    values = {"name": say.nouns.called(key.name), "where": say.where(key), "rows": say.nouns.rows()}
+    values["see"] = say.see("table.zones")
     if key.positive is not None:
         values["name"] = titles.curve_title(study, Key(key.name, key.positive))
+    if len(zones) == 1:
+        return say("zones.single", **values, zone=zone_title(study, key.name, zones[0]))
     values["at"] = say("zones.at", prevalence=formats.level(stated)) if stated else ""
     for end, zone in (("out", zones[0]), ("in", zones[-1])):
         evidence = zone.evidence
@@ -162,9 +167,8 @@ def _outer_zones(say: Writer, key: Key) -> str:
         )
         values[f"{end}_probability"] = say.estimate(evidence.probability, "percent", first=False)
     grey = say.number(zones[1].evidence.share, "percent")
-    return say(
-        "zones.grey" if _has_grey_zone(study, zones) else "zones.strata", **values, grey_share=grey
-    )
+    three = _has_grey_zone(study, zones) and _has_grey_zone(study, zones_of(study, key))
+    return say("zones.grey" if three else "zones.strata", **values, grey_share=grey)
 
 
 TOPIC = Topic(

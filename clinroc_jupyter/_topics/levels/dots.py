@@ -10,6 +10,7 @@ from clinroc_jupyter._topics.levels.charts import (
     MOST_DOTS,
     MOST_PANELS,
     dots_chart,
+    markers,
     panel_keys,
     panels,
     swarms,
@@ -26,7 +27,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     keys = every[:MOST_PANELS]
     scores = (curve_title(study, Key(key.name, key.positive)) for key in keys)
     names = say.names(scores, MOST_PANELS)
-    yield say("dots.caption", names=names, where=say.where(keys[0]), outcome=say.outcome)
+    yield say("dots.caption", names=names, where=say.where(keys[0]))
     if len(keys) < len(every):
         yield say("dots.more", shown=len(keys), total=len(every))
     if not view.boxes:
@@ -55,7 +56,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 def _brief_results(say: Writer) -> Iterator[str]:
     if say.holds("plot.dots") and (place := say.place(["plot.dots"])):
-        yield say("dots.shown", place=place)
+        yield say("dots.shown", place=place, names=say.scores(markers(say.study)))
 
 
 TOPIC = Topic(

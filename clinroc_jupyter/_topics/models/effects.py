@@ -15,7 +15,6 @@ from clinroc_jupyter._topics.models.charts import (
     effects,
 )
 from clinroc_jupyter._topics.models.names import family_words
-from clinroc_jupyter._topics.models.odds import chi_square
 from clinroc_jupyter._topics.topic import PlotKind, Topic
 from clinroc_jupyter._view.view import View
 
@@ -41,8 +40,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
         for shape in listed[: len(charts)]
     )
     values = {
-        "name": say.score(predictions.name),
-        "outcome": say.outcome,
+        "name": say.nouns.called(predictions.name),
+        "outcome": names.predicted(say),
         **family_words(say.study),
     }
     yield say("caption.plot.effect", **values, medians=say.names(medians, len(charts)))
@@ -57,21 +56,15 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say(f"methods.nonlinearity.{method}")
 
 
-def _brief_methods(say: Writer) -> Iterator[str]:
-    splines = [shape.coding for _, shape in _curved(say.study) if len(shape.knots)]
-    if titles := dict.fromkeys(names.plain_title(say.study, coding) for coding in splines):
-        yield say("brief.model.splines", names=say.names(titles))
-
-
 def _results(say: Writer) -> Iterator[str]:
     for predictions, shape in _curved(say.study):
         if shape.nonlinear is not None and shape.overall is not None:
             yield say(
                 "results.nonlinearity",
-                name=say.score(predictions.name),
+                name=say.nouns.called(predictions.name),
                 predictor=names.plain_title(say.study, shape.coding),
                 overall=say.p_value(shape.overall.p_value),
-                test=chi_square(say, shape.nonlinear),
+                test=say.p_value(shape.nonlinear.p_value),
                 see=say.see("plot.effect"),
             )
 
@@ -90,6 +83,5 @@ TOPIC = Topic(
     ),
     methods=_methods,
     results=_results,
-    brief_methods=_brief_methods,
     brief_results=_results,
 )

@@ -1,12 +1,12 @@
 """The prediction models: what they are, how their predictors entered, and their coefficients."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from clinroc_jupyter._models.design.coding import Coding
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame
-from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -20,10 +20,11 @@ _MOST_GRADES = 12
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    design, every = say.sample.design, names.predictions(say.study)
-    for predictions in every:
-        yield from _model(say, predictions)
+    design, every = say.sample.design, names.primary_first(say.study)
     fitted = [predictions for predictions in every if not predictions.model.fitted]
+    yield from (_model(say, predictions) for predictions in every)
+    for predictions in every:
+        yield from _settings(say, predictions)
     if fitted:
         selects = all(predictions.model.selects for predictions in fitted)
         yield say("methods.candidate_choice" if selects else "methods.predictor_choice")
@@ -32,49 +33,70 @@ def _methods(say: Writer) -> Iterator[str]:
         f for f in fitted if f.model.uses_lasso or (f.model.built_in and not f.model.regression)
     ]
     if scaled:
-        yield say("methods.preparation", names=say.quoted(say.score(f.name) for f in scaled))
-    yield from _imputation(say, fitted)
+        yield say("methods.preparation", names=names.called(say, scaled))
+    yield from _imputation(say, every)
+    yield from _imputed_predictors(say, fitted)
     if fitted and design.weight is not None and not design.frequency:
         yield say("methods.weighted_fit")
 
 
-def _kind(say: Writer, predictions: Predictions, settings: str) -> str:
+def _kind(say: Writer, predictions: Predictions) -> str:
     model = predictions.model
     if not model.built_in:
-        return say("methods.model.own", name=type(model.estimator).__name__, settings=settings)
+        return say("methods.model.own", name=type(model.estimator).__name__)
     if model.estimator == "logistic" and say.sample.class_codes:
         return say("methods.model.multinomial")
-    return say(f"methods.model.{model.estimator}", settings=settings)
+    return say(f"methods.model.{model.estimator}")
 
 
-def _predictors(say: Writer, predictions: Predictions, most: int) -> str:
-    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in predictions.codings)
-    return say.names(titles, most if len(titles) <= most else MOST_NAMED)
+def _titles(say: Writer, codings: Iterable[Coding]) -> str:
+    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in codings)
+    if len(titles) <= _MOST_PREDICTORS:
+        return say.names(titles, _MOST_PREDICTORS)
+    return say("methods.many_predictors", count=len(titles), names=[*titles][:3])
 
 
-def _model(say: Writer, predictions: Predictions) -> Iterator[str]:
-    model, name = predictions.model, say.score(predictions.name)
-    settings = (
-        say("prose.aside", text=predictions.final.settings) if predictions.final.settings else ""
-    )
-    entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
-    predictors = _predictors(say, predictions, _MOST_PREDICTORS)
-    yield say(
-        f"methods.{entry}", name=name, kind=_kind(say, predictions, settings), predictors=predictors
-    )
+def _model(say: Writer, predictions: Predictions) -> str:
+    """What it is, and what was done to its predictors and its output."""
+    model, codings = predictions.model, predictions.codings
+    transformed = {
+        "log": [coding for coding in codings if coding.predictor.log],
+        "spline": [coding for coding in codings if coding.predictor.knots],
+    }
+    steps = [
+        say(f"methods.step.{step}", names=_titles(say, those), count=len(those))
+        for step, those in transformed.items()
+        if those
+    ]
     if model.balanced:
-        yield say("methods.balanced")
+        steps.append(say("methods.step.balanced"))
     if predictions.final.recalibrate:
-        yield say(f"methods.recalibrated.{predictions.final.recalibrate}")
+        steps.append(say(f"methods.step.{predictions.final.recalibrate}"))
+    entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
+    return say(
+        f"methods.{entry}",
+        name=say.nouns.called(predictions.name),
+        kind=_kind(say, predictions),
+        predictors=_titles(say, codings),
+        steps=say("title.semicolon").join(["", *steps]),
+    )
+
+
+def _settings(say: Writer, predictions: Predictions) -> Iterator[str]:
+    name = say.nouns.called(predictions.name)
+    if predictions.final.settings:
+        yield say("methods.settings", name=name, settings=predictions.final.settings)
+    if predictions.final.recalibrate:
+        yield say("methods.recalibrated", name=name)
 
 
 def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
-    """A user's estimator does its own coding, but for logarithms and grades."""
+    """A user's estimator does its own coding, but for grades. ``_model`` tells of logarithms."""
     ways: dict[str, dict[str, None]] = {}
     for predictions in every:
         for position, coding in enumerate(predictions.codings):
             way = _way(predictions, coding)
-            if predictions.model.built_in or way in ("log", "ranked_grade"):
+            if way != "log" and (predictions.model.built_in or way == "ranked_grade"):
                 ways.setdefault(way, {})[_described(say, predictions, position, way)] = None
     for way, texts in ways.items():
         yield say(
@@ -108,48 +130,41 @@ def _described(say: Writer, predictions: Predictions, position: int, way: str) -
     return name
 
 
-def _imputation(say: Writer, fitted: list[Predictions]) -> Iterator[str]:
-    rows = len(say.sample.outcome.codes)
-    for predictions in (predictions for predictions in fitted if predictions.final.imputed):
-        codings = {coding.name: coding for coding in predictions.codings}
-        counted = (
-            say(
-                "methods.imputed_predictor",
-                name=names.plain_title(say.study, codings[gap.predictor]),
-                count=gap.rows,
-            )
-            for gap in predictions.final.imputed
-        )
+def _imputation(say: Writer, models: Sequence[Predictions]) -> Iterator[str]:
+    """Models that were treated alike share a sentence. A user's estimator gets the gaps."""
+    alike: dict[tuple[str, int], list[Predictions]] = {}
+    for predictions in models:
+        if rows := predictions.final.incomplete_rows:
+            way = "imputed" if predictions.model.built_in else "passed"
+            alike.setdefault((way, rows), []).append(predictions)
+    for (way, rows), those in alike.items():
         yield say(
-            "methods.imputed",
-            name=say.score(predictions.name),
-            count=predictions.final.imputed_rows,
-            rows=rows,
-            share=say.number(predictions.final.imputed_rows / rows, "percent"),
-            predictors=say.names(counted, _MOST_PREDICTORS),
+            f"brief.model.{way}",
+            names=names.called(say, those),
+            rows=say.nouns.rows(rows),
+            share=say.number(rows / len(say.sample.outcome.codes), "percent"),
         )
+
+
+def _imputed_predictors(say: Writer, fitted: Sequence[Predictions]) -> Iterator[str]:
+    gaps = {
+        names.plain_title(say.study, coding): gap.rows
+        for predictions in fitted
+        for gap in predictions.final.imputed
+        for coding in predictions.codings
+        if coding.name == gap.predictor
+    }
+    counted = [say("methods.imputed_predictor", name=name, count=n) for name, n in gaps.items()]
+    if counted:
+        yield say("methods.imputed", predictors=say.names(counted, _MOST_PREDICTORS))
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    every = names.predictions(say.study)
-    for predictions in every[:MOST_IN_FULL]:
-        entry = (
-            "trained"
-            if predictions.model.fitted
-            else "candidates"
-            if predictions.model.selects
-            else "fitted"
-        )
-        values = {
-            "kind": _kind(say, predictions, ""),
-            "predictors": _predictors(say, predictions, MOST_NAMED),
-        }
-        yield say(f"brief.model.{entry}", name=say.score(predictions.name), **values)
+    every = names.primary_first(say.study)
+    yield from (_model(say, predictions) for predictions in every[:MOST_IN_FULL])
     if every[MOST_IN_FULL:]:
         yield say("brief.model.others", count=len(every) - MOST_IN_FULL)
-    if rows := max(predictions.final.imputed_rows for predictions in every):
-        share = say.number(rows / len(say.sample.outcome.codes), "percent")
-        yield say("brief.model.imputed", count=rows, share=share)
+    yield from _imputation(say, every)
 
 
 def _trained(say: Writer) -> Iterator[str]:

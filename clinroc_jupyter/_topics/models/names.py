@@ -1,6 +1,6 @@
 """Which models have what, and what their predictors, ratios and risks are called in print."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +22,25 @@ Part = TypeVar("Part")
 
 def predictions(study: Study) -> list[Predictions]:
     return [model for name in study.names if (model := study.sample.scores[name].predictions)]
+
+
+def primary_first(study: Study) -> list[Predictions]:
+    return sorted(predictions(study), key=lambda model: model.name != leader(study))
+
+
+def called(say: Writer, models: Iterable[Predictions]) -> str:
+    return say.names(say.nouns.called(model.name) for model in models)
+
+
+def _condition(say: Writer) -> str:
+    """Nothing where only the author knows it: no caption or axis has a placeholder."""
+    unnamed = say.sample.class_codes or say.nouns.condition == say("noun.condition")
+    return "" if unnamed else say.nouns.condition
+
+
+def predicted(say: Writer) -> str:
+    """What a model predicts: the disease, or else the outcome's column."""
+    return _condition(say) or say.outcome
 
 
 def having(
@@ -109,6 +128,8 @@ def family_words(study: Study) -> dict[str, str]:
 
 def scale_title(study: Study, scale: RiskScale) -> str:
     say = Writer(study)
+    if scale.horizon is None and (condition := _condition(say)):
+        return say("nomogram.risk_of", condition=condition)
     if scale.horizon is None:
         return say("nomogram.risk", outcome=outcome_title(study), label=class_title(study, 1))
     return say("nomogram.risk_by", horizon=horizon_title(study, scale.horizon))

@@ -46,9 +46,9 @@ def _fit(study: Study) -> Draft:
         )
     if study.sample.time is not None:
         columns = {key: style for key, style in _FIT.items() if "hosmer" not in key}
-        notes = [words("footnote.fit"), words("footnote.ph_p_is")]
+        notes = [words("footnote.fit"), words("footnote.ph_p_is"), *_nested_tests(study)]
         return Draft(frame(rows), columns, notes, unprinted=_FIT)
-    notes = [words("footnote.fit"), words("footnote.hosmer_lemeshow")]
+    notes = [words("footnote.fit"), words("footnote.hosmer_lemeshow"), *_nested_tests(study)]
     if any(math.isnan(regression.goodness.aic) for _, regression in names.regressions(study)):
         notes.append(words("footnote.no_likelihood"))
     if study.sample.class_codes:
@@ -57,10 +57,21 @@ def _fit(study: Study) -> Draft:
     return Draft(frame(rows), columns, notes, unprinted=_FIT)
 
 
+def _nested_tests(study: Study) -> Iterator[str]:
+    say = Writer(study)
+    for pair in nested_pairs(study.sample)[:_MOST_IN_TEXT]:
+        titles = {"large": say.score(pair.large), "small": say.score(pair.small)}
+        yield say("footnote.nested_pair", **titles, test=_chi_square(say, pair.test))
+
+
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     predictions, listed = odds_in_view(say.study, view)
     shrunk = predictions.model.estimator == "lasso"
-    values = {"name": say.score(predictions.name), "outcome": say.outcome, "level": say.level}
+    values = {
+        "name": say.nouns.called(predictions.name),
+        "outcome": names.predicted(say),
+        "level": say.level,
+    }
     yield say(
         "caption.plot.shrunk_odds" if shrunk else "caption.plot.odds",
         **values,
@@ -82,9 +93,9 @@ def _methods(say: Writer) -> Iterator[str]:
     kinds: dict[str, list[str]] = {}
     for predictions, regression in models:
         kind = "profile" if regression.profiled else regression.errors
-        kinds.setdefault(kind, []).append(say.score(predictions.name))
+        kinds.setdefault(kind, []).append(say.nouns.called(predictions.name))
     for errors, titles in kinds.items():
-        scope = say("methods.of_models", names=say.quoted(titles)) if len(kinds) > 1 else ""
+        scope = say("methods.of_models", names=say.names(titles)) if len(kinds) > 1 else ""
         yield say(f"methods.odds_ratios.{errors}", scope=scope, **family_words(say.study))
     if _side_by_side(say.study):
         yield say("methods.univariable")
@@ -100,18 +111,14 @@ def _on_nesting(say: Writer) -> Iterator[str]:
         yield say(f"methods.nested.{method}")
 
 
-def chi_square(say: Writer, test: Significance) -> str:
+def _chi_square(say: Writer, test: Significance) -> str:
     return say.test(f"χ²({test.df:.0f})", test.statistic, test.p_value)
 
 
 def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
-    listed, name = ratios(say.study, predictions), say.score(predictions.name)
-    see = say.see("table.univariable", "table.coefficients", "plot.odds")
-    if len(listed) > _MOST_IN_TEXT:
-        yield say(
-            "results.many_ratios", name=name, count=len(listed), see=see, **family_words(say.study)
-        )
-    elif listed:
+    listed, name = ratios(say.study, predictions), say.nouns.called(predictions.name)
+    if 0 < len(listed) <= _MOST_IN_TEXT:
+        see = say.see("table.univariable", "table.coefficients", "plot.odds")
         texts = (
             say(
                 "results.ratio",
@@ -130,8 +137,8 @@ def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
 def _nested(say: Writer) -> Iterator[str]:
     pairs, where = nested_pairs(say.sample), say.where(Key("", group=say.sample.train))
     for pair in pairs[:_MOST_IN_TEXT]:
-        small, large = say.score(pair.small), say.score(pair.large)
-        test = chi_square(say, pair.test)
+        small, large = map(say.nouns.called, (pair.small, pair.large))
+        test = _chi_square(say, pair.test)
         yield say(
             f"results.nested_test.{pair.test.method}",
             small=small,
@@ -148,11 +155,11 @@ def _results(say: Writer) -> Iterator[str]:
         if not math.isnan(fit.hosmer_lemeshow.p_value):
             values = {
                 "r2": say.number(fit.r2_nagelkerke),
-                "test": chi_square(say, fit.hosmer_lemeshow),
+                "test": _chi_square(say, fit.hosmer_lemeshow),
             }
             yield say(
                 "results.goodness",
-                name=say.score(predictions.name),
+                name=say.nouns.called(predictions.name),
                 **values,
                 see=say.see("table.fit"),
             )
@@ -162,13 +169,10 @@ def _results(say: Writer) -> Iterator[str]:
 def _brief_results(say: Writer) -> Iterator[str]:
     predictions = names.in_view(names.regressions(say.study), say.subject.primary)[0]
     yield from _ratios(say, predictions)
-    if (
-        (equation := predictions.final.written())
-        and not say.sample.class_codes
-        and len(predictions.final.selected) <= _MOST_IN_TEXT
-    ):
-        yield say("results.equation", equation=equation.replace("\n", "; "))
-        yield from tables.on_equation(say.study, predictions)
+    tabled = [kind for kind in ("table.univariable", "table.coefficients") if kind in say.places]
+    if tabled and len(ratios(say.study, predictions)) > _MOST_IN_TEXT:
+        name, place = say.nouns.called(predictions.name), say.place(tabled[:1])
+        yield say("results.many_ratios", name=name, place=place, **family_words(say.study))
     yield from _nested(say)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from clinroc_jupyter._models.fitting.tuning import TRIED
 from clinroc_jupyter._models.results.lasso_path import LassoPath
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
@@ -25,12 +26,12 @@ from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_PRINTED = 40
-_MOST_NAMED = 10
+_MOST_NAMED = 15
 _COLUMNS: Columns = {"name": "score", "predictor": "label", "selected": "label", "kept": "percent"}
 
 
 def _selecting(study: Study) -> list[Predictions]:
-    return [predictions for predictions in names.predictions(study) if predictions.model.selects]
+    return [predictions for predictions in names.primary_first(study) if predictions.model.selects]
 
 
 def _table(study: Study) -> Draft:
@@ -71,81 +72,94 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     predictions, path = lasso_in_view(say.study, view)
     entry = "caption.plot.lasso" if len(charts) == 1 else "caption.plot.lasso_tuned"
     yield say(
-        entry, name=say.score(predictions.name), folds=path.tuning.folds if path.tuning else 0
+        entry,
+        name=say.nouns.called(predictions.name),
+        folds=path.tuning.folds if path.tuning else 0,
     )
     yield say("caption.detail.lasso_lines", most=MOST_NAMED)
 
 
 def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
-    model, name = predictions.model, say.score(predictions.name)
-    sandwich = say.sample.design.patient is not None or say.sample.design.weight is not None
+    """What the name of the method leaves open."""
+    model, name = predictions.model, say.nouns.called(predictions.name)
     if (selection := model.selection) is not None:
         method = selection.method
-        if method != "lasso" and (sandwich or model.balanced):
+        if method != "lasso" and _is_sandwich(say, predictions):
             method += "_wald"
-        elif method == "univariable" and model.built_in and model.estimator == "firth":
+        elif method == "univariable" and model.estimator == "firth":
             method += "_profile"
-        yield say(f"methods.select.{method}", name=name, threshold=f"{selection.threshold:g}")
-    if model.uses_lasso:
-        penalty = model.penalty or "min"
-        if isinstance(penalty, str):
-            yield say(f"methods.penalty.{penalty}", name=name)
-        else:
-            yield say("methods.penalty.given", name=name, penalty=names.short(penalty, 12))
+        yield say(f"methods.select.{method}", name=name)
+    if (path := predictions.final.lasso) is None:
+        return
+    if path.tuning is None:
+        yield say("methods.penalty.given", name=name, penalty=names.short(path.penalty, 12))
+    else:
+        grid = {"tried": TRIED, "folds": path.tuning.folds}
+        yield say(f"methods.penalty.{model.penalty or 'min'}", name=name, **grid)
+
+
+def _is_sandwich(say: Writer, predictions: Predictions) -> bool:
+    design = say.sample.design
+    return design.patient is not None or design.weight is not None or predictions.model.balanced
 
 
 def _methods(say: Writer) -> Iterator[str]:
+    yield from _brief_methods(say)
     for predictions in _selecting(say.study):
         yield from _how(say, predictions)
-    if any(predictions.validation.selections for predictions in _selecting(say.study)):
-        yield say("methods.select.repeated")
+    if _lassos(say.study):
+        yield say("methods.penalty.saga" if say.sample.class_codes else "methods.penalty.newton")
+
+
+def _way(say: Writer, predictions: Predictions) -> str:
+    steps = []
+    if (selection := predictions.model.selection) is not None:
+        robust = selection.method == "backward" and _is_sandwich(say, predictions)
+        entry = "backward_wald" if robust else selection.method
+        steps.append(say(f"brief.select.{entry}", threshold=f"{selection.threshold:g}"))
+    if predictions.model.estimator == "lasso":
+        steps.append(say("brief.select.lasso"))
+    return say("brief.select.then").join(steps)
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    ways = dict.fromkeys(
-        say(
-            f"brief.select.{selection.method if selection else 'lasso'}",
-            threshold=f"{selection.threshold if selection else 0:g}",
-        )
-        for selection in (predictions.model.selection for predictions in _selecting(say.study))
-    )
-    repeated = any(predictions.validation.selections for predictions in _selecting(say.study))
-    yield say("brief.select.repeated" if repeated else "brief.select.once", ways=say.names(ways))
+    alike: dict[tuple[str, str], list[Predictions]] = {}
+    for predictions in _selecting(say.study):
+        often = "repeated" if predictions.validation.selections else "once"
+        alike.setdefault((often, _way(say, predictions)), []).append(predictions)
+    for (often, way), those in alike.items():
+        yield say(f"brief.select.{often}", names=names.called(say, those), way=way)
 
 
-def _outcome(say: Writer, predictions: Predictions) -> Iterator[str]:
+def _outcome(say: Writer, predictions: Predictions) -> str:
     kept = [coding for coding in predictions.codings if coding.name in predictions.final.selected]
-    titles = [names.predictor_title(say.study, coding) for coding in kept]
-    values = {
-        "name": say.score(predictions.name),
-        "count": len(predictions.predictors),
-        "penalty": "",
-    }
-    if predictions.final.lasso is not None:
-        values["penalty"] = say(
-            "results.at_penalty", value=names.short(predictions.final.lasso.penalty, 3)
+    titles = [names.plain_title(say.study, coding) for coding in kept]
+    entry = "none" if not kept else "some" if len(kept) <= _MOST_NAMED else "many"
+    lasso, refits = predictions.final.lasso, len(predictions.validation.selections)
+    penalty = say("results.at_penalty", value=names.short(lasso.penalty, 3)) if lasso else ""
+    steadiness = ""
+    if kept and refits:
+        least = min(predictions.validation.kept(coding.name) for coding in kept)
+        steadiness = say(
+            "results.kept_always" if least == 1 else "results.kept_at_least",
+            share=say.number(least, "percent"),
+            kept=len(kept),
+            fits=refits,
         )
-    see = say.see("table.selection", "plot.lasso")
-    if not kept:
-        yield say("results.selected_none", **values, see=see)
-        return
-    listed = say.names(titles, _MOST_NAMED)
-    yield say("results.selected_some", **values, kept=len(kept), names=listed, see=see)
-    if shares := [
-        predictions.validation.kept(coding.name)
-        for coding in kept
-        if predictions.validation.selections
-    ]:
-        low, high = (say.number(share, "percent") for share in (min(shares), max(shares)))
-        entry = "results.kept_between" if low != high else "results.kept_in"
-        yield say(
-            entry, low=low, high=high, kept=len(kept), fits=len(predictions.validation.selections)
-        )
+    return say(
+        f"results.selected.{'all' if len(kept) == len(predictions.codings) else entry}",
+        name=say.nouns.called(predictions.name),
+        count=len(predictions.codings),
+        kept=len(kept),
+        names=say.names(titles, _MOST_NAMED),
+        penalty=penalty,
+        steadiness=steadiness,
+        see=say.see("table.selection", "plot.lasso"),
+    )
 
 
 def _results(say: Writer) -> Iterator[str]:
-    for predictions in _selecting(say.study):
-        yield from _outcome(say, predictions)
+    return (_outcome(say, predictions) for predictions in _selecting(say.study))
 
 
 def _lassos(study: Study) -> list[tuple[Predictions, LassoPath]]:

@@ -17,8 +17,9 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models import equations, names
 from clinroc_jupyter._topics.models.names import family_words
+from clinroc_jupyter._topics.shared.leading import leader
 from clinroc_jupyter.errors import RocError
 
 _BLANK = Cell("")
@@ -127,7 +128,7 @@ def multivariable(study: Study) -> Draft:
             for predictions, _ in models
             if not predictions.final.selected
         ),
-        *equations(study),
+        *equations.footnotes(study, models),
     ]
     titles = {"lr_p": say("column.whole_p")}
     printed = {**_stubs(study, rows), **columns}
@@ -148,20 +149,19 @@ def univariable(study: Study, *, brief: bool = False) -> Draft:
     models, say = required(study), Writer(study)
     ratio = models[0][1].ratio
     if brief:
-        models = [names.in_view(models, "")]
+        models = [names.in_view(models, leader(study))]
     rows = [line for predictions, _ in models for line in _side_by_side(study, predictions, ratio)]
     together = {key: style for key, style in _columns(ratio).items() if key != "lr_p"}
     alone = {_ALONE + key: together[key] for key in (ratio, "p_value")}
-    del together["nonlinear_p"], together["ph_p"]
     if brief:
-        del together["vif"]
+        together = {key: style for key, style in together.items() if key not in _WHOLE}
     columns = _filled({**alone, **together}, rows)
     spans = {key: say("span.alone" if key in alone else "span.together") for key in columns}
     titles = {key: say(f"column.{key.removeprefix(_ALONE)}") for key in alone}
     notes = [
         say(
             "footnote.side_by_side",
-            name=[score_title(study, f.name) for f, _ in models],
+            name=names.called(say, (predictions for predictions, _ in models)),
             **family_words(study),
         )
     ]
@@ -169,7 +169,7 @@ def univariable(study: Study, *, brief: bool = False) -> Draft:
         notes.append(say("footnote.not_selected"))
     if any(row.get("heading") and not isinstance(row[_ALONE + "p_value"], Cell) for row in rows):
         notes.append(say("footnote.heading_p"))
-    notes += _on_methods(study, columns, models)
+    notes += [*_on_methods(study, columns, models), *equations.footnotes(study, models)]
     printed = {**_stubs(study, rows), **columns}
     return Draft(
         _numbers(study, alone=True),
@@ -209,7 +209,7 @@ def _side_by_side(study: Study, predictions: Predictions, ratio: str) -> Iterato
 
 def _caption(study: Study, kind: str) -> str:
     say = Writer(study)
-    return say(f"caption.table.{kind}", outcome=say.outcome, **family_words(study))
+    return say(f"caption.table.{kind}", outcome=names.predicted(say), **family_words(study))
 
 
 def _on_methods(
@@ -233,43 +233,6 @@ def _on_methods(
         profiled = any(regression.profiled for _, regression in models)
         yield say("footnote.wald_otherwise" if profiled else "footnote.wald_is")
     yield from (say(f"footnote.{key}_is") for key in ("se", "vif", "ph_p") if key in columns)
-
-
-def equations(study: Study) -> Iterator[str]:
-    say = Writer(study)
-    for predictions, _ in required(study):
-        if equation := predictions.final.written():
-            yield say(
-                "footnote.equation", name=score_title(study, predictions.name), equation=equation
-            )
-            yield from on_equation(study, predictions)
-
-
-def on_equation(study: Study, predictions: Predictions) -> Iterator[str]:
-    """What a reader must know to feed the equation the sheet's own cells."""
-    say, used = (
-        Writer(study),
-        [c for c in predictions.codings if c.name in predictions.final.selected],
-    )
-    if any(coding.kind in ("category", "ranked_grade") for coding in used):
-        yield say("footnote.indicators")
-    if any(coding.limits for coding in used):
-        limits = [
-            say("term.limit", name=names.column_of(c), text=text, value=names.short(limit, 12))
-            for c in used
-            for text, limit in c.limits.items()
-        ]
-        yield say("footnote.equation_limits", limits=limits)
-    if any(coding.percent_unit == 0.01 for coding in used):
-        shares = [names.column_of(coding) for coding in used if coding.percent_unit == 0.01]
-        yield say("footnote.equation_shares", names=shares)
-    columns = {coding.name: names.column_of(coding) for coding in used}
-    if fills := {
-        f"{columns[gap.predictor]} = {gap.value}": None
-        for gap in predictions.final.imputed
-        if gap.predictor in columns and gap.value
-    }:
-        yield say("footnote.equation_gaps", fills=list(fills))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,8 @@ from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.models import names
+from clinroc_jupyter._topics.models import equations, names
 from clinroc_jupyter._topics.models.names import scale_title
-from clinroc_jupyter._topics.models.tables import on_equation
 
 # The page may load nothing and send nothing.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
@@ -83,8 +82,8 @@ def _on_the_model(study: Study, predictions: Predictions) -> list[str]:
         notes.append(say("caution.balanced_weights", name=score_title(study, predictions.name)))
     return [
         *notes,
-        *str(predictions.final.written()).splitlines(),
-        *on_equation(study, predictions),
+        *equations.lines(study, predictions),
+        *equations.instructions(study, predictions),
     ]
 
 

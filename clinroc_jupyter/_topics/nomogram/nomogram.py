@@ -29,12 +29,12 @@ _BLANK: Row = dict.fromkeys(("name", "term", "points", "risk"), Cell(""))
 
 
 def _offered(study: Study) -> list[tuple[Predictions, Nomogram]]:
-    """Class weights leave no risks to read off."""
+    """Class weights and competing events leave no risks to read off."""
     models = names.having(study, lambda predictions: predictions.final.nomogram)
     return [
         (predictions, drawn)
         for predictions, drawn in models
-        if len(drawn.axes) <= MOST_AXES and not predictions.model.balanced
+        if len(drawn.axes) <= MOST_AXES and drawn.equation.scales and not predictions.model.balanced
     ]
 
 
@@ -99,9 +99,20 @@ def _totals(study: Study, drawn: Nomogram, scale: RiskScale) -> tuple[str, list[
     return title, [row | {"points": total, "risk": risk} for total, risk in pairs]
 
 
+def _told_apart(say: Writer, predictions: Predictions) -> str:
+    """The model's name; nothing if it is the only model, or is itself called a nomogram."""
+    name = say.nouns.called(predictions.name)
+    obvious = not names.predictions(say.study)[1:] or say("plot.nomogram").lower() in name.lower()
+    return "" if obvious else name
+
+
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     predictions, drawn = in_view(say.study, view)
-    yield say("caption.plot.nomogram", name=say.score(predictions.name), outcome=say.outcome)
+    name, outcome = _told_apart(say, predictions), names.predicted(say)
+    yield say(
+        "caption.plot.nomogram_of" if name else "caption.plot.nomogram", name=name, outcome=outcome
+    )
+    yield say("caption.detail.read_points")
     yield say("caption.detail.read_risk" if drawn.equation.scales else "caption.detail.no_risk")
     if any(len(axis.branches) > 1 for axis in drawn.axes):
         yield say("caption.detail.branches")
@@ -114,24 +125,21 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 def _results(say: Writer) -> Iterator[str]:
     if see := say.see("plot.nomogram", "table.points"):
         predictions = names.in_view(_offered(say.study), say.subject.primary)[0]
-        yield say("results.nomogram", name=say.score(predictions.name), see=see)
-
-
-def _calculating(study: Study) -> list[tuple[Predictions, Nomogram]]:
-    return [(predictions, drawn) for predictions, drawn in _offered(study) if drawn.equation.scales]
+        name = _told_apart(say, predictions) or say("noun.model.plain")
+        yield say("results.nomogram", name=name, see=see)
 
 
 def has_calculator(study: Study) -> bool:
-    return bool(_calculating(study))
+    return bool(_offered(study))
 
 
 def calculator_page(study: Study, name: str) -> str:
     """Of the score of that name if it has one, or else of the largest model."""
-    return calculator.page(study, *names.in_view(_calculating(study), name))
+    return calculator.page(study, *names.in_view(_offered(study), name))
 
 
 def _attachments(study: Study) -> dict[str, bytes]:
-    models = sorted(_calculating(study), key=lambda pair: pair[0].name != leader(study))
+    models = sorted(_offered(study), key=lambda pair: pair[0].name != leader(study))
     files = ("calculator.html", *(f"calculator-{n}.html" for n in range(2, len(models) + 1)))
     return {
         file: calculator.page(study, *pair).encode()

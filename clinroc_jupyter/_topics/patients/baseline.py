@@ -18,7 +18,6 @@ from clinroc_jupyter._topics.topic import TableKind, Topic
 _MOST_COLUMNS = 8
 _MOST_VARIABLES = 60  # that nobody asked to describe
 _MOST_LISTED = 12
-_DIRECTED = ("welch-t", "mann-whitney")
 
 
 def _fits(study: Study, columns: int) -> bool:
@@ -58,6 +57,7 @@ def _test_names(say: Writer, described: Sequence[Description]) -> list[str]:
 
 def _methods(say: Writer) -> Iterator[str]:
     described = _described(say.study, list(_divisions(say.study)))
+    yield _summaries_and_tests(say, described)
     measured = [description for description in described if form(description) != "count"]
     if any(description.variable.shown_as is None for description in measured):
         yield say("baseline.methods.numbers")
@@ -73,10 +73,6 @@ def _methods(say: Writer) -> Iterator[str]:
     if names := dict.fromkeys(say.column(variable.name) for variable in lacking):
         yield say("baseline.methods.missing", names=say.names(names))
     counted = [description for description in described if form(description) == "count"]
-    if counted:
-        yield say("baseline.methods.counts")
-    if tests := _test_names(say, described):
-        yield say("baseline.methods.tests", tests=tests)
     used = tests_used(counted)
     if any(method.startswith("fisher") for method in used):
         yield say("baseline.methods.expected")
@@ -93,12 +89,16 @@ def _methods(say: Writer) -> Iterator[str]:
     yield say("baseline.methods.smd")
 
 
+def _summaries_and_tests(say: Writer, described: Sequence[Description]) -> str:
+    tests = _test_names(say, described)
+    entry = "baseline.methods.brief" if tests else "baseline.methods.brief_untested"
+    return say(entry, forms=forms(say, described), tests=tests)
+
+
 def _brief_methods(say: Writer) -> Iterator[str]:
-    held = [division for division in _divisions(say.study) if say.holds(f"table.{division.kind}")]
-    if described := _described(say.study, held):
-        tests = _test_names(say, described)
-        entry = "baseline.methods.brief" if tests else "baseline.methods.brief_untested"
-        yield say(entry, forms=forms(say, described), tests=tests)
+    divisions = list(_divisions(say.study))
+    if say.holds(*(f"table.{division.kind}" for division in divisions)):
+        yield _summaries_and_tests(say, _described(say.study, divisions))
 
 
 def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
@@ -130,11 +130,10 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
         if not differing[MOST_NAMED:] or _is_marker(say, description)
     ]
     told = told[:MOST_NAMED]
-    directed = [
-        description for description in told if two and tests_used([description])[0] in _DIRECTED
-    ]
+    # A grade is not "higher": its name may be that of a test, as in "higher ultrasound".
+    directed = [description for description in told if two and form(description) != "count"]
     if directed:
-        first, second = _group_names(say, division)
+        first, second = tables.group_names(say, division)
         items = clauses(say, [_with_direction(say, description) for description in directed])
         yield say("baseline.results.higher", first=first, second=second, items=items, see=see())
     if others := [description for description in told if description not in directed]:
@@ -160,17 +159,6 @@ def _p_value(description: Description) -> float:
 
 def _is_marker(say: Writer, description: Description) -> bool:
     return description.variable.name in say.sample.scores
-
-
-def _group_names(say: Writer, division: Division) -> list[str]:
-    if division.kind == "cohorts":
-        return [say.group(code) for code in say.sample.group_codes]
-    headings = tables.column_titles(say, division)
-    roles = (tables.role(say, labels) for labels in division.labels)
-    return [
-        say("baseline.group", label=title) if role is None else say(f"baseline.patients.{role}")
-        for title, role in zip(headings, roles, strict=True)
-    ]
 
 
 def _with_direction(say: Writer, description: Description) -> str:

@@ -1,9 +1,9 @@
 """Who was analysed: the definitions for Methods, and the counts for Results."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Draft, Row, frame
 from clinroc_jupyter._report.notes import loss_title
+from clinroc_jupyter._report.nouns import Noun
 from clinroc_jupyter._report.titles import (
     class_title,
     column_heading,
@@ -29,7 +30,6 @@ from clinroc_jupyter._topics.shared.leading import example, leader, measured, mo
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
-_CODE = re.compile(r"-?[0-9.]+|True|False")
 _MOST_GRADES = 10
 _MOST_STEPS_IN_PRINT = 40
 
@@ -60,7 +60,7 @@ def _flow(study: Study) -> Draft:
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
-    yield say("caption.plot.flow")
+    yield say("caption.plot.flow", people=say.nouns.people())
     if say.sample.flow.left_out:
         yield say("footnote.flow")
     if say.sample.flow.individual:
@@ -74,14 +74,11 @@ def _subject(study: Study) -> Key:
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    study, sample = say.study, say.sample
-    if study.screening is not None:
-        yield say("methods.screened", count=len(study.screening))
-    else:
-        entry = "methods.roc" if sample.time is None else "methods.timed_roc"
-        yield say(entry, names=say.scores(study.names))
+    if say.study.screening is not None:
+        yield say("methods.screened", count=len(say.study.screening))
     yield from _population(say)
-    yield from outcome(say)
+    yield from _outcome(say)
+    yield from _coding(say)
     yield from _values(say)
     yield from missing(say)
     yield from design(say)
@@ -92,7 +89,7 @@ def _population(say: Writer) -> Iterator[str]:
     prepared, definitions = say.sample.prepared, say.sample.definitions
     steps = () if prepared is None else prepared.exclusions
     if conditions := [step.condition for step in steps if step.listed_by is None]:
-        yield say("methods.eligible", conditions=conditions)
+        yield say("methods.eligible", conditions=conditions, rows=say.nouns.rows())
     for column, changes in prepared.recodings if prepared else ():
         pairs = [say("methods.recoded_value", old=old, new=new) for old, new in changes.items()]
         yield say("methods.recoded", name=say.column(column), changes=pairs)
@@ -113,46 +110,60 @@ def _population(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    sample, endpoint = say.sample, say.sample.outcome
+    sample = say.sample
     yield from _population(say)
-    if endpoint.multiclass:
-        names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
-        yield say("brief.classes", outcome=say.outcome, names=names)
-    else:
-        controls, cases = map(say.either, endpoint.classes)
-        if sample.time is None:
-            yield say("brief.cases", outcome=say.outcome, cases=cases, controls=controls)
-        else:
-            yield say("brief.event", outcome=say.outcome, event=cases)
-        if endpoint.competing:
-            yield say("methods.competing", labels=say.either(endpoint.competing))
-        if lower := say.study.lower:
-            yield say("brief.lower", names=say.scores(lower))
-    if any(finding.code == "detection_limit" for finding in sample.findings):
-        yield say("brief.limits")
+    yield from _outcome(say)
+    if say.study.lower and not sample.outcome.multiclass:
+        yield _direction(say)
+    if _limits(say):
+        yield say("methods.beyond_limits")
     if sample.flow.partial:
-        yield say("brief.missing.keep")
-    elif any(loss.reason == "missing" for loss in sample.flow.losses):
-        yield say("brief.missing.drop")
+        yield say("methods.missing.keep")
+    elif _lost(sample, "missing"):
+        yield from islice(missing(say), 1)
     yield from design(say)
 
 
-def _abstract(say: Writer) -> Iterator[str]:
+def _lost(sample: Sample, reason: str) -> bool:
+    return any(loss.reason == reason for loss in sample.flow.losses)
+
+
+def _analysed(say: Writer) -> str:
     everyone = _everyone(say.sample)
-    yield say("results.analysed", size=size(say, everyone), make_up=make_up(say, everyone))
+    values = {"size": size(say, everyone), "make_up": make_up(say, everyone)}
+    return say("results.analysed", **values, see=say.see("plot.flow"))
 
 
-def outcome(say: Writer) -> Iterator[str]:
+def _pooled_controls(say: Writer) -> str:
+    """Their labels, if there are several."""
+    labels = say.sample.outcome.classes[0]
+    return (say.nouns.control_labels or say.either(labels)) if labels[1:] else ""
+
+
+def _outcome(say: Writer) -> Iterator[str]:
+    sample, endpoint, nouns = say.sample, say.sample.outcome, say.nouns
+    if endpoint.multiclass:
+        names = [class_title(say.study, code) for code in sample.class_codes]
+        yield say("methods.classes", count=len(names), names=say.quoted(names))
+    elif sample.time is not None:
+        yield say("methods.end_point", condition=nouns.condition)
+        if endpoint.competing:
+            yield say("methods.competing", labels=say.either(endpoint.competing))
+    else:
+        controls = say.aside(_pooled_controls(say))
+        entry = "methods.fatal" if nouns.fatal else "methods.target"
+        yield say(entry, condition=nouns.condition, controls=controls, rows=nouns.rows())
+
+
+def _coding(say: Writer) -> Iterator[str]:
+    """How the sheet recorded the outcome, and which way the scores point."""
     sample, endpoint = say.sample, say.sample.outcome
     if endpoint.multiclass:
-        names = say.quoted(class_title(say.study, code) for code in sample.class_codes)
-        yield say("methods.classes", outcome=say.outcome, count=len(endpoint.classes), names=names)
-        yield say("methods.reference_standard")
+        yield say("methods.class_direction")
         return
     controls, cases = map(say.either, endpoint.classes)
     if sample.time is None:
         yield say("methods.cases", outcome=say.outcome, cases=cases, controls=controls)
-        yield say("methods.reference_standard")
     else:
         yield from _event(say, cases)
     if measured(say.study):
@@ -166,16 +177,21 @@ def _event(say: Writer, event: str) -> Iterator[str]:
     yield say("methods.event", outcome=say.outcome, event=event, time=time, horizons=horizons)
     if endpoint.censored:
         yield say("methods.censored_labels", labels=say.either(endpoint.censored))
-    if endpoint.competing:
-        yield say("methods.competing", labels=say.either(endpoint.competing))
     yield say("methods.censoring")
-    yield say("methods.ascertainment")
 
 
 def _direction(say: Writer) -> str:
     lower, count = say.study.lower, len(say.study.screening or say.study.names)
     kind = "higher" if not lower else "lower" if len(lower) == count else "mixed"
-    return say(f"methods.direction.{kind}", names=say.scores(lower, 12))
+    return say(f"methods.direction.{kind}", names=say.called(lower, 12))
+
+
+def _limits(say: Writer) -> dict[str, list[str]]:
+    limits: dict[str, list[str]] = {}
+    for finding in say.sample.findings:
+        if finding.code == "detection_limit":
+            limits.setdefault(str(finding.values["name"]), []).append(str(finding.values["limit"]))
+    return limits
 
 
 def _values(say: Writer) -> Iterator[str]:
@@ -187,12 +203,9 @@ def _values(say: Writer) -> Iterator[str]:
     ]
     if graded:
         yield say("methods.graded", names=say.names(graded))
-    limits: dict[str, list[str]] = {}
-    for finding in say.sample.findings:
-        if finding.code == "detection_limit":
-            limits.setdefault(str(finding.values["name"]), []).append(str(finding.values["limit"]))
-    if not limits:
+    if not (limits := _limits(say)):
         return
+    yield say("methods.beyond_limits")
     each = (
         say("methods.limit", name=say.column(name), limits=say.quoted(texts))
         for name, texts in limits.items()
@@ -216,28 +229,31 @@ def _grades(texts: dict[float, str]) -> str:
 
 def missing(say: Writer) -> Iterator[str]:
     sample, flow = say.sample, say.sample.flow
-    reasons = {loss.reason for loss in flow.losses}
     built_in = [score.model.built_in for score in models(say.study) if score.model]
     if sample.settings.missing == "keep" and (flow.partial or built_in):
         yield say("methods.missing.keep")
+        if _lost(sample, "missing"):
+            yield say("methods.missing.essential")
         if any(built_in):
             yield say("methods.missing.imputed")
         if not all(built_in):
             yield say("methods.missing.passed")
     else:
-        yield say("methods.missing.drop" if "missing" in reasons else "methods.missing.none")
+        yield say("methods.missing.drop" if _lost(sample, "missing") else "methods.missing.none")
     for reason in ("other_label", "zero_weight"):
-        if reason in reasons:
+        if _lost(sample, reason):
             yield say(f"methods.missing.{reason}")
 
 
 def design(say: Writer) -> Iterator[str]:
-    sampling, columns = say.sample.design, say.sample.columns
+    sampling, columns, nouns = say.sample.design, say.sample.columns, say.nouns
     if "weight" in columns:
         kind = "frequency" if sampling.frequency else "sampling"
         yield say(f"methods.{kind}_weights", column=say.column(columns["weight"]))
     if sampling.patient is not None:
-        yield say("methods.repeated_rows", column=say.column(columns["id"]))
+        yield say(
+            "methods.repeated_rows", people=nouns.people(), rows=nouns.rows(), row=nouns.rows.one
+        )
 
 
 def _individually(say: Writer) -> str:
@@ -253,7 +269,8 @@ def _exclusions(say: Writer) -> str:
     if len(counted) > MOST_NAMED:
         rest = sum(rows for _, rows in counted[MOST_NAMED - 1 :])
         counted[MOST_NAMED - 1 :] = [(say("results.other_reasons"), rest)]
-    each = [say("results.reason", reason=reason, rows=rows) for reason, rows in counted]
+    unit = _unit(say, say.nouns.records)
+    each = [say("results.reason", reason=reason, rows=rows, unit=unit) for reason, rows in counted]
     each += [_individually(say)] if say.sample.flow.individual else []
     return say("title.semicolon").join(each)
 
@@ -268,18 +285,37 @@ def _results(say: Writer) -> Iterator[str]:
         see = say.see("table.flow", "plot.flow")
         yield say("privacy.all_excluded", total=flow.total, excluded=_individually(say), see=see)
     elif flow.left_out:
-        values = {"total": flow.total, "rows": flow.left_out, "reasons": _exclusions(say)}
-        yield say("results.excluded", **values, see=say.see("table.flow", "plot.flow"))
-    yield say("results.analysed", size=size(say, everyone), make_up=make_up(say, everyone))
+        yield say(
+            "results.excluded",
+            total=say.nouns.records(flow.total),
+            rows=flow.left_out,
+            unit=_unit(say, say.nouns.records),
+            reasons=_exclusions(say),
+            see=say.see("table.flow", "plot.flow"),
+        )
+    yield _analysed(say)
     if sample.train is None:
         yield from follow_up(say, everyone)
     if sample.design.weight is not None and not sample.design.frequency:
         yield say("results.unweighted")
-    if flow.partial:
-        sizes = [sample.design.size(sample.scores[name].present) for name in say.study.names]
-        if min(sizes) < sample.design.size(everyone):
-            kind = "results.sizes_differ" if min(sizes) < max(sizes) else "results.sizes_less"
-            yield say(kind, low=min(sizes), high=max(sizes), unit=_unit(say))
+    yield from _available(say)
+
+
+def _available(say: Writer) -> Iterator[str]:
+    """The scores that some of those analysed lack."""
+    sample = say.sample
+    total = sample.design.size(_everyone(sample))
+    sizes = {name: sample.design.size(sample.scores[name].present) for name in say.study.names}
+    fewer = {name: count for name, count in sizes.items() if count < total}
+    if len(fewer) > MOST_NAMED:
+        extremes = {"low": min(sizes.values()), "high": max(sizes.values())}
+        yield say("results.sizes_differ", **extremes, unit=_unit(say))
+    elif fewer:
+        each = (
+            say("results.available_for", name=say.nouns.called(name), rows=say.nouns.rows(count))
+            for name, count in fewer.items()
+        )
+        yield say("results.available", each=say.series(each))
 
 
 def follow_up(say: Writer, rows: Bools) -> Iterator[str]:
@@ -293,15 +329,20 @@ def follow_up(say: Writer, rows: Bools) -> Iterator[str]:
             yield say("results.followup_span", median=span)
 
 
-def _unit(say: Writer) -> str:
-    """Chinese counts patients and observations with different words."""
-    return say("prose.per_patient" if say.sample.design.patient is None else "prose.per_row")
+def _unit(say: Writer, noun: Noun | None = None) -> str:
+    """The measure word after a bare number, which only Chinese has. It is one for all people."""
+    noun = noun or say.nouns.rows
+    counter = say("prose.people_counter") if noun == say.nouns.people else noun.counter
+    return say("prose.counter", counter=counter)
 
 
 def size(say: Writer, rows: Bools) -> str:
-    sampling = say.sample.design
-    kind = "patients" if sampling.patient is None else "observations"
-    return say(f"results.{kind}", count=sampling.size(rows), patients=sampling.patients(rows))
+    """``590 participants``, or ``305 lesions from 160 patients``."""
+    sampling, nouns = say.sample.design, say.nouns
+    counted = nouns.rows(sampling.size(rows))
+    if sampling.patient is None:
+        return counted
+    return say("results.rows_of_people", rows=counted, people=nouns.people(sampling.patients(rows)))
 
 
 def make_up(say: Writer, rows: Bools) -> str:
@@ -320,23 +361,19 @@ def make_up(say: Writer, rows: Bools) -> str:
         titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
         each = zip(titles, sizes, strict=True)
         return say.series(say("results.class", label=c, share=share(n)) for c, n in each)
-    others, label = map(say.either, endpoint.classes)
+    nouns = say.nouns
     if sample.time is None:
-        # Codes such as 0 and 1 tell a reader nothing, unless the controls pool several of them.
-        titles = (label_title(say.study, endpoint.name, label) for label in endpoint.labels.labels)
-        coded = len(endpoint.classes[0]) == 1 and all(_CODE.fullmatch(title) for title in titles)
-        return say.series(
-            say(
-                f"results.{side}",
-                count=sizes[code],
-                unit=_unit(say),
-                percent=say.number(sizes[code] / sum(sizes), "percent"),
-                label="" if coded else say("results.labelled", label=text),
-            )
-            for side, code, text in (("cases", 1, label), ("controls", 0, others))
+        return say(
+            f"results.sides.{'death' if nouns.fatal else 'named' if nouns.known else 'unnamed'}",
+            condition=nouns.known,
+            cases=share(sizes[1]),
+            controls=share(sizes[0]),
+            labels=say.aside(_pooled_controls(say)),
+            case_count=sizes[1],
+            control_count=sizes[0],
         )
     competing = int(sample.followup(rows).competing.sum())
-    clauses = [say("results.events", share=share(sizes[1]), label=label)]
+    clauses = [say("results.events", share=share(sizes[1]), event=say.aside(nouns.known))]
     if endpoint.competing:
         clauses.append(say("results.competing", share=share(competing)))
     censored = sizes[0] - competing
@@ -355,7 +392,7 @@ def _on_missing(say: Writer) -> Iterator[str]:
         share = say.number(flow.left_out / flow.total, "percent")
         values = {"rows": flow.left_out, "total": flow.total, "share": share}
         yield say("reviewers.left_out", **values, see=say.see("table.flow"))
-    if flow.partial or any(loss.reason == "missing" for loss in flow.losses):
+    if flow.partial or _lost(say.sample, "missing"):
         yield say("reviewers.missing_bias")
 
 
@@ -372,6 +409,6 @@ TOPIC = Topic(
     results=_results,
     brief_methods=_brief_methods,
     brief_results=_results,
-    abstract=_abstract,
+    abstract=lambda say: [_analysed(say)],
     answers={"missing": _on_missing, "dependence": _on_dependence},
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -71,11 +72,32 @@ def role(say: Writer, labels: tuple[Any, ...]) -> str | None:
     printed = [titles.label_title(say.study, outcome.name, label) for label in labels]
     if outcome.multiclass or isinstance(labels[0], str) or printed != list(map(str, labels)):
         return None
+    return _side(say, labels)
+
+
+def _side(say: Writer, labels: tuple[Any, ...]) -> str:
+    outcome = say.sample.outcome
     if say.sample.time is None:
         return "cases" if labels == outcome.classes[1] else "controls"
     if labels == outcome.classes[1]:
         return "event"
     return "competing" if labels == outcome.competing else "censored"
+
+
+def group_names(say: Writer, division: Division) -> list[str]:
+    """The columns inside a sentence: ``the sepsis group``, ``the controls``."""
+    if division.kind == "cohorts":
+        return [say.group(code) for code in say.sample.group_codes]
+    if say.sample.outcome.multiclass:
+        return [say("baseline.group", label=title) for title in column_titles(say, division)]
+    named = {
+        side: say(f"baseline.patients.{side}") for side in map(partial(_side, say), division.labels)
+    }
+    if "cases" in named and say.nouns.fatal:
+        named = {side: say(f"baseline.by_survival.{side}") for side in named}
+    elif "cases" in named and say.nouns.known:
+        named["cases"] = say("baseline.group", label=say.nouns.known)
+    return [named[_side(say, labels)] for labels in division.labels]
 
 
 def column_titles(say: Writer, division: Division) -> list[str]:
@@ -133,10 +155,12 @@ def _draft(study: Study, division: Division) -> Draft:
 
 def _caption(say: Writer, division: Division) -> str:
     if division.kind == "baseline":
-        return say("caption.table.baseline", outcome=say.outcome)
+        if len(division.labels) != 2:
+            return say("caption.table.baseline", people=say.nouns.people())
+        return say("baseline.of_two", groups=group_names(say, division))
     if say.sample.train is not None:
-        return say("baseline.by_cohort")
-    return say("baseline.by_group", column=say.column(division.name))
+        return say("baseline.by_cohort", people=say.nouns.people())
+    return say("baseline.by_group", column=say.column(division.name), people=say.nouns.people())
 
 
 def _rows(description: Description, division: Division) -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """The C-index of each score, over all of follow-up and up to each horizon."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._report.document import Cell
@@ -24,7 +24,7 @@ from clinroc_jupyter._study.prognosis.risk_groups import has_competing
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis.risk_groups import in_cohorts
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, models
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, decisive, leader, models
 from clinroc_jupyter._topics.topic import TableKind, Topic
 
 _COLUMNS: Columns = {
@@ -37,23 +37,22 @@ _COLUMNS: Columns = {
 _OF_A_COHORT = [key for key in _COLUMNS if key not in (*STUBS, "uno")]
 
 
-def _reference(study: Study) -> str:
-    """The score that is compared with each other one: the leading model, or else the first."""
-    return leader(study) if models(study) else study.names[0]
-
-
 def _whole(study: Study, name: str) -> list[Key]:
     """In each cohort. Harrell's C of a column for each horizon is that of the last."""
     return in_cohorts(study, Key(name, horizon=study.sample.horizons[-1]))
 
 
+def _where_it_counts(study: Study, name: str) -> Key:
+    return replace(decisive(study, name), horizon=study.sample.horizons[-1])
+
+
 def _is_nested(study: Study, key: Key) -> bool:
-    return are_nested(study.sample, key, replace(key, name=_reference(study)))
+    return are_nested(study.sample, key, replace(key, name=leader(study)))
 
 
 def _against(study: Study, key: Key) -> Comparison | None:
     """The reference less this score."""
-    sample, reference = study.sample, replace(key, name=_reference(study))
+    sample, reference = study.sample, replace(key, name=leader(study))
     if key == reference:
         return None
     return compared(sample, reference, key, "harrell", sample.settings.alternative)
@@ -81,7 +80,7 @@ def _row(study: Study, key: Key) -> Row:
     row |= limits("uno", reported(sample, key, "uno"))
     if study.names[1:]:
         comparison = _against(study, whole) or Comparison(unknown, math.nan, math.nan, 0, "none")
-        row |= {"versus": _reference(study), **limits("difference", comparison.difference)}
+        row |= {"versus": leader(study), **limits("difference", comparison.difference)}
         row |= {"z": comparison.statistic, "p_value": comparison.p_value}
     return row
 
@@ -127,7 +126,7 @@ def _footnotes(say: Writer) -> Iterator[str]:
     if not _beside_apparent(study) and any(corrected(say.sample, key) for key in keys):
         yield say("concordance.footnote.corrected")
     if study.names[1:]:
-        yield say("concordance.footnote.difference", name=say.score(_reference(study)))
+        yield say("concordance.footnote.difference", name=say.score(leader(study)))
         if study.sample.held_out is not study.sample:
             yield say("footnote.held_out_tests")
         if say.sample.settings.alternative != "two-sided":
@@ -136,12 +135,17 @@ def _footnotes(say: Writer) -> Iterator[str]:
         yield say("concordance.footnote.nested")
 
 
+def _measured(say: Writer) -> str:
+    return say("concordance.brief_paired" if say.study.names[1:] else "concordance.brief")
+
+
 def _methods(say: Writer) -> Iterator[str]:
     study = say.study
     horizons = say.names(horizon_title(study, horizon) for horizon in say.sample.horizons)
+    yield _measured(say)
     yield say("concordance.methods", horizons=horizons, level=say.level)
     if study.names[1:]:
-        yield say("concordance.methods_paired", name=say.score(_reference(study)))
+        yield say("concordance.methods_paired", name=say.nouns.called(leader(study)))
     if has_competing(study):
         yield say("concordance.competing")
     every = [key for name in study.names for key in _whole(study, name)]
@@ -156,11 +160,11 @@ def _leads(say: Writer) -> bool:
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     if _leads(say):
-        yield say("concordance.brief_paired" if say.study.names[1:] else "concordance.brief")
+        yield _measured(say)
 
 
-def _of_score(say: Writer, name: str, see: str = "") -> str:
-    keys, texts = _whole(say.study, name)[:MOST_NAMED], []
+def _of_score(say: Writer, keys: Sequence[Key], see: str = "") -> str:
+    name, texts = say.nouns.called(keys[0].name), []
     for key in keys:
         value = say.estimate(leading(say.sample, key), first=key is keys[0])
         values = {"value": value, "where": say.where(replace(key, horizon=None))}
@@ -171,11 +175,11 @@ def _of_score(say: Writer, name: str, see: str = "") -> str:
             texts.append(say(f"concordance.{kind}", **values, apparent=apparent))
         else:
             texts.append(say("concordance.apparent", **values))
-    return say("concordance.results", name=say.score(name), values=say.series(texts), see=see)
+    return say("concordance.results", name=name, values=say.series(texts), see=see)
 
 
 def _compared(say: Writer, key: Key) -> Iterator[str]:
-    study, reference = say.study, _reference(say.study)
+    study, reference = say.study, leader(say.study)
     comparison = _against(study, key)
     if comparison is None or math.isnan(comparison.p_value):
         return
@@ -191,8 +195,8 @@ def _compared(say: Writer, key: Key) -> Iterator[str]:
         f"results.compared.{relation}",
         measure=say("concordance.measure"),
         see="",
-        a=say.score(reference),
-        b=say.score(key.name),
+        a=say.nouns.called(reference),
+        b=say.nouns.called(key.name),
         where=say.where(replace(key, horizon=None)),
         **say.limits(size),
         level=say.level,
@@ -200,7 +204,9 @@ def _compared(say: Writer, key: Key) -> Iterator[str]:
     )
     each = [
         say(
-            "results.for", name=say.score(model.name), value=say.number(held_out(say.sample, model))
+            "results.for",
+            name=say.nouns.called(model.name),
+            value=say.number(held_out(say.sample, model)),
         )
         for model in (replace(key, name=reference), key)
         if say.sample.is_apparent(model)
@@ -210,13 +216,13 @@ def _compared(say: Writer, key: Key) -> Iterator[str]:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    study, reference = say.study, _reference(say.study)
+    study, reference = say.study, leader(say.study)
     others = [name for name in study.names if name != reference]
     others = others if len(others) < MOST_IN_FULL else []
     for name in (reference, *others):
-        yield _of_score(say, name, say.see("table.concordance"))
+        yield _of_score(say, _whole(study, name)[:MOST_NAMED], say.see("table.concordance"))
     for name in others:
-        yield from _compared(say, _whole(study, name)[-1])
+        yield from _compared(say, _where_it_counts(study, name))
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
@@ -226,7 +232,9 @@ def _brief_results(say: Writer) -> Iterator[str]:
 
 def _abstract(say: Writer) -> Iterator[str]:
     if _leads(say):
-        yield _of_score(say, _reference(say.study))
+        yield _of_score(say, [_where_it_counts(say.study, leader(say.study))])
+        if len(say.subject.comparators) == 1:
+            yield from _compared(say, _where_it_counts(say.study, say.subject.comparators[0]))
 
 
 TOPIC = Topic(

@@ -11,6 +11,7 @@ from clinroc_jupyter._topics.topic import Topic
 
 
 def _methods(say: Writer) -> Iterator[str]:
+    yield from _brief_methods(say)
     yield say("cox.methods.ties")
     if any(score.model and score.model.uses_lasso for score in models(say.study)):
         yield say("cox.methods.lasso")
@@ -43,9 +44,9 @@ def _results(say: Writer) -> Iterator[str]:
         verdict = "each" if changing else "overall" if overall.p_value < SIGNIFICANT else "none"
         yield say(
             f"cox.departure.{verdict}",
-            name=say.score(score.name),
+            name=say.nouns.called(score.name),
             predictors=say.names(changing),
-            test=say.test("χ²", overall.statistic, overall.p_value),
+            test=say.p_value(overall.p_value),
         )
 
 

@@ -68,7 +68,7 @@ def group_range(study: Study, key: Key, groups: RiskGroups, group: int) -> str:
 
 def measure(say: Writer, key: Key) -> str:
     """What divides the patients: a marker, or a model's risk by a horizon."""
-    name = say.score(key.name)
+    name = say.nouns.called(key.name)
     if not say.sample.scores[key.name].by_horizon:
         return name
     return say("survival.risk_of", name=name, horizon=horizon(say, key))
@@ -88,9 +88,8 @@ def origin(say: Writer, key: Key) -> str:
         kind = titles.origin(study, key)
         return "" if kind == "none" else say(f"survival.origin.{kind}")
     entry = "chosen" if say.sample.train is None else "frozen"
-    setting = titles.curve_title(study, study.deciding(key), named=False)
-    aside = say("prose.aside", text=setting)
-    return say(f"survival.origin.{entry}", rule=titles.cutoff_title(study, key), aside=aside)
+    where, rule = say.where(study.deciding(key)), titles.cutoff_title(study, key)
+    return say(f"survival.origin.{entry}", rule=rule, where=where)
 
 
 def test_name(say: Writer, groups: RiskGroups) -> str:

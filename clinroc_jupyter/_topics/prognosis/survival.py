@@ -51,6 +51,7 @@ def _cautions(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
 
 def _methods(say: Writer) -> Iterator[str]:
     study = say.study
+    yield from _compared(say, _told(study))
     yield say(f"survival.methods.{_variant(study)}", level=say.level)
     if any(risk_groups(study, key).validity == "corrected" for key in study.score_keys()):
         yield say("survival.methods.corrected")
@@ -72,25 +73,42 @@ def _told_briefly(say: Writer) -> list[Split]:
     return _told(say.study) if say.holds(*_KINDS) else _confirmed(say.study)
 
 
+def _compared(say: Writer, told: Sequence[Split]) -> Iterator[str]:
+    corrected = any(groups.validity == "corrected" for _, groups in told)
+    correction = say("survival.brief.corrected") if corrected else ""
+    yield say(f"survival.brief.{_variant(say.study)}", correction=correction)
+    yield named.origin(say, named.leading(say.study))
+
+
 def _brief_methods(say: Writer) -> Iterator[str]:
     if (told := _told_briefly(say)) or say.holds(*_KINDS):
-        corrected = any(groups.validity == "corrected" for _, groups in told)
-        correction = say("survival.brief.corrected") if corrected else ""
-        yield say(f"survival.brief.{_variant(say.study)}", correction=correction)
+        yield from _compared(say, told)
 
 
-def _division(say: Writer, key: Key, groups: RiskGroups) -> str:
+def _division(say: Writer, told: Sequence[Split]) -> str:
+    """Into the groups that have anybody, in any cohort."""
+    key, groups = told[0]
     parts = [
         say(
             "title.counted",
             label=named.group_name(say, groups, group, "group_of"),
             count=named.group_range(say.study, key, groups, group),
         )
-        for group in range(groups.count)
+        for group in sorted({group for _, split in told for group in split.occupied})
     ]
     return say(
-        "survival.divided", measure=named.measure(say, key), groups=parts, see=say.see(*_KINDS)
+        "survival.divided",
+        people=say.nouns.people(),
+        measure=named.measure(say, key),
+        groups=parts,
+        see=say.see(*_KINDS),
     )
+
+
+def _survival(say: Writer) -> str:
+    """Only where the event is death is being free of it plain survival."""
+    death = say.nouns.condition.casefold() in say("noun.state.death").split("|")
+    return say("survival.overall" if death else "survival.event_free")
 
 
 def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
@@ -105,6 +123,7 @@ def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
         )
     return say(
         f"survival.outcomes.{_variant(say.study)}",
+        survival=_survival(say),
         where=say.where(replace(key, horizon=None)),
         horizon=named.horizon(say, key),
         low=named.group_name(say, groups, low, "group_of"),
@@ -130,6 +149,7 @@ def _medians(say: Writer, key: Key, groups: RiskGroups) -> Iterator[str]:
     )
     yield say(
         "survival.medians",
+        survival=_survival(say),
         where=say.where(Key(key.name, group=key.group)),
         values=say.series(texts),
     )
@@ -142,7 +162,7 @@ def _time(say: Writer, time: float) -> str:
 def _sentences(say: Writer, told: Sequence[Split], *, medians: bool = False) -> Iterator[str]:
     for key, groups in told:
         if key is told[0][0]:
-            yield _division(say, key, groups)
+            yield _division(say, told)
         yield _outcomes(say, key, groups)
         if medians:
             yield from _medians(say, key, groups)

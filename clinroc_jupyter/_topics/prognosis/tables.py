@@ -20,7 +20,6 @@ _UNPRINTED: Columns = {
     **each("count", "competing_events"),
     **each("percent", "survival", "incidence", "competing_incidence"),
     **each("p", "logrank_p", "logrank_p_uncorrected", "gray_p"),
-    "statistic": "statistic",
 }
 
 
@@ -34,6 +33,7 @@ def table(study: Study, group: int | None = None) -> Draft:
         **each("count", "n", "events", "at_risk"),
         **({"incidence": "percent"} if competing else {"survival": "percent", "median": "decimal"}),
         "hazard_ratio": "multiple",
+        "statistic": "statistic",
         "gray_p" if competing else "logrank_p": "p",
     }
     for key, groups in zip(keys, every, strict=True):
@@ -45,9 +45,9 @@ def table(study: Study, group: int | None = None) -> Draft:
         blank: Row = dict.fromkeys(of_groups[0], Cell(""))
         p_value = Cell(formats.p_value(groups.test.p_value) + _MARKS[groups.validity])
         heading = {"zone": Cell(titles.curve_title(study, key)), [*columns][-1]: p_value}
-        printed.append(blank | heading)
+        printed.append(blank | heading | {"statistic": groups.test.statistic})
         printed += [row | _cells(say, key, groups, place) for place, row in enumerate(of_groups)]
-    named_columns = {"zone": say("survival.group"), "median": _median_title(say)}
+    named_columns = {"zone": say("survival.group"), "median": _median_title(say), "statistic": "χ²"}
     notes = list(_footnotes(say, keys, every))
     # The numbers follow a group through the horizons; the print compares the groups at each.
     numbers = frame(row for _, row in sorted(rows, key=lambda entry: entry[0]))
@@ -83,7 +83,7 @@ def _cells(say: Writer, key: Key, groups: RiskGroups, group: int) -> Row:
     name = named.group_name(say, groups, group)
     values = named.group_range(say.study, key, groups, group)
     cells = {"zone": Cell(say("title.counted", label=name, count=values), indent=True)}
-    cells |= {"logrank_p": Cell(""), "gray_p": Cell("")}
+    cells |= dict.fromkeys(("statistic", "logrank_p", "gray_p"), Cell(""))
     cells["median"] = _median(say, groups.median(group)) if groups.sizes[group] else Cell("—")
     if group == groups.reference:
         cells["hazard_ratio"] = Cell(say("survival.reference"))

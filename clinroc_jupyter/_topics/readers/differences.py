@@ -59,7 +59,7 @@ def comparisons(study: Study) -> Draft:
 
 
 def brief_comparisons(study: Study) -> Draft:
-    return _differences(study, pairs(study), ("auc", *RATES))
+    return _differences(study, pairs(study), ("auc", *RATES, "accuracy"))
 
 
 def tests(study: Study) -> Draft:

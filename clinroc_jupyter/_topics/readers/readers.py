@@ -41,6 +41,14 @@ def _alone(study: Study) -> list[str]:
     return [name for name in study.names if name not in modalities(study)]
 
 
+def _mode(say: Writer, name: str) -> str:
+    """``for MRI``; but ``with AI`` and ``unaided``, which take no preposition."""
+    title = say.score(name)
+    if title.partition(" ")[0].lower() in say("readers.adverbs").split():
+        return title[0].lower() + title[1:]
+    return say("readers.mode", name=title)
+
+
 def _drawn(study: Study, view: View) -> list[Key]:
     return [entry.key for entry in drawing.drawn(study, legend.entries(study, view))]
 
@@ -70,7 +78,8 @@ def _caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[str]:
 def _design(say: Writer) -> str:
     names = modalities(say.study)
     entry = "modalities" if names[1:] else "one_modality"
-    return say(f"readers.methods.{entry}", count=_count(say.study), names=say.scores(names))
+    values = {"count": _count(say.study), "row": say.nouns.rows.one}
+    return say(f"readers.methods.{entry}", **values, names=say.scores(names))
 
 
 def _on_cutoffs(say: Writer) -> Iterator[str]:
@@ -105,7 +114,7 @@ def _for_few(say: Writer) -> Iterator[str]:
 def _brief_methods(say: Writer) -> Iterator[str]:
     yield _design(say)
     entry = "brief_compared" if say.study.names[1:] else "brief"
-    yield say(f"readers.methods.{entry}", level=say.level)
+    yield say(f"readers.methods.{entry}", level=say.level, people=say.nouns.people())
     yield from _for_few(say)
     yield from _on_pairs(say)
     yield from _on_cutoffs(say)
@@ -116,7 +125,7 @@ def _methods(say: Writer) -> Iterator[str]:
     study = say.study
     yield _design(say)
     yield say("methods.auc")
-    yield say("readers.methods.model", level=say.level)
+    yield say("readers.methods.model", level=say.level, people=say.nouns.people())
     yield from _for_few(say)
     if not say.sample.design.simple:
         yield say("readers.methods.complex")
@@ -137,7 +146,11 @@ def _methods(say: Writer) -> Iterator[str]:
 def _areas(say: Writer) -> Iterator[str]:
     study, names = say.study, modalities(say.study)
     texts = (
-        say("results.for", name=say.score(name), value=say.auc(Key(name), first=name == names[0]))
+        say(
+            "readers.results.value",
+            mode=_mode(say, name),
+            value=say.auc(Key(name), first=name == names[0]),
+        )
         for name in names
     )
     see = say.see("table.summary", "plot.roc")
@@ -151,7 +164,7 @@ def _ranges(say: Writer) -> str:
     for name in modalities(say.study):
         values = reader_curve(say.study, name).aucs.values
         ends = {"low": say.number(values.min()), "high": say.number(values.max())}
-        texts.append(say("readers.results.range", name=say.score(name), **ends))
+        texts.append(say("readers.results.range", mode=_mode(say, name), **ends))
     see = say.see("table.readers", "plot.readers")
     return say("readers.results.ranges", values=say.series(texts), see=see)
 
@@ -178,8 +191,8 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
     return say(
         f"readers.results.{relation}",
         measure=say(f"readers.measure.{measure}"),
-        a=say.score(a.name),
-        b=say.score(b.name),
+        a=_mode(say, a.name),
+        b=_mode(say, b.name),
         value=value if measure == "auc" else say("readers.results.points", value=value),
         low=low,
         high=high,
@@ -192,7 +205,7 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
 def _gains(say: Writer, pair: Pair) -> str:
     first, second = map(aucs, on_shared_rows(say.sample, [pair.first, pair.second]))
     count = int((first.values > second.values + 1e-12).sum())
-    values = {"count": count, "total": len(first.values), "name": say.score(pair.first.name)}
+    values = {"count": count, "total": len(first.values), "mode": _mode(say, pair.first.name)}
     return say(f"readers.results.{'all_gain' if count == len(first.values) else 'gains'}", **values)
 
 
@@ -229,10 +242,16 @@ def _point(say: Writer, name: str) -> str:
     return say(
         "readers.results.point" if name in modalities(study) else "readers.results.alone_point",
         name=say.score(name),
+        mode=_mode(say, name),
         at=at,
         sensitivity=say.estimate(point.sensitivity, "percent"),
         specificity=say.estimate(point.specificity, "percent", first=False),
     )
+
+
+def _in_rates(say: Writer, pair: Pair) -> Iterator[str]:
+    if _has_cutoff(say.study, pair.first) and _has_cutoff(say.study, pair.second):
+        yield from (_difference(say, pair, measure) for measure in tables.RATES)
 
 
 def _at_cutoffs(say: Writer, *, brief: bool) -> Iterator[str]:
@@ -244,8 +263,7 @@ def _at_cutoffs(say: Writer, *, brief: bool) -> Iterator[str]:
         if not brief or name in (*modalities(study), *compared):
             yield _point(say, name)
     for pair in pairs:
-        if _has_cutoff(study, pair.first) and _has_cutoff(study, pair.second):
-            yield from (_difference(say, pair, measure) for measure in tables.RATES)
+        yield from _in_rates(say, pair)
     if any(origin(study, key) in ("chosen", "explored") for key in study.score_keys()):
         yield say("results.optimistic", see="")
 
@@ -257,7 +275,7 @@ def _agreement(say: Writer) -> str:
         icc, kappa = say.estimate(agreement["icc"], first=not place), agreement["fleiss_kappa"]
         entry = "readers.results.icc" if math.isnan(kappa.value) else "readers.results.icc_kappa"
         texts.append(
-            say(entry, name=say.score(name), icc=icc, kappa=say.estimate(kappa, first=False))
+            say(entry, mode=_mode(say, name), icc=icc, kappa=say.estimate(kappa, first=False))
         )
     values = say("title.semicolon").join(texts)
     return say("readers.results.agreement", values=values, see=say.see("table.agreement"))
@@ -275,10 +293,13 @@ def _abstract(say: Writer) -> Iterator[str]:
     yield from _areas(say)
     for pair in differences.pairs(say.study)[:1]:
         yield _difference(say, pair, "auc")
+        yield from _in_rates(say, pair)
+    if not say.study.names[1:]:
+        yield _point(say, say.study.names[0])
 
 
 def _other_readers(say: Writer) -> Iterator[str]:
-    yield say("readers.answer", count=_count(say.study))
+    yield say("readers.answer", count=_count(say.study), people=say.nouns.people())
     if _count(say.study) < FEWEST_READERS:
         yield say("caution.few_readers", count=_count(say.study))
     yield _ranges(say)
@@ -307,7 +328,7 @@ TOPIC = Topic(
     ),
     tables=(
         TableKind("summary", tables.summary, brief=tables.brief_summary),
-        TableKind("readers", tables.readers),
+        TableKind("readers", tables.readers, brief=tables.brief_readers),
         TableKind(
             "comparisons",
             differences.comparisons,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,9 @@ _MOST_POINTS_IN_PRINT = 5000
 def _on_means(say: Writer) -> Iterator[str]:
     names = modalities(say.study)
     count = len(say.sample.scores[names[0]].readers)
-    yield say("readers.footnote.means", names=say.scores(names), count=count)
+    yield say(
+        "readers.footnote.means", names=say.scores(names), count=count, people=say.nouns.people()
+    )
     if say.sample.settings.ci == "auto":
         yield say("readers.footnote.few")
     yield from footnotes.on_cutoffs(say.study, say.study.score_keys())
@@ -59,7 +62,8 @@ def brief_summary(study: Study) -> Draft:
     printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
     notes = [footnotes.on_outcome(study), *validated(study, list(study.score_keys()))[1]]
     notes += [*_on_means(say), say("readers.footnote.abbreviations")]
-    return Draft(numbers, _BRIEF, notes, printed)
+    headings, caption = {"name": say("readers.modality")}, say("readers.caption.means")
+    return Draft(numbers, _BRIEF, notes, printed, headings, caption=caption)
 
 
 def _each_reader(study: Study, names: Sequence[str]) -> Iterator[tuple[Row, Curve]]:
@@ -120,6 +124,16 @@ def readers(study: Study) -> Draft:
         _paired_up(study, table),
         titles={"name": say("readers.modality")},
         unprinted={**rows.MEASURES, **each("count", "n", *_CELLS), "accuracy": "percent"},
+    )
+
+
+def brief_readers(study: Study) -> Draft:
+    """Without the sheet's columns, which serve the author to check the pairing."""
+    whole, pairing = readers(study), Writer(study)("readers.footnote.pairing")
+    return replace(
+        whole,
+        columns={key: style for key, style in whole.columns.items() if key != "reader"},
+        footnotes=[note for note in whole.footnotes if note != pairing],
     )
 
 

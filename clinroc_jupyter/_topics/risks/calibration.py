@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.titles import curve_title
@@ -26,7 +28,21 @@ from clinroc_jupyter._view.view import View
 
 _ESTIMATED: Columns = {**each("decimal", "brier", "slope", "intercept"), "oe_ratio": "multiple"}
 _PLAIN: Columns = {**each("decimal", "ici", "e90", "emax"), "spiegelhalter_p": "p"}
-_AT_HORIZON: Columns = {**each("percent", "observed", "expected"), "ipa": "decimal"}
+_OVERALL = each("percent", "observed", "expected")
+# Errors within these bounds seldom change a decision, however surely a large cohort shows them.
+_TOLERATED_INTERCEPT = 0.2
+_TOLERATED_SLOPES = (0.8, 1.25)
+_KINDS = ("table.calibration", "plot.calibration")
+
+
+def _overall(study: Study, key: Key) -> tuple[float, float]:
+    """The observed risk, and the mean predicted one."""
+    measures, curve = forecasts.calibration(study.sample, key), study.sample.curve(key)
+    if isinstance(measures, HorizonCalibration):
+        return measures.observed.value, measures.expected.value
+    both = np.array([curve.case, curve.score], dtype=float)
+    observed, expected = np.average(both, axis=1, weights=curve.weighted.weight)
+    return float(observed), float(expected)
 
 
 def _row(study: Study, key: Key) -> Row:
@@ -35,7 +51,9 @@ def _row(study: Study, key: Key) -> Row:
     for name in _ESTIMATED:
         row |= limits(name, getattr(measures, name))
     row |= {name: getattr(measures, name) for name in _PLAIN}
-    if isinstance(measures, HorizonCalibration):
+    if not isinstance(measures, HorizonCalibration):
+        row |= zip(_OVERALL, _overall(study, key), strict=True)
+    else:
         row |= limits("observed", measures.observed) | {"expected": measures.expected.value}
         row |= limits("ipa", measures.ipa) | {"brier_null": measures.brier_null.value}
     if any(score.predictions for score in study.sample.scores.values()) and key.horizon is not None:
@@ -47,13 +65,13 @@ def _row(study: Study, key: Key) -> Row:
 def _table(study: Study) -> Draft:
     words, keys = Words(study.language), curves.risk_keys(study)
     numbers = frame(_row(study, key) for key in keys)
-    columns: Columns = {**STUBS, "n": "count", **_ESTIMATED, **_PLAIN}
+    columns: Columns = {**STUBS, "n": "count", **_OVERALL, **_ESTIMATED, **_PLAIN}
     notes = [words("footnote.calibration")]
     if study.sample.time is not None:
         columns = {
             **STUBS,
-            **_AT_HORIZON,
-            "linear_slope": "decimal",
+            **_OVERALL,
+            **each("decimal", "ipa", "linear_slope"),
             **_ESTIMATED,
             "ici": "decimal",
         }
@@ -99,53 +117,105 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     return captions.caption(say, "calibration", keys, details(), faceted=faceted)
 
 
+def _assessed(say: Writer) -> str:
+    low, high = _TOLERATED_SLOPES
+    bounds = {"intercept": _TOLERATED_INTERCEPT, "low": low, "high": high}
+    return say("brief.calibration", level=say.level, **bounds)
+
+
 def _methods(say: Writer) -> Iterator[str]:
-    if names := dict.fromkeys(key.name for key in curves.stated(say.study)):
-        entry = "calibration" if say.sample.time is None else "calibration_at_horizon"
-        yield say(f"methods.{entry}", names=say.scores(names))
+    if curves.stated(say.study):
+        yield _assessed(say)
+        yield say(f"methods.calibration{'' if say.sample.time is None else '_at_horizon'}")
+
+
+def _departs(estimate: Estimate, ideal: float, low: float, high: float) -> bool:
+    sure = estimate.low > ideal or estimate.high < ideal
+    return sure and not low <= estimate.value <= high
+
+
+def _faults(say: Writer, key: Key, slope: Estimate | None) -> Iterator[str]:
+    """Whichever error is both sure and large. A fit's own rows give the intercept no test."""
+    sample = say.sample
+    if sample.scores[key.name].in_sample:
+        return
+    apparent, intercept = sample.is_apparent(key), forecasts.calibration(sample, key).intercept
+    if not apparent and _departs(intercept, 0, -_TOLERATED_INTERCEPT, _TOLERATED_INTERCEPT):
+        observed, expected = (say.number(risk, "percent") for risk in _overall(say.study, key))
+        side = "under" if intercept.low > 0 else "over"
+        yield say(f"miscalibrated.{side}", observed=observed, expected=expected)
+    judged = not apparent or headline.leads_with(sample, key)
+    if slope is not None and judged and _departs(slope, 1, *_TOLERATED_SLOPES):
+        yield say("miscalibrated.extreme" if slope.high < 1 else "miscalibrated.moderate")
+
+
+def _verdict(say: Writer, key: Key, slope: Estimate | None, entry: str, **values: str) -> str:
+    """Nothing where there is no fault, as a wide interval does not show good calibration."""
+    faults = say("miscalibrated.and").join(_faults(say, key, slope))
+    values |= {"name": say.nouns.called(key.name), "where": say.where(key), "faults": faults}
+    return faults and say(f"miscalibrated.{entry}", **values)
+
+
+def _slope(say: Writer, key: Key) -> tuple[str, Estimate]:
+    """What it is called, and its value. A Cox model's is that of its linear predictor."""
+    if linear := forecasts.linear_slope(say.sample, key):
+        return say("results.slope_linear"), linear
+    kind = "plain" if key.horizon is None else "horizon"
+    return say(f"results.slope_{kind}"), forecasts.calibration(say.sample, key).slope
+
+
+def _measures(say: Writer, key: Key) -> str:
+    sample = say.sample
+    measures, (title, slope) = forecasts.calibration(sample, key), _slope(say, key)
+    entry = "calibration"
+    if sample.scores[key.name].in_sample:
+        entry = "in_sample"
+    elif sample.is_apparent(key):
+        corrected = headline.leads_with(sample, key)
+        entry = "calibration_corrected" if corrected else "calibration_apparent"
+    return say(
+        f"results.{entry}",
+        name=say.nouns.called(key.name),
+        where=say.where(key),
+        measure=title,
+        slope=say.estimate(slope),
+        intercept=say.estimate(measures.intercept, first=False),
+        brier=say.estimate(measures.brier, first=False),
+        see=say.see(*_KINDS),
+    )
+
+
+def _at_other_horizons(say: Writer, key: Key) -> Iterator[str]:
+    for other in curves.stated(say.study):
+        if other.horizon not in (None, key.horizon) and replace(other, horizon=key.horizon) == key:
+            told = forecasts.linear_slope(say.sample, other)  # the same at every horizon
+            slope = None if told else _slope(say, other)[1]
+            yield _verdict(say, other, slope, "also", at=say.where(replace(other, group=None)))
 
 
 def _results(say: Writer) -> Iterator[str]:
-    return _sentences(say, curves.described(say.study))
+    """The measures, and then in plain words what is wrong."""
+    for key in curves.described(say.study):
+        yield _measures(say, key)
+        yield _verdict(say, key, _slope(say, key)[1], "verdict")
+        if key == decisive(say.study):
+            yield from _at_other_horizons(say, key)
 
 
 def _abstract(say: Writer) -> Iterator[str]:
-    if say.holds("table.calibration", "plot.calibration"):
-        keys = curves.described(say.study)
-        yield from _sentences(say, [key for key in keys if key == decisive(say.study)])
-
-
-def _sentences(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
-    for key in keys:
-        measures = forecasts.calibration(say.sample, key)
-        linear, corrected = (
-            forecasts.linear_slope(say.sample, key),
-            headline.leads_with(say.sample, key),
-        )
-        slope = "linear" if linear else "plain" if key.horizon is None else "horizon"
-        yield say(
-            "results.calibration_corrected" if corrected else "results.calibration",
-            name=say.score(key.name),
-            where=say.where(key),
-            measure=say(f"results.slope_{slope}"),
-            slope=say.estimate(linear or measures.slope),
-            intercept=say.estimate(measures.intercept, first=False),
-            brier=say.estimate(measures.brier, first=False),
-            see=say.see("table.calibration", "plot.calibration"),
-        )
-        if say.sample.scores[key.name].in_sample:
-            yield say("results.in_sample")
-        elif say.sample.is_apparent(key) and not corrected:
-            yield say("results.calibration_apparent")
+    if say.holds(*_KINDS) and (key := decisive(say.study)) in curves.described(say.study):
+        title, slope = _slope(say, key)
+        poor = _verdict(say, key, slope, "abstract", measure=title, value=say.estimate(slope))
+        yield poor or _measures(say, key)
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    if say.holds("table.calibration", "plot.calibration"):
-        yield say("brief.calibration")
+    if say.holds(*_KINDS):
+        yield _assessed(say)
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
-    if say.holds("table.calibration", "plot.calibration"):
+    if say.holds(*_KINDS):
         yield from _results(say)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 
 from clinroc_jupyter._report.titles import class_title, curve_title, cutoff_title, origin
 from clinroc_jupyter._report.writer import Writer
@@ -41,20 +42,37 @@ def caption(
     if not keys:
         yield say("caption.plot.empty")
         return
-    names = say.scores(dict.fromkeys(key.name for key in keys))
+    names = say.called(dict.fromkeys(key.name for key in keys))
     if len({(key.positive, key.average) for key in keys}) == 1 and keys[0].positive is not None:
         label = class_title(say.study, keys[0].positive)
         names = say("caption.detail.of_class", name=names, label=label)
-    values = {"names": names, "outcome": say.outcome, "level": say.level}
-    yield say(f"caption.plot.{entry}", **values, where=_where(say, keys))
-    if faceted and say.sample.train is not None:
-        lettered = zip(say.letters, say.sample.group_codes, strict=False)
-        panels = (say("caption.detail.panel", letter=a, group=say.group(c)) for a, c in lettered)
-        yield say("caption.detail.panels", panels=say("title.semicolon").join(panels))
+    by_cohort = faceted and say.sample.train is not None
+    where = _where(say, keys, by_cohort=by_cohort)
+    yield say(f"caption.plot.{entry}", **say.title_words, names=names, level=say.level, where=where)
+    if by_cohort:
+        yield _cohort_panels(say)
     elif faceted:
         yield say("caption.detail.facets")
     yield from details
     yield from _on_curves(say, keys)
+
+
+def _cohort_panels(say: Writer) -> str:
+    """Alike for every plot of a lettered figure, whose caption then has it once.
+
+    The letters run along a row for each cohort, so a plot's own are a row's length apart.
+    """
+    across = ord(say.letters[1]) - ord(say.letters[0]) if say.letters[1:] else 1
+    rows = (ascii_uppercase[start : start + across] for start in range(0, 26, across))
+    panels = (
+        say(
+            "caption.detail.panel",
+            letter=say("caption.detail.letters", first=row[0], last=row[-1]) if row[1:] else row,
+            group=say.group(code),
+        )
+        for row, code in zip(rows, say.sample.group_codes, strict=False)
+    )
+    return say("caption.detail.panels", panels=say("title.semicolon").join(panels))
 
 
 def first_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
@@ -97,17 +115,17 @@ def has(marks: set[str], sort: str) -> bool:
     return any(mark.partition(" ")[0] == sort for mark in marks)
 
 
-def _where(say: Writer, keys: Sequence[Key]) -> str:
+def _where(say: Writer, keys: Sequence[Key], *, by_cohort: bool) -> str:
     sample = say.sample
     groups, horizons = {key.group for key in keys}, {key.horizon for key in keys}
     group, horizon = (
         next(iter(distinct)) if len(distinct) == 1 else None for distinct in (groups, horizons)
     )
     where = say.where(Key("", group=None if group is None else int(group), horizon=horizon))
-    if sample.groups is None or group is not None:
+    if sample.groups is None or group is not None or by_cohort:
         return where
     if len(groups) == 1:
-        return say("caption.detail.pooled") + where
+        return say("caption.detail.pooled", rows=say.nouns.rows()) + where
     kind = "by" if sample.train is None else "each_cohort"
     return say(f"caption.detail.{kind}", column=say.column(sample.groups.name)) + where
 

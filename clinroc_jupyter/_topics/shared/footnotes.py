@@ -9,7 +9,6 @@ from clinroc_jupyter._report.titles import (
     class_title,
     column_title,
     cutoff_title,
-    group_title,
     origin,
     outcome_title,
     slot_title,
@@ -23,15 +22,19 @@ from clinroc_jupyter._text.words import Words
 
 
 def on_outcome(study: Study) -> str:
-    words, sample = Words(study.language), study.sample
+    say, sample = Writer(study), study.sample
+    nouns = say.nouns
     if sample.outcome.multiclass:
-        return words("footnote.one_against_rest")
+        return say("footnote.one_against_rest")
     if sample.time is not None:
         entry = "footnote.horizon" if sample.time_unit is None else "footnote.horizon_span"
         time = column_title(study, sample.columns["time"])
-        return words(entry, event=class_title(study, 1), time=time)
+        return say(entry, event=nouns.known or class_title(study, 1), time=time)
+    if nouns.known:
+        controls = nouns.control_labels or say("footnote.the_rest")
+        return say("footnote.condition", condition=nouns.known, controls=controls)
     sides = {"cases": class_title(study, 1), "controls": class_title(study, 0)}
-    return Writer(study)("footnote.outcome", outcome=outcome_title(study), **sides)
+    return say("footnote.outcome", outcome=outcome_title(study), **sides)
 
 
 def on_auc(study: Study, numbers: pd.DataFrame) -> str:
@@ -69,7 +72,8 @@ def on_cutoffs(study: Study, keys: Iterable[Key]) -> Iterator[str]:
         if sample.train is None:
             yield words("footnote.same_data")
         else:
-            yield words("footnote.frozen", group=group_title(study, sample.train))
+            say = Writer(study)
+            yield say("footnote.frozen", group=say.group(sample.train))
 
 
 def has_empty_cell(study: Study) -> bool:

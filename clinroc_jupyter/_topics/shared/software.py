@@ -37,17 +37,19 @@ def _outcome_varies_within_a_patient(sample: Sample) -> bool:
     return len(pairs) > len(np.unique(patient))
 
 
-def _sides(say: Writer) -> str:
+def _sides(say: Writer) -> Iterator[str]:
     alternative = say.sample.settings.alternative
     if alternative == "two-sided" or say.study.screening is not None:
-        return say("methods.two_sided")
-    return say(f"methods.{alternative}")
+        yield say("brief.two_sided", alpha=say.alpha)
+    else:
+        yield say(f"methods.{alternative}")
+        yield say("brief.significance", alpha=say.alpha)
 
 
 def _methods(say: Writer) -> Iterator[str]:
     if measured(say.study) or not say.sample.design.simple or not say.sample.settings.closed_form:
         yield from _resampling(say)
-    yield _sides(say)
+    yield from _sides(say)
     package, *libraries = (
         say("methods.scikit_learn", version=version)
         if name == "scikit-learn"
@@ -56,7 +58,8 @@ def _methods(say: Writer) -> Iterator[str]:
     )
     used = say.names(libraries, len(libraries))
     seed = str(say.sample.settings.seed)
-    yield say("methods.software", package=package, libraries=used, seed=seed)
+    yield say("methods.software", package=package)
+    yield say("methods.libraries", libraries=used, seed=seed)
     yield say("methods.sample_size")
 
 
@@ -66,12 +69,9 @@ def _transport(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    if say.sample.settings.alternative != "two-sided" and say.study.screening is None:
-        yield _sides(say)
-        yield say("brief.significance", alpha=say.alpha)
-    else:
-        yield say("brief.two_sided", alpha=say.alpha)
-    yield say("brief.software", package=" ".join(next(iter(versions(say.study).items()))))
+    yield from _sides(say)
+    yield say("methods.software", package=" ".join(next(iter(versions(say.study).items()))))
+    yield say("brief.further")
 
 
 TOPIC = Topic(

@@ -115,7 +115,7 @@ def _described(study: Study) -> list[Key]:
 
 
 def _result(say: Writer, key: Key) -> str:
-    adjusted, name = curves.adjusted(say.sample, key), say.score(key.name)
+    adjusted, name = curves.adjusted(say.sample, key), say.nouns.called(key.name)
     values = {"name": name, "where": say.where(key), "covariates": _named(say)}
     if math.isnan(adjusted.auc.value):
         return say("adjusted.results.undefined", **values)
@@ -145,8 +145,8 @@ def _results(say: Writer) -> Iterator[str]:
     }
     for verdict, names in verdicts.items():
         if names:
-            values = {"names": say.scores(names), "covariates": _named(say)}
-            yield say(f"adjusted.results.{verdict}", **values)
+            values = {"names": say.names(map(say.nouns.called, names)), "covariates": _named(say)}
+            yield say(f"adjusted.results.{verdict}", **values, people=say.nouns.people())
     yield _on_apparent(say, keys)
 
 
@@ -154,7 +154,11 @@ def _abstract(say: Writer) -> Iterator[str]:
     keys = _described(say.study)
     key = next((key for key in keys if key.name == leader(say.study)), keys[0])
     if not math.isnan((auc := curves.adjusted(say.sample, key).auc).value):
-        values = {"name": say.score(key.name), "where": say.where(key), "covariates": _named(say)}
+        values = {
+            "name": say.nouns.called(key.name),
+            "where": say.where(key),
+            "covariates": _named(say),
+        }
         yield say("adjusted.results.abstract", **values, auc=say.estimate(auc))
 
 

@@ -16,11 +16,10 @@ def _methods(say: Writer) -> Iterator[str]:
     sample = say.sample
     assert sample.groups is not None
     if sample.split is not None:
-        yield say("methods.split", share=f"{100 * sample.split:.3g}%")
+        yield say("cohorts.random", people=say.nouns.people(), share=f"{100 * sample.split:.3g}%")
         return
     train, *others = map(say.group, sample.group_codes)
-    column = say.column(sample.groups.name)
-    yield say("methods.cohorts", column=column, train=train, others=say.names(others))
+    yield say("cohorts.given", train=train, others=say.names(others))
 
 
 def _results(say: Writer) -> Iterator[str]:

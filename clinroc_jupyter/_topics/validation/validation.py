@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from clinroc_jupyter._models.folds import Scheme
 from clinroc_jupyter._models.results.predictions import MOST_DISAGREEMENT
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
-from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prediction import headline
@@ -17,7 +19,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.shared.corrected import corrected, corrected_keys, phrases
+from clinroc_jupyter._topics.shared.corrected import RATES, corrected, corrected_keys, phrases
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, leader
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._topics.validation.charts import folds_chart, model_key
@@ -25,6 +27,7 @@ from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 _MOST_FOLDS_IN_PRINT = 30
+_OPTIMISM = each("decimal", "apparent", "optimism", "corrected")
 
 
 def _last_horizon(study: Study) -> float | None:
@@ -76,15 +79,11 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 def _methods(say: Writer) -> Iterator[str]:
     sample, scheme = say.sample, say.sample.scheme
     assert scheme is not None
-    kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
-    yield say(
-        f"methods.scheme.{'mean_of_folds' if scheme.auto and scheme.splits else kind}",
-        where=say.where(Key("", group=sample.train)),
-        folds=scheme.folds,
-        repeats=scheme.repeats,
-        fits=len(scheme.splits),
-        splitter=scheme.description,
-    )
+    yield from _brief_methods(say)
+    if scheme.kind != "none":
+        details = {"fits": len(scheme.splits), "splitter": scheme.description}
+        kind = "mean_of_folds" if scheme.auto and scheme.splits else _kind(scheme)
+        yield say(f"methods.scheme.{kind}", **details)
     if scheme.splits:
         yield from _on_splits(say)
     elif scheme.kind == "optimism":
@@ -96,12 +95,18 @@ def _methods(say: Writer) -> Iterator[str]:
             if sample.settings.ci == "auto"
             else "methods.corrected_interval"
         )
-        if scheme.auto:
+        if scheme.auto and not _any_out_of_bag(say.study):
             yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
-        yield say("methods.held_out_tests")
-    if sample.train is not None:
-        entry = "methods.refitted" if scheme.splits else "methods.applied"
-        yield say(entry, train=say.group(sample.train))
+        if not say.study.names[1:]:
+            yield say("methods.held_out_tests")
+
+
+def _kind(scheme: Scheme) -> str:
+    return "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
+
+
+def _any_out_of_bag(study: Study) -> bool:
+    return any(_leads_with(study, score.name) == "out-of-bag" for score in fitted_here(study))
 
 
 def _on_splits(say: Writer) -> Iterator[str]:
@@ -118,17 +123,24 @@ def _on_splits(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    scheme, train = say.sample.scheme, say.sample.train
+    """It names the models, as one that was trained elsewhere is not validated so."""
+    scheme, train, fitted = say.sample.scheme, say.sample.train, fitted_here(say.study)
     assert scheme is not None
-    kind = "repeated" if scheme.kind == "kfold" and scheme.repeats > 1 else scheme.kind
-    values = {"folds": scheme.folds, "repeats": scheme.repeats}
-    yield say(f"brief.scheme.{kind}", where=say.where(Key("", group=train)), **values)
-    if any(_leads_with(say.study, s.name) == "out-of-bag" for s in fitted_here(say.study)):
+    yield say(
+        f"brief.scheme.{_kind(scheme)}",
+        names=say.names(say.nouns.called(score.name) for score in fitted),
+        count=len(fitted),
+        where=say.where(Key("", group=train)),
+        folds=scheme.folds,
+        repeats=scheme.repeats,
+    )
+    if _any_out_of_bag(say.study):
         yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
-    if scheme.kind == "optimism":
+    if scheme.kind == "optimism" and say.study.names[1:]:
         yield say("methods.held_out_tests")
     if train is not None:
-        yield say("methods.applied", train=say.group(train))
+        values = {"count": len(fitted), "people": say.nouns.people()}
+        yield say("methods.applied", train=say.group(train), **values)
 
 
 def _leading(study: Study) -> list[Key]:
@@ -138,14 +150,14 @@ def _leading(study: Study) -> list[Key]:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    """Which AUCs are held out and which apparent, each with the other beside it."""
+    """What validation adds to the sentences on the AUC, the cut-off and calibration."""
     sample = say.sample
     assert sample.scheme is not None
     for key in _leading(say.study):
         validation = Validation.of(sample, key)
         assert validation.apparent is not None
         if measures := corrected(say.study, key):
-            yield _corrected(say, key, measures)
+            yield from _corrected(say, key, measures)
             continue
         kind = (
             "corrected"
@@ -158,9 +170,8 @@ def _results(say: Writer) -> Iterator[str]:
         )
         yield say(
             f"results.validated.{'apparent' if sample.is_apparent(key) else kind}",
-            name=say.score(key.name),
+            name=say.nouns.called(key.name),
             where=say.where(key),
-            auc=say.number(sample.roc_curve(key).area),
             apparent=say.number(validation.apparent.area),
             corrected=say.number(validation.corrected.value if validation.corrected else math.nan),
             mean=say.number(validation.mean),
@@ -170,33 +181,29 @@ def _results(say: Writer) -> Iterator[str]:
         )
 
 
-def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> str:
-    # A Cox model's slope in the text is that of its linear predictor, which calibration gives.
-    unsaid = ("auc",) if key.horizon is None else ("auc", "slope")
-    others = phrases(say, key, {m: pair for m, pair in measures.items() if m not in unsaid})
-    others_text = say("results.validated.others", values=say.series(others)) if others else ""
-    return _beside_apparent(say, key, others_text, say.see("table.optimism"))
-
-
-def _beside_apparent(say: Writer, key: Key, others: str = "", see: str = "") -> str:
-    return say(
-        f"results.leads.{headline.leads_with(say.sample, key)}",
-        measure=say.measure,
-        name=say.score(key.name),
-        where=say.where(key),
-        auc=say.number(headline.area(say.sample, key)),
-        apparent=say.number(say.sample.roc_curve(key).area),
-        others=others,
-        see=see,
-    )
+def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> Iterator[str]:
+    values = {"name": say.nouns.called(key.name), "where": say.where(key)}
+    if headline.leads_with(say.sample, key) == "out-of-bag":
+        yield say("results.validated.unreliable", **values, measure=say.measure)
+    # At a horizon, the cut-off and its rates are left to the tables.
+    elif key.horizon is None and (
+        rates := phrases(say, key, {rate: measures[rate] for rate in RATES if rate in measures})
+    ):
+        see = say.see("table.optimism")
+        yield say("results.validated.rates", **values, values=say.series(rates), see=see)
 
 
 def _abstract(say: Writer) -> Iterator[str]:
     key = _on_training(say.study, leader(say.study, [s.name for s in fitted_here(say.study)]))
-    if headline.leads_with(say.sample, key):
-        yield _beside_apparent(say, key)
-    elif say.sample.is_apparent(key) and say.sample.train is None:
-        yield say("footnote.uncorrected", name=say.score(key.name))
+    uncorrected = say.sample.is_apparent(key) and not headline.leads_with(say.sample, key)
+    if uncorrected and say.sample.train is None:
+        yield say("footnote.uncorrected", name=say.nouns.called(key.name))
+
+
+def _as_percentages(row: Row) -> Row:
+    """Sensitivity and specificity, as everywhere else."""
+    rates = [key for key in _OPTIMISM if row["measure"] in RATES and not math.isnan(row[key])]
+    return {key: Cell(f"{formats.percent(row[key])}%") for key in rates}
 
 
 def _optimism(study: Study) -> Draft:
@@ -212,15 +219,24 @@ def _optimism(study: Study) -> Draft:
     assert study.sample.scheme is not None
     words = Words(study.language)
     printed = [
-        row | {"measure": words(f"column.{row['measure']}")}
+        row | {"measure": words(f"column.{row['measure']}")} | _as_percentages(row)
         for row in frame(rows).to_dict("records")
     ]
-    values = each("decimal", "apparent", "optimism", "corrected")
     notes = [words("footnote.optimism_table", count=study.sample.scheme.folds)]
-    return Draft(frame(rows), {**STUBS, "measure": "label", **values}, notes, printed)
+    return Draft(frame(rows), {**STUBS, "measure": "label", **_OPTIMISM}, notes, printed)
 
 
 def _overfitting(say: Writer) -> Iterator[str]:
+    for key in _leading(say.study):
+        if kind := headline.leads_with(say.sample, key):
+            yield say(
+                f"results.leads.{kind}",
+                measure=say.measure,
+                name=say.nouns.called(key.name),
+                where=say.where(key),
+                auc=say.number(headline.area(say.sample, key)),
+                apparent=say.number(say.sample.roc_curve(key).area),
+            )
     yield from _results(say)
     held_out = say.sample.scheme is not None and say.sample.scheme.splits
     if held_out and any(score.model and score.model.built_in for score in fitted_here(say.study)):

@@ -42,7 +42,7 @@ def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
     for name in combinations_of(say.study):
         for setting in told_settings(say.study, brief=brief):
             pairs = with_parts(say.study, replace(setting, name=name))
-            yield from differences(say, pairs, brief=brief)
+            yield from differences(say, pairs)
 
 
 TOPIC = Topic(

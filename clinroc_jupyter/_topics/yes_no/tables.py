@@ -15,6 +15,7 @@ from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, combinations_of, part_keys
+from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter._topics.shared.footnotes import definition
 from clinroc_jupyter._topics.shared.rows import stated_prevalence
@@ -37,7 +38,9 @@ _TESTS: Columns = {
 
 
 def yes_no_names(study: Study) -> list[str]:
-    return [name for name in study.names if study.sample.scores[name].yes_no]
+    """The scores that are read as positive or negative: in a study of tests, all of them."""
+    every = is_of_tests(study)
+    return [name for name in study.names if every or study.sample.scores[name].yes_no]
 
 
 def settings(study: Study) -> list[Key]:
@@ -71,12 +74,12 @@ def with_parts(study: Study, key: Key) -> list[Pair]:
 
 def single_pairs(study: Study, setting: Key) -> list[Pair]:
     """The pairs that hold a yes/no test and no combination."""
-    scores = study.sample.scores
+    scores, verdicts = study.sample.scores, yes_no_names(study)
     names = [name for name in study.names if scores[name].kind != "combination"]
     return [
         (replace(setting, name=a), replace(setting, name=b))
         for a, b in combinations(names, 2)
-        if scores[a].yes_no or scores[b].yes_no
+        if a in verdicts or b in verdicts
     ]
 
 
@@ -96,8 +99,9 @@ def agreement(study: Study) -> Draft:
         for measure in PAIRED_MEASURES:
             row |= limits(measure, getattr(point, measure))
         rows.append(row | limits("kappa", paired.agreement(study, key)) | stated_prevalence(study))
-        blank = dict.fromkeys(("cases", "controls", "predictive", "predictive_low"), Cell(""))
-        printed.append(rows[-1] | blank | {"name": Cell(titles.curve_title(study, key))})
+        blank = dict.fromkeys(("predictive", "predictive_low"), Cell(""))
+        totals = {"cases": point.tp + point.fn, "controls": point.fp + point.tn}
+        printed.append(rows[-1] | blank | totals | {"name": Cell(titles.curve_title(study, key))})
         for result, ill, well, value in (
             ("positive", point.tp, point.fp, point.ppv),
             ("negative", point.fn, point.tn, point.npv),
@@ -119,6 +123,7 @@ def agreement(study: Study) -> Draft:
     notes.append(say(prevalence, prevalence=formats.level(stated or 0)))
     if is_weighted(study):
         notes.append(say("footnote.weighted_counts"))
+    truth = "standard" if study.sample.time is None else "outcome"
     if study.sample.time is not None:
         notes.insert(0, footnotes.on_outcome(study))
     return Draft(
@@ -127,7 +132,8 @@ def agreement(study: Study) -> Draft:
         notes,
         printed,
         titles=headings,
-        spans=dict.fromkeys(("cases", "controls"), say.outcome),
+        spans=dict.fromkeys(("cases", "controls"), say(f"yes_no.truth.{truth}")),
+        caption=say(f"yes_no.against.{truth}"),
         unprinted={**each("count", *_CELLS), **each("percent", "ppv", "npv")},
     )
 
@@ -178,7 +184,7 @@ def _tests(study: Study, pairs: Sequence[Pair], measures: Sequence[str]) -> Draf
             printed.append(row | stub | {"difference": _points(say, comparison)})
     keys = list(dict.fromkeys(key for pair in pairs for key in pair))
     notes = [
-        say("yes_no.footnote.difference"),
+        say("yes_no.footnote.difference", rows=say.nouns.rows()),
         say(f"yes_no.footnote.{'mcnemar' if is_mcnemar(study) else 'score'}", exact=EXACT_BELOW),
         say("yes_no.footnote.predictive") if "ppv" in measures else "",
         say("yes_no.footnote.kosinski") if "ppv" in measures and is_mcnemar(study) else "",

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from clinroc_jupyter._report import formats
+from clinroc_jupyter._report.titles import criterion_of
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
 from clinroc_jupyter._study.diagnosis import paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study, combinations_of
-from clinroc_jupyter._study.subject import subject_of
+from clinroc_jupyter._study.subject import is_of_tests, subject_of
 from clinroc_jupyter._topics.patients.baseline import clauses
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, measured
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
 from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter._topics.yes_no import tables
 from clinroc_jupyter._topics.yes_no.tables import Pair, yes_no_names
@@ -56,7 +57,7 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("yes_no.methods.kappa")
     if _pairs(study):
         test = "mcnemar" if tables.is_mcnemar(study) else "score"
-        yield say(f"yes_no.methods.{test}", exact=EXACT_BELOW)
+        yield say(f"yes_no.methods.{test}", exact=EXACT_BELOW, rows=say.nouns.rows())
         yield say("yes_no.methods.unadjusted")
 
 
@@ -66,7 +67,7 @@ def _positive(score: Score) -> str:
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     study, stated = say.study, say.study.choice.prevalence
-    if not measured(study):
+    if len(yes_no_names(study)) == len(study.names):
         entry = "yes_no.methods.brief_restated" if stated else "yes_no.methods.brief_rates"
         yield say(entry, level=say.level, prevalence=formats.level(stated or 0))
     if _pairs(study):
@@ -74,32 +75,62 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 
 def _told_tests(study: Study, setting: Key) -> list[Key]:
-    keys = (replace(setting, name=name) for name in yes_no_names(study)[:MOST_NAMED])
+    """The primary test first."""
+    primary = subject_of(study).primary
+    names = sorted(yes_no_names(study), key=lambda name: name != primary)
+    keys = (replace(setting, name=name) for name in names[:MOST_NAMED])
     return [key for key in keys if study.sample.curve(key).defined]
 
 
-def _rates(say: Writer, key: Key, entry: str) -> str:
+def called(say: Writer, key: Key) -> str:
+    """``Ultrasound``; ``Alvarado score ≥ 7``."""
+    name = say.nouns.called(key.name)
+    if say.sample.scores[key.name].yes_no:
+        return name
+    return say("combination.part", name=name, criterion=criterion_of(say.study, key))
+
+
+def rate(say: Writer, key: Key, measure: str, *, first: bool) -> str:
+    """A sensitivity or a specificity, with the counts that it rests on."""
     point = say.study.point(key)
-    values = {
-        measure: say.estimate(getattr(point, measure), "percent", first=measure == "sensitivity")
-        for measure in (*_RATES, "ppv", "npv")
-    }
-    held = "table.agreement" if say.holds("table.agreement") or not say.main else "table.summary"
-    see = say.see(held) if measured(say.study) else say.see(held, "plot.roc")
-    return say(entry, name=say.score(key.name), where=say.where(key), see=see, **values)
+    estimate = getattr(point, measure)
+    if tables.is_weighted(say.study) or math.isnan(estimate.low):
+        return say.estimate(estimate, "percent", first=first)
+    right, wrong = (point.tp, point.fn) if measure == "sensitivity" else (point.tn, point.fp)
+    return say(
+        "yes_no.counted" if first else "yes_no.next_counted",
+        **say.limits(estimate, "percent"),
+        right=formats.count(right),
+        total=formats.count(right + wrong),
+        level=say.level,
+    )
+
+
+def _rates(say: Writer, key: Key, entry: str) -> str:
+    point, stated = say.study.point(key), say.study.choice.prevalence
+    return say(
+        entry,
+        name=called(say, key),
+        where=say.where(key),
+        sensitivity=rate(say, key, "sensitivity", first=True),
+        specificity=rate(say, key, "specificity", first=False),
+        ppv=say.estimate(point.ppv, "percent", first=False),
+        npv=say.estimate(point.npv, "percent", first=False),
+        at=say("yes_no.at_prevalence", prevalence=formats.level(stated)) if stated else "",
+        see=say.see("table.agreement"),
+    )
 
 
 def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
     study = say.study
     for setting in told_settings(study, brief=brief):
         keys, pairs = _told_tests(study, setting), tables.single_pairs(study, setting)
-        entry = "yes_no.rates" if brief and (measured(study) or keys[2:]) else "yes_no.measures"
-        yield from (_rates(say, key, entry) for key in keys)
+        yield from (_rates(say, key, "yes_no.measures") for key in keys)
         if keys and (not brief or say.holds("table.agreement")):
             yield _kappas(say, keys)
-        yield from differences(say, pairs, brief=brief)
+        yield from differences(say, pairs)
         if len(pairs) == 1 and not brief:
-            first, second = (say.score(key.name) for key in pairs[0])
+            first, second = (called(say, key) for key in pairs[0])
             value = say.estimate(paired.agreement(study, *pairs[0]))
             yield say("yes_no.between", first=first, second=second, value=value)
 
@@ -107,17 +138,30 @@ def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
 def _abstract(say: Writer) -> Iterator[str]:
     (setting,) = told_settings(say.study, brief=True)
     keys, pairs = _told_tests(say.study, setting), tables.single_pairs(say.study, setting)
-    # Combinations come last, and are what such a paper is about.
-    yield from (_rates(say, key, "yes_no.rates") for key in keys[-MOST_IN_FULL:])
+    yield from (_rates(say, key, "yes_no.rates") for key in keys[:MOST_IN_FULL])
     if len(pairs) == 1 and not combinations_of(say.study):
         yield from differences(say, pairs, brief=True)
+
+
+def _precision(say: Writer) -> Iterator[str]:
+    (setting,) = told_settings(say.study, brief=True)
+    if is_of_tests(say.study):
+        yield from (_rates(say, key, "yes_no.rates") for key in _told_tests(say.study, setting)[:1])
+        yield say("yes_no.answer.precision")
+
+
+def _is_better(say: Writer) -> Iterator[str]:
+    (setting,) = told_settings(say.study, brief=True)
+    if is_of_tests(say.study) and (pairs := tables.leading_pairs(say.study, setting)):
+        yield from differences(say, pairs)
+        yield say("reviewers.equivalence")
 
 
 def _kappas(say: Writer, keys: Sequence[Key]) -> str:
     values = (
         say(
             "yes_no.kappa_of",
-            name=say.score(key.name),
+            name=called(say, key),
             value=say.estimate(paired.agreement(say.study, key), first=key is keys[0]),
         )
         for key in keys
@@ -126,7 +170,7 @@ def _kappas(say: Writer, keys: Sequence[Key]) -> str:
     return say("yes_no.kappa", values=say.series(values), where=where, see=see)
 
 
-def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[str]:
+def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool = False) -> Iterator[str]:
     """Which test is the more sensitive and the more specific; of many pairs, how many differ."""
     study, alpha = say.study, 1 - say.sample.settings.level
     if len(pairs) > MOST_IN_FULL:
@@ -135,13 +179,13 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
         ]
         counts = {"count": len(p_values), "differing": sum(p_value < alpha for p_value in p_values)}
         where, see = say.where(pairs[0][0]), say.see("table.tests")
-        tests = (key.name for pair in pairs for key in pair if study.sample.scores[key.name].yes_no)
+        tests = (key.name for pair in pairs for key in pair if key.name in yes_no_names(study))
         names = [say.score(name) for name in dict.fromkeys(tests)]
         yield say("yes_no.many", **counts, names=names, alpha=say.alpha, where=where, see=see)
         return
     for a, b in pairs:
         differing, alike = [], []
-        for measure in _RATES if brief else (*_RATES, "accuracy"):
+        for measure in _RATES:
             comparison, title = (
                 tables.compared(study, a, b, measure),
                 say(f"yes_no.measure.{measure}"),
@@ -159,12 +203,19 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool) -> Iterator[
                         detail=_detail(say, a, b, measure, brief=brief),
                     )
                 )
-        about = {"first": say.score(a.name), "second": say.score(b.name), "where": say.where(a)}
+        about = {"first": called(say, a), "second": called(say, b), "where": _among(say, a, b)}
         if differing:
             entry, items = "yes_no.mixed" if alike else "yes_no.differ", clauses(say, differing)
             yield say(entry, **about, items=items, alike=alike, see=say.see("table.tests"))
         elif alike:
             yield say("yes_no.alike", **about, items=alike, see=say.see("table.tests"))
+
+
+def _among(say: Writer, a: Key, b: Key) -> str:
+    """Rates that rest on fewer patients than each test's own say so."""
+    if (say.sample.rows(a) == say.sample.rows(b)).all():
+        return say.where(a)
+    return say.where(a) + say("yes_no.with_both", rows=say.nouns.rows())
 
 
 def _detail(say: Writer, a: Key, b: Key, measure: str, *, brief: bool) -> str:
@@ -197,4 +248,5 @@ TOPIC = Topic(
     brief_methods=_brief_methods,
     brief_results=partial(_results, brief=True),
     abstract=_abstract,
+    answers={"precision": _precision, "difference": _is_better},
 )

@@ -334,7 +334,7 @@ def test_a_label_that_gives_away_the_outcome_is_noted():
         (X.assign(name=pd.Categorical(X.index.astype(str))), {}, "200 different labels"),
         (X.assign(age=np.inf), {}, "infinite values in age"),
         (X[[]], {}, "no predictors"),
-        (X[["age"]] * 0, {}, "fold 1 of 5.*Every predictor has the same value"),
+        (X[["age"]] * 0, {}, "Every predictor of model .M. has the same value"),
         (X, {"weight": np.full(200, 2.0), "frequency": True}, "one row a patient"),
         (X, {"classes": [("a",), ("b",), ("c",)]}, "no training row of the class c"),
     ],

@@ -110,7 +110,7 @@ def test_a_cox_model_that_keeps_nothing_still_has_its_tables_and_paper(selection
     assert len(result.table("univariable")) == 2
     assert result.predict(data).nunique() == 1
     result.export(tmp_path / "paper.docx")
-    assert "kept none" in str(result.results())
+    assert "retained no candidate predictor" in str(result.results())
 
 
 def test_no_risk_is_predicted_from_an_infinite_estimate():

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from numpy.linalg import det
+from papers import paper, printed
 from scipy.special import expit, logit
 from scipy.stats import chi2
 
@@ -90,7 +91,7 @@ def test_a_result_beyond_a_limit_enters_as_the_limit_in_new_rows_too():
     np.testing.assert_allclose(result.predict(SHEET), expected, atol=1e-5)
     low = result.predict({"limited": 2}).item()
     assert result.predict({"limited": "<0.5"}).item() == pytest.approx(low)
-    assert "limited <2 as 2" in result.results(brief=True)
+    assert "limited <2 as 2" in printed(paper(result).manuscript)
 
 
 def test_methods_states_each_coding_and_the_errors():
@@ -103,7 +104,7 @@ def test_methods_states_each_coding_and_the_errors():
         "stage (reference: I)",
     ):
         assert text in result.methods()
-    assert "race entered as a number" in result.methods()
+    assert "race entered linearly" in result.methods()
     assert "sandwich" not in result.methods()
     assert "from robust (sandwich)" in analysed(Model(["age"], balanced=True)).methods()
     assert "cluster-robust" in analysed(["age"], id=np.arange(N) // 2).methods()
@@ -198,7 +199,7 @@ def test_nested_models_get_the_likelihood_ratio_test():
     assert row.p_value == pytest.approx(chi2.sf(2 * (spline - fitted("age").llf), 3))
     statistic = 2 * (fitted("age + CRP").llf - fitted("CRP").llf)
     text = analysed({"CRP": "CRP", "both": Model(["age", "CRP"])}).results(brief=True)
-    assert f"likelihood-ratio test of both against CRP gave χ²(1) = {statistic:.2f}" in text
+    assert f"ratio test of the both model against CRP gave χ²(1) = {statistic:.2f}" in text
 
 
 def test_with_weights_a_whole_predictor_gets_the_robust_wald_test():
@@ -245,7 +246,7 @@ def test_with_missing_keep_new_rows_are_imputed_as_methods_says():
     filled = result.predict({"CRP": sheet.CRP.median(), "age": 50}).item()
     assert result.predict({"CRP": None, "age": 50}).item() == filled
     assert "Single imputation" in result.methods()
-    assert "24 of 240 records (10.0%)" in result.methods()
+    assert "in 24 patients (10.0%)" in result.methods()
 
 
 def test_several_classes_get_a_column_each():

@@ -48,7 +48,7 @@ def test_the_corrected_auc_leads_and_the_equation_gives_the_table():
     assert auto.at().tp == ((risks >= float(auto.at().text)) & (DF["y"] == 1)).sum()
     for result in (auto, stated):
         assert f"{row['auc']:.3f} (95% CI" in result.results()
-        assert f"(apparent AUC {row['auc_apparent']:.3f})" in result.results()
+        assert f"apparent {row['auc_apparent']:.3f})" in result.results()
     legend = auto.plot().axes[0].get_legend().get_texts()[0].get_text()
     assert f"{row['auc']:.3f}" in legend
     assert f"{row['auc_apparent']:.3f}" in legend
@@ -75,7 +75,7 @@ def test_a_model_is_compared_by_its_out_of_bag_auc():
     ]
     out_of_bag = roc_auc_score(y, final) - np.mean(losses)
     assert result.compare("M", "x2").aucs == pytest.approx((out_of_bag, roc_auc_score(y, DF["x2"])))
-    assert f"out-of-bag AUC, which was {out_of_bag:.3f} for M" in result.results()
+    assert f"out-of-bag AUC, which was {out_of_bag:.3f} for the M model" in result.results()
 
 
 def test_useless_models_average_a_half_and_are_seldom_significant():
@@ -108,7 +108,8 @@ def test_repeated_folds_lead_with_the_mean_of_their_own_aucs():
     assert result.auc("Bayes").value == pytest.approx(whole)
     assert result.auc("Bayes", group="east").value == pytest.approx(in_east)
     assert result.compare("Bayes", "x2").aucs[0] == pytest.approx(whole)
-    assert f"The AUC of {whole:.3f} for Bayes is the mean over 25" in result.results()
+    assert f"The AUC of the Bayes model was {whole:.3f}" in result.results()
+    assert "The AUC of the Bayes model is the mean over 25" in result.results()
 
 
 @pytest.mark.parametrize("cv", ["auto", "optimism"])
@@ -196,7 +197,7 @@ def test_a_cox_model_has_the_slope_of_its_linear_predictor():
         for scores in refits(result, "M").scores
     ]
     assert result.table("calibration")["linear_slope"].item() == pytest.approx(np.mean(slopes))
-    assert f"over all of follow-up, was {np.mean(slopes):.3f}" in result.results()
+    assert f"(over all of follow-up) was {np.mean(slopes):.3f}" in result.results()
     row = result.table("concordance").iloc[0]
     assert result.concordance().value == row["harrell_corrected"] < row["harrell_apparent"]
 

@@ -81,7 +81,7 @@ def test_reading_the_drawn_nomogram_gives_the_models_risk():
     x = np.interp(
         total, list(map(float, rows["Total points"])), list(rows["Total points"].values())
     )
-    risks = sorted((place, float(text)) for text, place in rows["Risk (diagnosis: cancer)"].items())
+    risks = sorted((place, float(text)) for text, place in rows["Risk of cancer"].items())
     odds = np.interp(x, [place for place, _ in risks], [np.log(p / (1 - p)) for _, p in risks])
     assert expit(odds) == pytest.approx(result.predict(patient).item())
 

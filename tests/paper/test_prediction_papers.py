@@ -1,0 +1,143 @@
+"""What the paper of a model or a prognosis says, bad news included. The data are simulated."""
+
+import re
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from papers import lines, paper, printed, section
+from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingClassifier
+from studies import analysis
+from studies.prognosis import PREDICTORS, followed
+
+from clinroc_jupyter import Model, roc
+from clinroc_jupyter._report.chart import mark_keys
+
+COHORTS = {"by": "cohort", "train": "development", "resamples": 20}
+
+
+def shifted(intercept, slope):
+    """The external cohort's log odds are that line in those of the development cohort."""
+    random = np.random.default_rng(3)
+    x, z = random.normal(size=(2, 1200))
+    external, linear = np.arange(1200) >= 700, 1.5 * x + z
+    ill = random.random(1200) < expit(np.where(external, intercept + slope * linear, linear))
+    cohort = np.where(external, "external", "development")
+    return pd.DataFrame({"sepsis": 1 * ill, "CRP (mg/L)": np.exp(x), "z": z, "cohort": cohort})
+
+
+@cache
+def validated(intercept, slope):
+    model = {"Nomogram": Model(["log(CRP (mg/L))", "z"])}
+    return roc("sepsis", model, data=shifted(intercept, slope), condition="sepsis", **COHORTS)
+
+
+def text(result, title):
+    return " ".join(section(paper(result).manuscript, title))
+
+
+@pytest.mark.parametrize("title", ["Abstract", "Results"])
+@pytest.mark.parametrize(
+    ("intercept", "slope", "side", "spread"),
+    [(1.5, 0.5, "under", "were too extreme"), (-2, 2, "over", "varied too little")],
+)
+def test_poor_calibration_is_told_in_plain_words(title, intercept, slope, side, spread):
+    result, external = validated(intercept, slope), shifted(intercept, slope).iloc[700:]
+    expected, observed = np.mean(result.predict(external)), external["sepsis"].mean()
+    assert (
+        f"The nomogram was poorly calibrated in the external cohort: it {side}estimated the risk "
+        f"({expected:.1%} predicted on average, {observed:.1%} observed), "
+        f"and its predictions {spread}"
+    ) in text(result, title)
+
+
+def test_a_model_that_holds_is_not_called_poor():
+    abstract = text(validated(0, 1), "Abstract")
+    assert "calibration slope" in abstract
+    assert "poorly" not in abstract + text(validated(0, 1), "Results")
+
+
+def test_a_decision_curve_is_described_where_it_loses():
+    result, external = validated(1.5, 0.5), shifted(1.5, 0.5).iloc[700:]
+    told = re.search(
+        r"lower than that of treating all at \w+ of (\d+)% to (\d+)%", result.results()
+    )
+    risk, ill = np.asarray(result.predict(external)), external["sepsis"].to_numpy()
+
+    def loses(percent):
+        gain = np.where(ill, 1, -percent / (100 - percent))
+        return gain[risk >= percent / 100].sum() < gain.sum() - 1e-9
+
+    low, high = map(int, told.groups())
+    assert all(map(loses, range(low, high + 1)))
+    assert not loses(low - 1)
+    assert not loses(high + 1)
+
+
+def test_the_equation_is_a_footnote_in_printed_names():
+    made = paper(validated(0, 1))
+    (table,) = (table for table in made.main.tables if table.kind == "univariable")
+    assert "× ln(CRP) " in " ".join(table.footnotes)
+    assert "Enter CRP in mg/L." in table.footnotes
+    assert "logit" not in " ".join(section(made.manuscript, "Results"))
+    assert not any("Wald χ²" in line for table in made.rest.tables for line in lines(table))
+    assert "Nomogram for predicting sepsis." in printed(made.manuscript)
+
+
+def test_methods_say_what_ran_for_each_model():
+    data = shifted(0, 1).iloc[:200].assign(z=lambda frame: frame["z"].mask(frame.index < 10))
+    models = {
+        "Stepwise": Model(["log(CRP (mg/L))", "z"], select="backward"),
+        "Lasso": Model(["CRP (mg/L)", "z"], "lasso"),
+        "Own": Model(["CRP (mg/L)", "z"], HistGradientBoostingClassifier(max_iter=3)),
+    }
+    made = paper(roc("sepsis", models, data=data, missing="keep", cv=3, resamples=20))
+    methods = section(made.manuscript, "Methods")
+
+    def named(words):
+        return [name for name in models if any(name in s and words in s for s in methods)]
+
+    assert named("log-transformed") == named("backward elimination") == ["Stepwise"]
+    assert named("selected by the lasso") == ["Lasso"]
+    assert named("single imputation") == ["Stepwise", "Lasso"]
+    assert named("10 patients (5.0%) were passed") == ["Own"]
+    assert "of 20 values, the one with the lowest deviance in an inner 5" in printed(
+        made.supplement
+    )
+    assert "Cs=" not in printed(made.supplement)
+
+
+def test_competing_events_leave_no_nomogram():
+    made = paper(analysis("prognosis competing"))
+    assert "nomogram" not in printed([*made.manuscript, *made.supplement]).lower()
+
+
+def test_the_main_figures_of_a_prognosis_mark_no_cutoff():
+    figures = paper(analysis("prognosis cox")).main.figures
+    (figure,) = (figure for figure in figures if figure.kind.startswith("roc"))
+    assert [key for key in mark_keys(figure.charts) if key.startswith(("cutoff", "text"))] == []
+    assert "cut-off" not in figure.caption
+
+
+def test_an_empty_risk_group_is_not_named():
+    results = text(followed({"Mayo": ["p1", "p3"]}, zones=[0.3, 0.99999999]), "Results")
+    assert "intermediate-risk group" in results
+    assert "high-risk group" not in results
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        {"stage": "risk score", "Mayo": ["p1", "p3"]},
+        {"Mayo": Model(PREDICTORS[:2], "cox"), "stage": Model(PREDICTORS, "cox")},
+    ],
+)
+def test_a_prognosis_is_about_its_primary_score(scores):
+    made = paper(followed(scores, zones=[0.3, 0.45]))
+    (curves,) = (figure for figure in made.main.figures if figure.kind == "survival")
+    told = [s for s in section(made.manuscript, "Results") if "were divided" in s]
+    told += [next(s for s in section(made.manuscript, "Abstract") if "C-index" in s)]
+    told += [curves.caption, *(t.footnotes[0] for t in made.main.tables if t.kind == "univariable")]
+    assert all("Mayo" in sentence and "stage" not in sentence for sentence in told)

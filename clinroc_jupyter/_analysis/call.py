@@ -9,7 +9,7 @@ import pandas as pd
 
 from clinroc_jupyter._analysis.result import Analysis
 from clinroc_jupyter._cell.recipe import describe as recipe_of
-from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.data import Data, Tables
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import with_names
@@ -21,7 +21,7 @@ def roc(
     outcome: Any,
     scores: Any,
     *,
-    data: Data | pd.DataFrame | str | os.PathLike[str] | None = None,
+    data: Data | Tables | None = None,
     positive: Any = None,
     negative: Any = None,
     probability: bool | str | Sequence[str] = (),

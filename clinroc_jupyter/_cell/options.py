@@ -107,7 +107,13 @@ _TRUTHS = _words("true", "false")
 # In the order in which a cell lists them.
 OPTIONS: Mapping[str, Option] = {
     # A sheet goes by name: a clinician's "sheet: 1" would not mean read_table's second sheet.
-    "sheet": _text(preparing.offer_sheets, target="file", mistaken=("工作表",)),
+    "sheet": _plain(
+        amounts.text,
+        preparing.write_sheets,
+        preparing.offer_sheets,
+        target="file",
+        mistaken=("工作表",),
+    ),
     "encoding": _text(
         _words("utf-8", "gbk", "big5", "shift_jis", "utf-16", "cp1252"),
         target="file",

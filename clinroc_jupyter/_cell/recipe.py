@@ -14,9 +14,11 @@ import pandas as pd
 
 from clinroc_jupyter._cell import vocabulary
 from clinroc_jupyter._cell.options import OPTIONS, keys_for
+from clinroc_jupyter._cell.sources import without_folders
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._files.reading import sheet_names
+from clinroc_jupyter._files.stacking import is_several, with_sheets
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._syntax import quoting
@@ -60,7 +62,7 @@ class Recipe:
                 else (key, text)
                 for key, text in options
             )
-        header = _without_folder(self.header)
+        header = without_folders(self.header)
         abridged = (header, options) != (self.header, self.options)
         return replace(self, header=header, options=options, abridged=abridged)
 
@@ -94,14 +96,6 @@ def _is_default(key: str, value: Any, defaults: Mapping[str, Any]) -> bool:
     if np.isscalar(value):
         return default != () and bool(value == default)
     return value is None or (hasattr(value, "__len__") and len(value) == 0)
-
-
-def _without_folder(header: str) -> str:
-    mark = header[0] if len(header) > 1 and quoting.plain(header[0]) in quoting.QUOTES else ""
-    path = header[1:-1] if mark else header
-    # Windows's paths may have either kind of slash, so they cover both systems.
-    name = PureWindowsPath(path).name
-    return header if name == path else f"{mark}{name}{header[-1] if mark else ''}"
 
 
 def describe(
@@ -142,8 +136,14 @@ def describe(
 
 def _data_options(data: Data) -> dict[str, Any]:
     options = {key: getattr(data, key) for key in (*keys_for("file"), *keys_for("data"))}
-    if isinstance(data.sheet, Integral) and not isinstance(data.source, pd.DataFrame):
-        options["sheet"] = sheet_names(data.source)[int(data.sheet)]
+    positions = data.sheet if isinstance(data.sheet, list) else [data.sheet]
+    if any(isinstance(sheet, Integral) for sheet in positions):
+        names = [
+            sheet_names(path)[int(sheet)] if isinstance(sheet, Integral) else sheet
+            for _, path, sheet in with_sheets(data.source, data.sheet)
+            if sheet is not None
+        ]
+        options["sheet"] = names
     return options
 
 
@@ -216,8 +216,20 @@ class _Writer:
 
     def header(self) -> str:
         data = self.data
-        if data is None:
-            return ""
+        if not is_several(data):
+            return "" if data is None else self._table(data)
+        named = data.items() if isinstance(data, Mapping) else ((None, one) for one in data)
+        items = []
+        for number, (name, one) in enumerate(named, 1):
+            if name is None and isinstance(one, pd.DataFrame):
+                name = number
+            elif name is None and len(data) == 1:
+                name = PureWindowsPath(one).stem
+            title = "" if name is None else f" as {quoting.spell(str(name), ',;~')}"
+            items.append(self._table(one) + title)
+        return ", ".join(items)
+
+    def _table(self, data: Any) -> str:
         if not isinstance(data, str | os.PathLike):
             return self.variable(data, "df")
         path = os.fspath(data)

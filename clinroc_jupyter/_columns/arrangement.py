@@ -9,6 +9,7 @@ import pandas as pd
 from clinroc_jupyter._columns.names import check_not_repeated, find, fold, nearest
 from clinroc_jupyter._columns.source import source_of
 from clinroc_jupyter._columns.written import written
+from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
@@ -93,7 +94,8 @@ def group_sheets(sheets: Iterable[str]) -> list[object]:
 
 def _check_sheets(frame: pd.DataFrame) -> None:
     if groups := group_sheets(source_of(frame).sheets):
-        raise RocError("groups_in_sheets", names=some(groups))
+        both = ", ".join(spell(str(name)) for name in groups)
+        raise RocError("groups_in_sheets", names=some(groups), both=both)
 
 
 def _check_groups(frame: pd.DataFrame) -> None:

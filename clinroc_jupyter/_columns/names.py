@@ -12,6 +12,9 @@ from clinroc_jupyter.errors import RocError
 
 Name = TypeVar("Name", bound=Hashable)
 
+# The column that says which of several tables a row is from answers to either.
+SOURCE_NAMES = ("source", "来源")
+
 _PUNCTUATION = str.maketrans("、〜“”‘’", ",~\"\"''")
 _UNIT = re.compile(r" ?[(\[【].*[)\]】]$|[ ,_]+[^ ,_]*[/%][^ ]*$")
 _REPEATED = re.compile(r"(.*) \[#([0-9]+)\]")
@@ -20,7 +23,8 @@ _REPEATED = re.compile(r"(.*) \[#([0-9]+)\]")
 def fold(name: object) -> str:
     """The form in which names are compared: no case, width or extra spaces. Never displayed."""
     text = unicodedata.normalize("NFKC", str(name)).translate(_PUNCTUATION)
-    return " ".join(text.casefold().split())
+    text = " ".join(text.casefold().split())
+    return SOURCE_NAMES[0] if text == SOURCE_NAMES[1] else text
 
 
 def told_apart(names: Sequence[Name], places: Iterable[int]) -> list[Name | str]:

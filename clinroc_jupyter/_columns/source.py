@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,22 @@ class Facts:
         return bool(self.span) and self.span[0] <= low and high <= self.span[1]
 
 
+class Part(NamedTuple):
+    """One of the tables that were stacked. ``place`` is its file and sheet, without a folder."""
+
+    label: str
+    place: str
+    start: int
+    length: int
+    lacking: Sequence[str]
+    units: Mapping[str, str]
+    unnamed: bool  # its label is only that of its file, or its number
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.start + self.length)
+
+
 @dataclass(frozen=True)
 class Source:
     """It travels in ``DataFrame.attrs`` as one string, which pandas copies for nothing."""
@@ -53,7 +69,7 @@ class Source:
     marks: Mapping[str, Mapping[str, Sequence[int]]] = field(default_factory=dict)
     # Column -> the fields of its Facts.
     facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    # The code and the values of each note from reading.
+    # The code and the values of each note from reading; of a stacked table, also its place.
     findings: Sequence[Sequence[Any]] = ()
     # The workbook's sheets that hold data.
     sheets: Sequence[str] = ()
@@ -61,6 +77,11 @@ class Source:
     # ``steps``, and how many rows were kept.
     kept_steps: Sequence[Sequence[int]] = ()
     kept: int = 0
+    # The sheet that was read.
+    sheet: str = ""
+    # The tables that were stacked, and the column that has their labels.
+    parts: Sequence[Part] = ()
+    part_column: str = ""
 
     def attach(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame.attrs[_KEY] = json.dumps(vars(self))
@@ -68,6 +89,9 @@ class Source:
 
     def row(self, position: int) -> int:
         return _stepped(self.steps, position)
+
+    def place(self, position: int) -> str:
+        return next(part.place for part in reversed(self.parts) if part.start <= position)
 
 
 def _stepped(steps: Sequence[Sequence[int]], position: int) -> int:
@@ -108,15 +132,20 @@ def facts_of(column: pd.Series) -> Facts:
 def findings_of(frame: pd.DataFrame) -> tuple[Finding, ...]:
     """The notes from reading the frame's file; none if it had no file."""
     findings = []
-    for code, values in source_of(frame).findings:
+    for code, values, *place in source_of(frame).findings:
         listed = {key: some(v, MOST_QUOTED) for key, v in values.items() if isinstance(v, list)}
-        findings.append(Finding(code, {**values, **listed}))
+        finding = Finding(code, {**values, **listed})
+        if place:
+            note = Phrase(f"note.{code}", **finding.values)
+            finding = Finding("in_source", {"place": place[0], "note": note})
+        findings.append(finding)
     return tuple(findings)
 
 
 @lru_cache(maxsize=2)
 def _parse(text: str) -> Source:
-    return Source(**json.loads(text))
+    fields = json.loads(text)
+    return Source(**fields | {"parts": [Part(*part) for part in fields.get("parts", ())]})
 
 
 def _in_step(column: pd.Series, source: Source) -> bool:
@@ -149,6 +178,10 @@ def shown(cell: object) -> str:
 def row_numbers(column: pd.Series, positions: Sequence[int]) -> Phrase:
     """``rows 3 and 7``, by number alone: the cells or the index may identify a patient."""
     source = source_of(column)
+    if _in_step(column, source) and source.parts:
+        at = column.index[list(positions)]
+        rows = [Phrase("rows.of_source", row=source.row(p), place=source.place(p)) for p in at]
+        return Phrase("rows.of_sources", rows=rows)
     if _in_step(column, source):
         return Phrase("rows.of_file", rows=[source.row(column.index[p]) for p in positions])
     return Phrase("rows.from_top", rows=places(column, positions))
@@ -175,6 +208,10 @@ def quote(column: pd.Series, positions: Ints, most: int = MOST_QUOTED) -> Phrase
         else Phrase("place.cell", text=shown(cell), row=row)
         for cell, row in zip(column.iloc[first], rows, strict=True)
     ]
+    if from_file and source.parts:
+        files = map(source.place, column.index[first])
+        cells = [Phrase("source.cell", cell=c, place=f) for c, f in zip(cells, files, strict=True)]
+        key = "place.cells"
     place = Phrase(key, cells=cells)
     more = len(positions) - len(first)
     return Phrase("place.more", place=place, count=more) if more else place

@@ -63,6 +63,14 @@ def _key(unit: str) -> str:
     return fold(unit).replace("μ", "u")
 
 
+def same_unit(one: str, other: str) -> bool:
+    return _kind(one) == _kind(other)
+
+
+def _kind(unit: str) -> str:
+    return re.sub(r" |(?<=[a-z]{3})s$", "", _key(unit))
+
+
 def shared_unit(
     cells: Cells, reports: Mapping[int, Reported], read: list[Written | None], name: str
 ) -> tuple[str, list[Finding]]:
@@ -79,7 +87,7 @@ def shared_unit(
         units |= {code: "%" for code, number in enumerate(read) if number and number.percent}
     kinds: dict[str, int] = {}
     for code, unit in units.items():
-        kinds.setdefault(re.sub(r" |(?<=[a-z]{3})s$", "", _key(unit)), code)
+        kinds.setdefault(_kind(unit), code)
     if len(kinds) > 1:
         examples = [cells.quote([code], most=1) for code in kinds.values()]
         raise RocError("mixed_units", name=name, cells=some(examples, 4))

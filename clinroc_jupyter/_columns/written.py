@@ -79,3 +79,12 @@ def written(cell: object) -> Written | None:
 def decimal_marks(numbers: Iterable[Written | None]) -> set[str]:
     """The decimal marks that these numbers prove to be in use."""
     return {number.decimal for number in numbers if number} - {""}
+
+
+def rewritten(number: Written, value: float) -> float | str:
+    """A cell with this number's signs and another value, which no decimal mark can misread."""
+    text = f"{value:.12g}"
+    if not number.sign and not number.percent:
+        return float(text)
+    again = written(text)
+    return f"{number.sign}{text}{'0' if again and again.two_ways else ''}{'%' * number.percent}"

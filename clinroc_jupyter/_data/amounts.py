@@ -89,6 +89,20 @@ def applied(function: str, to: Amounts) -> Amounts:
     return _result(value, low, high, to.missing)
 
 
+def picked(function: str, among: list[Amounts]) -> Amounts:
+    """In each row the least, the greatest or the first of those that are not missing."""
+    values, lows, highs = (
+        np.array(each) for each in zip(*((a.value, a.low, a.high) for a in among), strict=True)
+    )
+    if function == "first":
+        at = np.isnan(values).argmin(axis=0), np.arange(values.shape[1])
+        value, low, high = values[at], lows[at], highs[at]
+    else:
+        extreme = np.fmin if function == "min" else np.fmax
+        value, low, high = map(extreme.reduce, (values, lows, highs))
+    return Amounts(value, low, high, any(each.computed for each in among))
+
+
 @np.errstate(all="ignore")
 def combined(left: Amounts, sign: str, right: Amounts) -> Amounts:
     def operate(a: Floats, b: Floats) -> Floats:

@@ -1,16 +1,19 @@
 """What the user says about a table, before it is read."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter.errors import RocError
+
+Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+Tables: TypeAlias = Table | Sequence[Table] | Mapping[str, Table]
 
 EVERY_COLUMN = "*"
 _EXAMPLES = {
@@ -34,9 +37,10 @@ class Data:
     Parameters
     ----------
     source
-        A data frame, or the path of a file.
+        A data frame, or the path of a file. A list of them, or ``{name: source}``, is stacked by
+        column name, and the new column ``source`` has each row's file, sheet or name.
     sheet, encoding
-        As in ``read_table``.
+        As in ``read_table``. A list of sheets is stacked too.
     where
         The rows to keep: a condition such as ``"age >= 18 and centre != C"``, or a Boolean for
         each row. The flow of patients counts the others by reason.
@@ -67,9 +71,9 @@ class Data:
     1.0
     """
 
-    source: pd.DataFrame | str | os.PathLike[str]
+    source: Tables
     _: KW_ONLY
-    sheet: str | int | None = None
+    sheet: str | int | Sequence[str | int] | None = None
     encoding: str | None = None
     where: Any = None
     define: Mapping[str, str] | None = None
@@ -88,19 +92,37 @@ class Data:
                 if (given := getattr(self, option)) is not None:
                     object.__setattr__(self, option, copy(given, option))
 
+    @property
+    def _tables(self) -> list[Any]:
+        if isinstance(self.source, Mapping):
+            return list(self.source.values())
+        return self.source if isinstance(self.source, list) else [self.source]
+
     def _check_source(self) -> None:
-        if not isinstance(self.source, pd.DataFrame | str | os.PathLike):
-            raise RocError("not_a_source", kind=type(self.source).__name__)
+        for option in ("source", "sheet"):
+            if isinstance(given := getattr(self, option), list | tuple | Mapping):
+                if not given:
+                    raise RocError("no_sources")
+                copy = dict(given) if isinstance(given, Mapping) else list(given)
+                object.__setattr__(self, option, copy)
+        for table in self._tables:
+            if not isinstance(table, pd.DataFrame | str | os.PathLike):
+                raise RocError("not_a_source", kind=type(table).__name__)
+        frames = all(isinstance(table, pd.DataFrame) for table in self._tables)
         for option in ("sheet", "encoding"):
-            if isinstance(self.source, pd.DataFrame) and getattr(self, option) is not None:
+            if frames and getattr(self, option) is not None:
                 raise RocError("option_needs_file", option=option)
 
     def __repr__(self) -> str:
         """Without the rows, or options that may name patients: a notebook saves this."""
         given = {name: value for name, value in vars(self).items() if value is not None}
-        source = given.pop("source")
-        table = isinstance(source, pd.DataFrame)
-        parts = [f"<{len(source):,} rows>" if table else repr(PureWindowsPath(source).name)]
+        del given["source"]
+        parts = [
+            f"<{len(one):,} rows>"
+            if isinstance(one, pd.DataFrame)
+            else repr(PureWindowsPath(one).name)
+            for one in self._tables
+        ]
         parts += [f"{name}=…" for name in given]
         return f"Data({', '.join(parts)})"
 

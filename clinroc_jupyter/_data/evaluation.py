@@ -12,7 +12,7 @@ from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, labels
 from clinroc_jupyter._columns.source import counts_rows, places, quote, source_of, steps_of
 from clinroc_jupyter._columns.values import numbers
-from clinroc_jupyter._data.amounts import Amounts, applied, combined, compared, joined
+from clinroc_jupyter._data.amounts import Amounts, applied, combined, compared, joined, picked
 from clinroc_jupyter._data.dates import DAY, dates
 from clinroc_jupyter._data.sheet import uncategorised
 from clinroc_jupyter._data.tree import (
@@ -97,6 +97,10 @@ class Evaluation:
                 return self._derived.get(node.key) or self._column(node)
             case FunctionCall(function="()"):
                 return self._value(node.parts[0])
+            case FunctionCall(function="missing"):
+                return Amounts.exact(np.any(list(map(self._missing, node.parts)), axis=0) * 1.0)
+            case FunctionCall(function="min" | "max" | "first"):
+                return picked(node.function, list(map(self._value, node.parts)))
             case FunctionCall():
                 inner = self._value(node.parts[0])
                 return self._noting(applied(node.function, inner), inner)
@@ -109,6 +113,11 @@ class Evaluation:
         assert isinstance(node, Junction)
         truths = [_checked_truth(part, self._value(part)) for part in node.parts]
         return Amounts.exact(joined(node.word, truths))
+
+    def _missing(self, node: Node) -> Bools:
+        if isinstance(node, ColumnValue) and node.kind in ("label", "grade"):
+            return labels(self.cells(node), node.name).codes < 0
+        return self._value(node).missing
 
     def _noting(self, amounts: Amounts, *operands: Amounts) -> Amounts:
         self._undefined |= amounts.missing & ~np.any([each.missing for each in operands], axis=0)

@@ -13,6 +13,7 @@ from clinroc_jupyter._data.tree import (
     Arithmetic,
     ColumnValue,
     Constant,
+    FunctionCall,
     Kind,
     Node,
     Relation,
@@ -85,6 +86,24 @@ def total(parts: list[Node], signs: list[str], sheet: Sheet) -> Node:
             days = None
     place = parts[0].place.to(parts[-1].place)
     return Arithmetic(tuple(signs), place=place, parts=tuple(parts), kind=kind, days=days)
+
+
+def of_several(function: str, parts: list[Node], place: Span, sheet: Sheet) -> Node:
+    """``missing`` takes anything; the others take numbers or dates, and keep a unit of time."""
+    if function == "missing":
+        return FunctionCall(function, place=place, parts=tuple(map(bare, parts)), kind="truth")
+    if any(part.kind == "date" for part in parts):
+        parts = [_as_date(part, sheet) for part in parts]
+        if odd := [part for part in parts if part.kind != "date" and not sheet.is_empty(part)]:
+            raise odd[0].place.point(RocError("not_a_date", text=odd[0].place.text))
+        return FunctionCall(function, place=place, parts=tuple(parts), kind="date")
+    units = {part.days for part in map(number, parts) if not isinstance(bare(part), Constant)}
+    known = [days for days in units if days]
+    if known and max(known) > 1.02 * min(known):
+        raise place.point(RocError("different_time_units", text=place.text))
+    kind: Kind = "truth" if all(part.kind == "truth" for part in parts) else "number"
+    days = max(known, default=None)  # times that are compared have one unit, whoever states it
+    return FunctionCall(function, place=place, parts=tuple(parts), kind=kind, days=days)
 
 
 def _as_date(node: Node, sheet: Sheet) -> Node:

@@ -56,10 +56,14 @@ class Naming:
         """For an axis or a table: with the unit."""
         if column in self.names:
             return self.names[column]
-        call = call_of(column, "marker")
-        if call and call.column in self.names:
-            return f"{call.function}({self.name(call.column)})"
+        call = call_of(column, "marker", self._printed_otherwise)
+        if call and call.known:
+            return str(replace(call, argument=self.name(call.column)))
         return column
+
+    def _printed_otherwise(self, text: str) -> str | None:
+        """A column with another name, or with a unit, which a function of it does not have."""
+        return text if text in self.names or _UNIT.fullmatch(split_unit(text)[1]) else None
 
     def label(self, column: str, code: object) -> str:
         return self.labels.get(column, {}).get(label_key(code), str(code))

@@ -1,6 +1,6 @@
 """A table as the analysis gets it, and the record of how it came to be."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -10,11 +10,14 @@ import pandas as pd
 from clinroc_jupyter._columns.cells import is_missing
 from clinroc_jupyter._columns.doubts import Doubt
 from clinroc_jupyter._columns.labels import label_key, labels
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.codes import by_column
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.dates import cell_date
+from clinroc_jupyter._data.differences import Differences
 from clinroc_jupyter._data.naming import Naming
 from clinroc_jupyter._data.recoding import is_rule
+from clinroc_jupyter._data.sources import COLUMN, VALUES, Sources
 from clinroc_jupyter._data.times import unit_in_name
 from clinroc_jupyter._data.tree import Node
 from clinroc_jupyter._data.withholding import Withholding
@@ -81,15 +84,40 @@ class Prepared:
     conditioned: frozenset[str] = frozenset()
     doubts: tuple[Doubt, ...] = ()
     undecided: tuple[Doubt, ...] = ()
+    sources: Sources = field(default_factory=Sources)
+
+    @property
+    def differences(self) -> Differences:
+        """Between the stacked tables, in the rows that ``where`` keeps."""
+        return Differences(self.sources, self.frame, self.sources.origin[self.kept])
+
+    def behind(self, used: Iterable[str]) -> set[str]:
+        """These columns, those of ``where``, and those of the sheet that they come from."""
+        names = {*used, *self.conditioned}
+        return names.union(*(each.columns for each in self.definitions if each.name in names))
+
+    def numbers_own_rows(self, key: Hashable) -> bool:
+        """Whether each stacked table counts 1, 2, 3 in this column, so that it names nobody."""
+        own = (self.given[key].iloc[part.rows].tolist() for part in self.sources.parts)
+        return bool(self.sources.parts) and all(c == list(range(1, len(c) + 1)) for c in own)
+
+    @property
+    def conversions(self) -> Iterator[tuple[str, str, str]]:
+        """Each column that ``recode`` put into another unit, the table's label, and how."""
+        for key, changes in by_column(self.data.recode, self.given.columns, "recode").items():
+            for position, own in self.sources.split(changes):
+                label = self.sources.parts[position].label
+                yield from (
+                    (str(key), label, way) for old, way in own.items() if fold(old) == VALUES
+                )
 
     def in_doubt(self, used: Iterable[str], doubts: Iterable[Doubt]) -> list[Doubt]:
         """The doubts about the columns ``used``, and about those of the sheet that lie behind them.
 
         A derived column has none of its own, since no answer could be given for it.
         """
-        sources = {definition.name: definition.columns for definition in self.definitions}
-        names = {*used, *self.conditioned}
-        names = names.union(*(sources.get(name, ()) for name in names))
+        sources = {definition.name for definition in self.definitions}
+        names = self.behind(used)
         of_sheet = (doubt for doubt in doubts if doubt.name not in sources)
         every = [*(doubt for doubt in self.doubts if doubt.name in names), *of_sheet]
         # A question about a code quotes the range, which in record numbers is two patients.
@@ -109,6 +137,7 @@ class Prepared:
                 old: new
                 for old, new in changes.items()
                 if not (is_rule(old, new) or cell_date(old) or pd.isna(new) or is_missing(new))
+                and not ((aim := self.sources.aimed(old)) and fold(aim[0]) in (COLUMN, VALUES))
             }
             if pairs and not self.withholding.identifier(key):
                 yield str(key), pairs

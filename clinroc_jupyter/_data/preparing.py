@@ -30,10 +30,11 @@ from clinroc_jupyter._data.prepared import Definition, Exclusion, Prepared
 from clinroc_jupyter._data.reader import read
 from clinroc_jupyter._data.recoding import recode, recode_present
 from clinroc_jupyter._data.sheet import Sheet
+from clinroc_jupyter._data.sources import Sources
 from clinroc_jupyter._data.tree import Junction, Node, lists_patients, printed
 from clinroc_jupyter._data.unknown import blank
 from clinroc_jupyter._data.withholding import Withholding
-from clinroc_jupyter._files.reading import read_table, tidy
+from clinroc_jupyter._files.stacking import read_sources
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._syntax.quoting import quote
 from clinroc_jupyter._syntax.terms import call_of
@@ -51,7 +52,8 @@ def prepare(data: Data, order: object = None) -> Prepared:
     frame = _table(data)
     defined = _defined_names(data, frame)
     columns = [*frame.columns, *defined]
-    recode(frame, data.recode)
+    sources = Sources.of(frame)
+    recode(frame, data, sources)
     given = frame.copy(deep=False)
     with about("confirmed"):
         confirmed = frozenset(str(find(typed, columns, "column")) for typed in data.confirmed or ())
@@ -122,6 +124,7 @@ def prepare(data: Data, order: object = None) -> Prepared:
         doubts=(*doubts, *evaluation.doubts),
         undecided=tuple(undecided),
         withholding=withholding,
+        sources=sources,
     )
 
 
@@ -134,7 +137,7 @@ def transformed(prepared: Prepared, typed: str) -> Prepared | None:
         return None
     # A real name may be a number, or hold a bracket or a quote.
     awkward = call.known and re.search(r"^[\d.]+$|[()（）`\"']", call.column)
-    expression = f"{call.function}({quote(call.column)})" if awkward else typed
+    expression = str(replace(call, argument=quote(call.column))) if awkward else typed
     formula, findings = read(expression, sheet, "scores")
     prepared.withholding.define(typed, formula)
     table, definitions = frame.copy(deep=False), list(prepared.definitions)
@@ -183,11 +186,7 @@ def new_rows(prepared: Prepared, data: Any, names: Iterable[str]) -> pd.DataFram
 
 def _table(data: Data) -> pd.DataFrame:
     """A frame of our own, whose columns may be replaced."""
-    if not isinstance(data.source, pd.DataFrame):
-        return read_table(data.source, sheet=data.sheet, encoding=data.encoding)
-    if not len(data.source):
-        raise RocError("empty_table")
-    return tidy(data.source)
+    return read_sources(data.source, data.sheet, data.encoding)
 
 
 def _defined_names(data: Data, frame: pd.DataFrame) -> dict[str, str]:

@@ -12,7 +12,7 @@ from functools import partial
 
 from clinroc_jupyter._data import kinds
 from clinroc_jupyter._data.dates import moment, typed_date
-from clinroc_jupyter._data.scanner import AND, COMPARISON, NUMBER, OR, WORD, Scanner
+from clinroc_jupyter._data.scanner import AND, COMMA, COMPARISON, NUMBER, OR, WORD, Scanner
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import (
     ColumnValue,
@@ -24,13 +24,14 @@ from clinroc_jupyter._data.tree import (
     bare,
 )
 from clinroc_jupyter._syntax.spans import Span
-from clinroc_jupyter._syntax.terms import COMPUTED
+from clinroc_jupyter._syntax.terms import COMPUTED, OF_SEVERAL
 from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
 LONGEST = 2000
 DEEPEST = 20
 
+_FUNCTIONS = [*COMPUTED, *OF_SEVERAL]
 _SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "=<": "<=", "≥": ">=", "=>": ">="}
 _OPEN, _CLOSE = re.compile(r"\("), re.compile(r"\)")
 _SUM, _PRODUCT = re.compile(r"[-+]"), re.compile(r"\*(?!\*)|/")
@@ -202,7 +203,7 @@ class _Reader:
     def _value(self) -> Node:
         scanner = self.scanner
         end, call = self._column_end(scanner.at), scanner.sees(_CALL)
-        if call and call[1].lower() in COMPUTED and end <= call.end():
+        if call and call[1].lower() in _FUNCTIONS and end <= call.end():
             return self._bracket(call[1].lower(), scanner.advance(call.end()))
         dated = typed_date(scanner.text, scanner.at)
         if dated and dated.end() > end:
@@ -224,7 +225,7 @@ class _Reader:
         # The whole of a misspelt CA19-8, for the message.
         place = scanner.advance((scanner.sees(_NUMBERED) or word).end())
         if call and not any(key.startswith(f"{call[1].lower()}(") for key in self.sheet.spellings):
-            raise place.point(RocError("unknown_function", typed=call[1], functions=list(COMPUTED)))
+            raise place.point(RocError("unknown_function", typed=call[1], functions=_FUNCTIONS))
         return self.sheet.column(place.text, place)
 
     def _quoted(self, text: str, place: Span) -> Node:
@@ -245,14 +246,20 @@ class _Reader:
 
     def _bracket(self, function: str, start: Span) -> Node:
         opening = self.scanner.advance(self.scanner.at + 1)
+        outer, self.scanner.in_arguments = self.scanner.in_arguments, function in OF_SEVERAL
         with self._nested(opening):
-            inner = self.either()
+            parts = [inner := self.either()]
+            while function in OF_SEVERAL and self.scanner.take(COMMA):
+                parts.append(self.either())
+        self.scanner.in_arguments = outer
         closing = self.scanner.take(_CLOSE)
         if not closing and self.scanner.done:
             raise opening.point(RocError("expression_unclosed_bracket"))
         if not closing:
             raise self.scanner.unexpected()
         place = start.to(closing[1])
+        if function in OF_SEVERAL:
+            return kinds.of_several(function, parts, place, self.sheet)
         if function == "()":
             return FunctionCall("()", place=place, parts=(inner,), kind=inner.kind, days=inner.days)
         days = inner.days if function == "abs" else None

@@ -10,23 +10,54 @@ from clinroc_jupyter._columns.cells import Cells, cells_of, is_missing
 from clinroc_jupyter._columns.labels import aliases_of, label_key, meaning, spelling_key
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.source import empty_cells
-from clinroc_jupyter._data.codes import by_column
+from clinroc_jupyter._data.codes import about, by_column
+from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.dates import cell_date, in_order
+from clinroc_jupyter._data.sources import COLUMN, OWN_NUMBERING, VALUES, Sources
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
 # What is said of a whole column, in place of one of its values.
 _DATE_ORDERS = {"day first": True, "month first": False}
-_RULES = {("dates", order) for order in _DATE_ORDERS} | {("spellings", "merged")}
+_RULES = {("dates", order) for order in _DATE_ORDERS} | {("spellings", "merged"), OWN_NUMBERING}
 
 
-def recode(frame: pd.DataFrame, given: Mapping[Any, Mapping[Any, Any]] | None) -> None:
+def recode(frame: pd.DataFrame, data: Data, sources: Sources) -> None:
     """Recode the columns of a frame of our own. A code book may list values that do not occur."""
-    for key, changes in by_column(given, frame.columns, "recode").items():
-        frame[key], changed = _recoded(frame[key], str(key), changes)
-        if changes and not changed:
+    for key, changes in by_column(data.recode, frame.columns, "recode").items():
+        aimed = [_in_part(frame, key, data, sources, *part) for part in sources.split(changes)]
+        rest = {old: new for old, new in changes.items() if not sources.aimed(old)}
+        changed = False
+        if rest:
+            frame[key], changed = _recoded(frame[key], str(key), rest)
+        if sources.parts and OWN_NUMBERING in ((fold(a), fold(b)) for a, b in rest.items()):
+            frame[key] = sources.numbered_apart(frame[key])
+        if changes and not changed and not any(aimed):
             values = some(quoted(changes))
             raise RocError("nothing_to_recode", option="recode", name=str(key), values=values)
+
+
+def _in_part(
+    frame: pd.DataFrame,
+    key: Hashable,
+    data: Data,
+    sources: Sources,
+    position: int,
+    changes: Mapping[str, Any],
+) -> bool:
+    """Recode one stacked table's rows. Whether any of the changes applied."""
+    rules = {fold(old): new for old, new in changes.items() if fold(old) in (COLUMN, VALUES)}
+    pairs = {old: new for old, new in changes.items() if fold(old) not in rules}
+    changed = False
+    if COLUMN in rules:
+        with about("recode"):
+            frame[key] = sources.borrow(frame, key, position, rules[COLUMN])
+    if pairs:
+        cells, changed = _recoded(frame[key].iloc[sources.parts[position].rows], str(key), pairs)
+        frame[key] = sources.with_cells(frame[key], position, cells)
+    if VALUES in rules:
+        frame[key] = sources.convert(frame[key], position, rules[VALUES], data)
+    return changed or bool(rules)
 
 
 def recode_present(frame: pd.DataFrame, given: Mapping[Any, Mapping[Any, Any]] | None) -> None:

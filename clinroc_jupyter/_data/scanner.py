@@ -17,6 +17,7 @@ AND = re.compile(r"(?<![a-z_])and(?![a-z0-9_])|并且|而且|且|&&?", re.I)
 OR = re.compile(r"(?<![a-z_])or(?![a-z0-9_])|或者|或|\|\|?", re.I)
 COMPARISON = re.compile(r"[<>!=]=|<>|=[<>]|[<>=≤≥≠]")
 NUMBER = re.compile(r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?( ?%)?", re.I)
+COMMA = re.compile(r"\s*,")
 WORD = re.compile(r"(?:(?!且|或|并且|而且)[^\s()+*/^<>=!≤≥≠&|,;`\"'²³-])+")
 # What may follow one side of a comparison.
 _SIDE_ENDS = re.compile(rf"\s*(?:$|\)|{AND.pattern}|{OR.pattern}|{COMPARISON.pattern})", re.I)
@@ -48,6 +49,7 @@ class Scanner:
         self.whole = whole
         self.text = whole.line.translate(_PLAIN)
         self.at = 0
+        self.in_arguments = False  # elsewhere, a comma may be part of a label
         self.advance(0)
 
     @property
@@ -80,7 +82,9 @@ class Scanner:
         return unescape(taken[1].text[1:-1]), taken[1]
 
     def side_ends(self, at: int) -> bool:
-        return bool(_SIDE_ENDS.match(self.text, at))
+        return bool(
+            _SIDE_ENDS.match(self.text, at) or (self.in_arguments and COMMA.match(self.text, at))
+        )
 
     def sides(self) -> Iterator[Span]:
         """Each stretch from here that could be one side of a comparison, the shortest first."""

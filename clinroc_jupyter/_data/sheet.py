@@ -108,6 +108,11 @@ class Sheet:
                 self._read[column.key] = numbers(uncategorised(self.frame[column.key]), column.name)
         return self._read.get(column.key)
 
+    def is_empty(self, node: Node) -> bool:
+        """A column of dates that nobody has, such as of deaths, is read as numbers."""
+        cells = self.frame.get(node.key) if isinstance(node, ColumnValue) else None
+        return cells is not None and bool(cells.isna().all())
+
     def holds_serials(self, column: ColumnValue) -> bool:
         """Whether these numbers could be dates that lost their format in Excel."""
         cells = self.frame.get(column.key)

@@ -28,6 +28,10 @@ class Node:
         for part in self.parts:
             yield from part.walk()
 
+    @property
+    def picks_first(self) -> bool:
+        return any(isinstance(n, FunctionCall) and n.function == "first" for n in self.walk())
+
     def columns(self) -> list["ColumnValue"]:
         return [node for node in self.walk() if isinstance(node, ColumnValue)]
 
@@ -59,7 +63,7 @@ class ColumnValue(Node):
 
 @dataclass(frozen=True)
 class FunctionCall(Node):
-    """A function of its one part. ``-`` is a minus sign, and ``()`` a pair of brackets."""
+    """A function of its parts. ``-`` is a minus sign, and ``()`` a pair of brackets."""
 
     function: str
 
@@ -136,8 +140,11 @@ def _text(node: Node, naming: Naming) -> Phrase | str:
             return "…" if node.place.is_withheld else node.text
         case FunctionCall(function="-"):
             return _joined(["−", *parts])
+        case FunctionCall(function="first" | "missing"):
+            return Phrase(f"formula.{node.function}", parts=parts)
         case FunctionCall():
-            return _joined([_PRINTED.get(node.function, node.function), "(", *parts, ")"])
+            listed = [piece for part in parts for piece in (", ", part)][1:]
+            return _joined([_PRINTED.get(node.function, node.function), "(", *listed, ")"])
         case Arithmetic(signs=("^",)):
             return _joined([parts[0], "^", parts[1]])
         case Arithmetic():

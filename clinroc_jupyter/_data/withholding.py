@@ -14,9 +14,9 @@ from clinroc_jupyter._columns.identifiers import (
 )
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.scanner import AND, COMPARISON, OR, WORD, Scanner, name_key
-from clinroc_jupyter._data.tree import ColumnValue, Node
+from clinroc_jupyter._data.tree import ColumnValue, FunctionCall, Node
 from clinroc_jupyter._syntax.spans import Span, Stretch
-from clinroc_jupyter._syntax.terms import OPENING
+from clinroc_jupyter._syntax.terms import OPENING, PICKING
 from clinroc_jupyter._text.words import Finding
 
 _CONNECTIVE = re.compile(rf"{AND.pattern}|{OR.pattern}|;", re.I)
@@ -80,6 +80,9 @@ class Withholding:
             return None
         if isinstance(formula, ColumnValue):
             return self.identifier(formula.key)
+        if isinstance(formula, FunctionCall) and formula.function in PICKING:
+            found = filter(None, map(self._behind, formula.parts))
+            return next((k for k in found if formula.kind != "date" or k.kind == "birth"), None)
         # A length of time is worked out from two dates, which may look like record numbers.
         if len({column.key for column in formula.columns()}) > 1:
             return None

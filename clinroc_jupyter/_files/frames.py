@@ -108,13 +108,14 @@ def assemble(
     decimal: str,
     findings: Sequence[Finding],
     sheets: Sequence[str] = (),
+    sheet: str = "",
 ) -> pd.DataFrame:
     """The frame of a text table or a sheet, which remembers its rows in the file."""
     notes = [(finding.code, finding.values) for finding in (*findings, *layout.findings)]
     units = {name: {"unit": unit} for name, unit in layout.units.items()}
     steps = steps_of(layout.rows + 1)
     source = Source(len(layout.rows), steps, decimal, facts=units, findings=notes, sheets=sheets)
-    return frame_of(columns, source)
+    return frame_of(columns, replace(source, sheet=sheet))
 
 
 def frame_of(columns: Mapping[str, Column], source: Source) -> pd.DataFrame:

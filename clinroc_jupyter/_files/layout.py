@@ -67,7 +67,7 @@ def layout_of(grid: Grid, seen: list[object]) -> Layout:
     if not len(rows):
         raise RocError("no_data_rows", row=int(above[-1]) + 1)
     named = np.array([bool(name) for name in header.names])
-    used = np.flatnonzero(named | grid.filled[rows].any(axis=0)).tolist()
+    used = np.flatnonzero(named if named.all() else named | grid.filled[rows].any(axis=0)).tolist()
     names = told_apart([header.names[place] or f"Unnamed: {place}" for place in used], used)
     columns = dict(zip(names, used, strict=True))
     units = {name: unit for name, place in columns.items() if (unit := header.units[place])}
@@ -76,7 +76,9 @@ def layout_of(grid: Grid, seen: list[object]) -> Layout:
 
 def patient_rows(grid: Grid, rows: Ints, header: Row) -> tuple[Ints, list[Finding]]:
     """Those of ``rows`` that are patients, and notes on the others."""
-    first = grid.filled.argmax(axis=1)[rows]
+    first = np.zeros(len(rows), np.int64)
+    indented = np.flatnonzero(~grid.filled[:, 0][rows])
+    first[indented] = grid.filled[rows[indented]].argmax(axis=1)
     # No label of a summary ends in a digit, and most identifiers do: that saves reading them.
     read = ~grid.numeral(rows, first)
     read[-_FOOT_ROWS:] = True

@@ -99,6 +99,17 @@ def sheet_names(path: str | os.PathLike[str]) -> list[str]:
         return Workbook(file.read_bytes(), MOST_BYTES).sheets_with_data()
 
 
+def is_unicode(path: str | os.PathLike[str]) -> bool:
+    """Whether the file leaves no doubt about its encoding."""
+    with _naming(file := _existing(path)):
+        if (kind := _kind(file)) != "text":
+            return kind != "labelled"
+        data = file.read_bytes()
+    with suppress(UnicodeError):
+        return data.startswith((b"\xff\xfe", b"\xfe\xff")) or bool(data.decode())
+    return False
+
+
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame that shares the data of this one, with trimmed and distinct column names."""
     if frame.columns.nlevels > 1:

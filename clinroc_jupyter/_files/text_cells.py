@@ -27,9 +27,9 @@ _PLAIN = {
 _SHORTEST_CODE = 1e15
 
 
-def parsed(text: str, delimiter: str) -> "TextCells":
+def parsed(data: bytes, delimiter: str) -> "TextCells":
     """Arrow wants rows of one length, so it is given a table of one column: a cell on each line."""
-    data, between = text.encode(), delimiter.encode()
+    between = delimiter.encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"
@@ -89,15 +89,7 @@ class TextCells:
 
     @cached_property
     def cells(self) -> pa.Array:
-        """Trimmed. Most files need none of that, which their distinct outer letters show."""
-        cells = self._untrimmed
-        letters, offsets = _buffers(cells)
-        outer = (letters.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
-        doubtful = np.logical_or(*((byte - ord("!")) > ord("~") - ord("!") for byte in outer))
-        suspects = cells.filter(doubtful & ~self._ends).unique()
-        if pc.utf8_trim(suspects, SPACES).equals(suspects):
-            return cells
-        return pc.utf8_trim(cells, SPACES)
+        return trimmed(self._untrimmed)
 
     def row_of(self, cell: int) -> int:
         return int(np.searchsorted(self.starts, cell, side="right")) - 1
@@ -122,22 +114,11 @@ class TextCells:
     @cached_property
     def _numeral(self) -> Bools:
         """Which cells end in a digit."""
-        letters, offsets = self._bytes
-        last = letters.take(offsets[1:] - 1, mode="clip")
-        return _digit(last) & (offsets[1:] > offsets[:-1])
+        return numerals(self.cells)
 
-    def numbers(self, places: Ints, decimal: str) -> Floats:
-        """The value of each of these cells that is a plain number, and NaN for the others."""
-        values = np.full(len(places), np.nan)
-        numeral = np.flatnonzero(self._numeral[places])
-        texts = self.cells.take(places[numeral])
-        if decimal in ("", ".") and (with_points := _with_points(texts)) is not None:
-            values[numeral] = with_points
-            return values
-        plain = pc.match_substring_regex(texts, _PLAIN[decimal or "."])
-        texts = pc.replace_substring(texts.filter(plain), ",", ".")
-        values[numeral[plain.to_numpy(zero_copy_only=False)]] = texts.cast(pa.float64())
-        return values
+    def texts(self, rows: Ints, columns: list[int]) -> pa.ChunkedArray:
+        """Column after column."""
+        return pa.chunked_array([self.at(self.places(rows, np.array(columns)[:, None]).ravel())])
 
     def grid(self) -> Grid:
         width = int(self.sizes.max(initial=0))
@@ -152,9 +133,48 @@ class TextCells:
         return Grid(filled, self.take, lambda *at: self._numeral[self.places(*at)])
 
 
+def trimmed(cells: pa.Array) -> pa.Array:
+    """Most files need none of that, which their distinct outer letters show."""
+    letters, offsets = _buffers(cells)
+    if letters.min() > ord(" ") and letters.max() <= ord("~"):
+        return cells
+    outer = (letters.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
+    doubtful = np.logical_or(*((byte - ord("!")) > ord("~") - ord("!") for byte in outer))
+    suspects = (cells if doubtful[1:].all() else cells.filter(doubtful)).unique()
+    return cells if pc.utf8_trim(suspects, SPACES).equals(suspects) else pc.utf8_trim(cells, SPACES)
+
+
+def lengths_of(cells: pa.Array) -> Ints:
+    """In bytes."""
+    return np.diff(_buffers(cells)[1])
+
+
+def numerals(cells: pa.Array) -> Bools:
+    """Which cells end in a digit."""
+    letters, offsets = _buffers(cells)
+    return _digit(letters.take(offsets[1:] - 1, mode="clip")) & (offsets[1:] > offsets[:-1])
+
+
+def plain_numbers(cells: pa.Array, decimal: str) -> Floats:
+    """The value of each cell that is a plain number, and NaN for the others."""
+    numeral = numerals(cells)
+    texts = cells if numeral.all() else cells.filter(numeral)
+    found = _with_points(texts) if decimal in ("", ".") else None
+    if found is None:
+        plain = pc.match_substring_regex(texts, _PLAIN[decimal or "."])
+        found = pc.replace_substring(texts.filter(plain), ",", ".").cast(pa.float64()).to_numpy()
+        numeral[numeral] = plain.to_numpy(zero_copy_only=False)
+    if len(found) == len(cells):
+        return found
+    values = np.full(len(cells), np.nan)
+    values[numeral] = found
+    return values
+
+
 def _buffers(cells: pa.Array) -> tuple[Any, Ints]:
     _, offsets, letters = cells.buffers()
-    starts = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
+    width: Any = np.int64 if pa.types.is_large_string(cells.type) else np.int32
+    starts = np.frombuffer(offsets, width)[cells.offset : cells.offset + len(cells) + 1]
     return np.frombuffer(letters if starts[-1] else b" ", np.uint8)[: starts[-1] or 1], starts
 
 
@@ -169,6 +189,8 @@ def _with_points(texts: pa.Array) -> Floats | None:
     except pa.ArrowInvalid:
         return None
     letters, offsets = _buffers(texts)
-    first, second = (letters.take(offsets[:-1] + step, mode="clip") for step in (0, 1))
-    padded = (first == ord("0")) & _digit(second) & (np.diff(offsets) > 1)
-    return None if padded.any() or np.abs(values).max(initial=0) >= _SHORTEST_CODE else values
+    zeros = np.flatnonzero(letters.take(offsets[:-1], mode="clip") == ord("0"))
+    second = offsets[zeros] + 1
+    padded = _digit(letters.take(second, mode="clip")) & (second < offsets[zeros + 1])
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    return None if padded.any() or largest >= _SHORTEST_CODE else values

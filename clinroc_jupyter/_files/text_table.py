@@ -4,11 +4,13 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 import chardet
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from clinroc_jupyter._columns.cells import SPACES, is_missing
@@ -25,8 +27,9 @@ from clinroc_jupyter._files.frames import (
 from clinroc_jupyter._files.grid import all_words
 from clinroc_jupyter._files.header import HEAD_ROWS
 from clinroc_jupyter._files.layout import Layout, layout_of
-from clinroc_jupyter._files.text_cells import TextCells, listed, parsed
-from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._files.text_cells import TextCells, listed, parsed, plain_numbers
+from clinroc_jupyter._files.text_columns import TextColumns, regular
+from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
 
@@ -43,7 +46,8 @@ _IDENTIFIER = re.compile(
     r"(?:.*[ _.])?(?:id|no\.?)|patient|subject|case|sample|record|name|.*号|姓名|患者|病例|样本"
 )
 _FRACTION = re.compile(r"^\W*[0-9]+[.,][0-9]+\s*$")
-_SAMPLE_LETTERS = 2_000_000
+_SAMPLE_BYTES = 2_000_000
+_USUAL_HEAD = 50_000  # letters
 _SAMPLE_CELLS = 50
 
 _MARKUP = re.compile(
@@ -53,30 +57,39 @@ _WIDEST_SPAN = 1000  # HTML's own limit
 
 
 def read_text(data: bytes, encoding: str | None, seen: list[object]) -> pd.DataFrame:
-    text, findings = decoded(data, encoding)
-    if is_markup(text):
-        cells, delimiter = listed(rows_of(text)), ""
+    data, findings = as_utf8(data, encoding)
+    cells: TextCells | TextColumns
+    if is_markup(_start(data)):
+        cells, delimiter = listed(rows_of(data.decode())), ""
     else:
-        cells, delimiter, more = split(text)
+        cells, delimiter, more = split(data)
         findings += more
     grid = cells.grid()
     layout = layout_of(grid, seen)
-    if delimiter:
+    if delimiter and isinstance(cells, TextCells):
         _check_lengths(cells, grid.filled, layout, delimiter)
-    if delimiter and '"' in text:
-        _check_quotes(cells, layout, delimiter)
+        if b'"' in data:
+            _check_quotes(cells, layout, delimiter)
     decimal = decimal_of(grid, layout, delimiter)
     return assemble(dict(_columns(cells, layout, decimal)), layout, decimal, findings)
 
 
-def _columns(cells: TextCells, layout: Layout, decimal: str) -> Iterator[tuple[str, Column]]:
-    names, step = list(layout.columns), 1 + _BATCH_CELLS // len(layout.rows)
+def _start(data: bytes) -> str:
+    return data[:_SAMPLE_BYTES].decode(errors="ignore")
+
+
+def _columns(
+    cells: TextCells | TextColumns, layout: Layout, decimal: str
+) -> Iterator[tuple[str, Column]]:
+    names, count = list(layout.columns), len(layout.rows)
+    step = 1 + _BATCH_CELLS // count
     for start in range(0, len(names), step):
         batch = names[start : start + step]
-        places = cells.places(layout.rows, np.array([[layout.columns[name]] for name in batch]))
-        numbers = cells.numbers(places.ravel(), decimal).reshape(places.shape)
-        for name, values, place in zip(batch, numbers, places, strict=True):
-            yield name, _column(cells, values, place, name, decimal)
+        texts = cells.texts(layout.rows, [layout.columns[name] for name in batch])
+        pieces = [plain_numbers(chunk, decimal) for chunk in texts.chunks if len(chunk)]
+        numbers = np.concatenate(pieces).reshape(len(batch), count)
+        for place, (name, values) in enumerate(zip(batch, numbers, strict=True)):
+            yield name, _column(texts.slice(place * count, count), values, name, decimal)
 
 
 def _check_lengths(cells: TextCells, filled: Bools, layout: Layout, delimiter: str) -> None:
@@ -108,21 +121,38 @@ def _check_quotes(cells: TextCells, layout: Layout, delimiter: str) -> None:
             raise RocError("open_quote", row=row + 1)
 
 
-def _column(cells: TextCells, values: Floats, places: Ints, name: str, decimal: str) -> Column:
+def _column(text: pa.ChunkedArray, values: Floats, name: str, decimal: str) -> Column:
     """Numbers in bulk, unless the column has other things than plain numbers and gaps."""
-    if not len(rows := np.flatnonzero(np.isnan(values))):
+    if not (unread := np.isnan(values)).any():
         return Column(whole_if_possible(values))
-    others = cells.at(places[rows]).dictionary_encode()
-    if all(is_missing(cell.as_py()) for cell in others.dictionary):
-        codes, marks = others.indices.to_numpy(), others.dictionary.to_pylist()
-        gaps = {mark: rows[codes == code].tolist() for code, mark in enumerate(marks) if mark}
-        return Column(values, gaps)
-    text = cells.at(places)
-    column = pc.if_else(pc.equal(text, ""), None, text).to_pandas()
-    distinct = (cell.as_py() for cell in others.dictionary)
-    if all(may_be_numeric(cell) or cell.lower() in ("true", "false") for cell in distinct):
+    others = text if unread.all() else text.filter(unread)
+    # Most columns of words show it at once, which saves looking for their distinct cells.
+    words = [cell for cell in others.slice(0, _SAMPLE_CELLS).to_pylist() if not _convertible(cell)]
+    distinct = words or others.unique().to_pylist()
+    if all(map(is_missing, distinct)):
+        rows = np.flatnonzero(unread)
+        marked = {mark: rows[pc.equal(others, mark).to_numpy()] for mark in distinct if mark}
+        return Column(values, {mark: own.tolist() for mark, own in marked.items()})
+    empty = pc.equal(text, "")
+    column = (pc.if_else(empty, None, text) if pc.any(empty).as_py() else text).to_pandas()
+    if all(map(_convertible, distinct)):
         return typed(column, name, decimal) or Column(column)
     return Column(column)
+
+
+def _convertible(cell: str) -> bool:
+    return may_be_numeric(cell) or cell.lower() in ("true", "false")
+
+
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[Finding]]:
+    """Most files are that already, and are neither decoded nor copied."""
+    if encoding is None and b"\0" not in data:
+        with suppress(pa.ArrowInvalid):
+            ends = pa.py_buffer(np.array([0, len(data)], np.int64))
+            pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
+            return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), []
+    text, findings = decoded(data, encoding)
+    return text.encode(), findings
 
 
 def decoded(data: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
@@ -161,21 +191,25 @@ def _wrong(lines_above: int, encoding: str) -> RocError:
     )
 
 
-def split(text: str) -> tuple[TextCells, str, list[Finding]]:
+def split(data: bytes) -> tuple[TextCells | TextColumns, str, list[Finding]]:
     """The rows as a spreadsheet would show them, the delimiter, and any note."""
+    text = _start(data)
     if declared := _DECLARED.match(text):
-        text = text[declared.end() :]
-    delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_LETTERS])
+        data, text = data[declared.end() :], text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text)
     findings = []
-    head = _head(text[:_SAMPLE_LETTERS], delimiter)
+    head = _head(text, delimiter)
     if _has_row_names(head, delimiter, quoted=_QUOTED_AS_BY_R.match(text) is not None):
-        text = f'""{delimiter}{text}'
+        data = f'""{delimiter}'.encode() + data
         findings.append(Finding("row_names", {"name": head[0][0]}))
-    return parsed(text, delimiter), delimiter, findings
+    return regular(data, delimiter) or parsed(data, delimiter), delimiter, findings
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
-    return [cells for cells in parsed(text, delimiter).head(HEAD_ROWS) if cells not in ([], [""])]
+    cells = parsed(text[:_USUAL_HEAD].encode(), delimiter)
+    if len(cells.sizes) <= HEAD_ROWS + 1 and len(text) > _USUAL_HEAD:
+        cells = parsed(text.encode(), delimiter)
+    return [row for row in cells.head(HEAD_ROWS) if row not in ([], [""])]
 
 
 def _delimiter(text: str) -> str:

@@ -28,6 +28,7 @@ from clinroc_jupyter._files.frames import (
 from clinroc_jupyter._files.grid import Grid, long_cell
 from clinroc_jupyter._files.layout import layout_of
 from clinroc_jupyter._stats.results import Bools, Ints
+from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._text.words import Finding, some
 from clinroc_jupyter.errors import RocError
 
@@ -92,7 +93,7 @@ class Workbook:
         hidden = np.intersect1d(layout.rows, self._xml.hidden_rows(name) if self._xml else [])
         if rows := [int(row) + 1 for row in hidden]:
             findings.append(Finding("hidden_rows", {"count": len(rows), "rows": rows}))
-        return assemble(columns, layout, decimal, findings, sheets)
+        return assemble(columns, layout, decimal, findings, sheets, name)
 
     def _choose(self, sheet: str | int | None, with_data: list[str]) -> str:
         names = self._book.sheet_names
@@ -105,7 +106,8 @@ class Workbook:
         if not with_data:
             raise RocError("no_table")
         if groups := group_sheets(with_data):
-            raise RocError("sheets_of_groups", names=some(groups), first=with_data[0])
+            both = ", ".join(spell(str(name)) for name in groups)
+            raise RocError("sheets_of_groups", names=some(groups), both=both, first=with_data[0])
         if len(with_data) > 1:
             raise RocError("several_sheets", names=some(with_data), first=with_data[0])
         return with_data[0]

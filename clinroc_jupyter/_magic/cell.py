@@ -10,6 +10,7 @@ import pandas as pd
 from clinroc_jupyter._cell.options import OPTIONS
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.scope import python_name
+from clinroc_jupyter._cell.sources import listed
 from clinroc_jupyter._cell.vocabulary import VARIABLE
 from clinroc_jupyter._columns.names import fold, nearest
 from clinroc_jupyter._data.data import Data
@@ -70,6 +71,8 @@ def split_pasted(text: str, namespace: Mapping[str, Any]) -> ParsedCell:
 def _header_end(first: Span, namespace: Mapping[str, Any]) -> int:
     """Where the data's name stops and a formula on the same line, if any, starts."""
     text = first.plain
+    if tables := listed(first.text):
+        return tables[-1].end()
     tilde = text.find("~", 1)
     if text and text[0] in QUOTES and (close := text.find(text[0], 1)) > 0:
         return 0 if first.skip(close + 1) == tilde else close + 1

@@ -24,6 +24,7 @@ from clinroc_jupyter._cell.values import preparing
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._files.reading import SUFFIXES, read_table, sheet_names
+from clinroc_jupyter._files.stacking import read_sources
 from clinroc_jupyter._magic import formula, planning
 from clinroc_jupyter._magic.cell import KEY, MAGIC, ParsedCell, option_key, split
 from clinroc_jupyter._magic.table import read_keywords, source, table_of
@@ -40,6 +41,7 @@ _QUOTABLE = ("column", "label", "curve")
 
 _IN_PARTS = ("combination", "gathered")
 _CALLS = {"model", "function"}
+_FURTHER_TABLE = re.compile(r"(?:[^,;~]+,\s*)+?([^,;~\s]*)")
 _BOUNDARY = re.compile(r"(?:[,+~(;=<>/*≠]|\s(?:-|and|or|且|或)\s)\s*")
 
 
@@ -71,7 +73,9 @@ def _first_line(typed: str, cell: ParsedCell, namespace: Mapping[str, Any]) -> t
     word = typed.split(" ")[0]
     if "~" not in quoting.plain(typed) and isinstance(namespace.get(word), pd.DataFrame | Data):
         header, cell = word, ParsedCell(Span.of(1, word), ())
-    if (len(typed) > len(header) and cell.lines) or typed.startswith(header + " "):
+    if further := _FURTHER_TABLE.fullmatch(quoting.plain(typed)):
+        typed = typed[further.start(1) :]
+    elif (len(typed) > len(header) and cell.lines) or typed.startswith(header + " "):
         rest = typed[len(header) :]
         option = quoting.plain(rest).rfind(";") + 1
         return _line(rest[option:], cell, namespace)
@@ -90,11 +94,19 @@ def _sheet(cell: ParsedCell, namespace: Mapping[str, Any]) -> tuple[Scope, str |
     table: pd.DataFrame | None = pd.DataFrame()
     with suppress(ValueError, OSError):
         data = source(cell.header, namespace)
-        if not isinstance(data, str):
+        if isinstance(data, list | dict):
+            tables = data.values() if isinstance(data, dict) else data
+            files = (os.path.expanduser(one) for one in tables if not isinstance(one, pd.DataFrame))
+            if sum(map(os.path.getsize, files)) <= _LARGEST_FILE:
+                table, inherited = table_of(cell, namespace)
+        elif not isinstance(data, str):
             table, inherited = table_of(cell, namespace)
         elif (status := os.stat(os.path.expanduser(data))).st_size <= _LARGEST_FILE:
             path, version = data, (status.st_ino, status.st_size, status.st_mtime_ns)
-            table = _read(data, version, **read_keywords(cell))
+            keywords = read_keywords(cell, data)
+            if isinstance(keywords.get("sheet"), list):
+                keywords["sheet"] = tuple(keywords["sheet"])
+            table = _read(data, version, **keywords)
     return Scope(table, namespace, inherited.get("define", ())), path
 
 
@@ -103,7 +115,7 @@ def _read(path: str, version: tuple[int, ...], **keywords: Any) -> pd.DataFrame:
     """Until one of several sheets is named, the columns of them all."""
     sheets = [] if "sheet" in keywords else sheet_names(path)
     if len(sheets) < 2:
-        return read_table(path, **keywords)
+        return read_sources(path, **keywords)
     columns: dict[str, pd.Series] = {}
     for sheet in sheets:
         with suppress(RocError):

@@ -20,6 +20,7 @@ _CALL = re.compile(rf"(@?)({VARIABLE})\s*\(")
 _FITTED = re.compile(rf"(?i:fitted)\s*\(\s*@?({VARIABLE})\s*([()])")
 _CLOSE = re.compile(r"\)")
 _PART = re.compile(r"(?:\([^()`]*\)|[^,+()`])+")
+_CONSTANT = 40  # characters, for the "+ 1" in log(x + 1)
 _NAMED_ALONE = ("column", "function", "variable", "star")
 _AS = re.compile(r"(?<=[\s)`\"'])as\s")
 _TITLE = re.compile(r"(?:\([^()`]*\)|[^,`])+")
@@ -164,7 +165,9 @@ class _Grammar:
             if self.scope.data is not None and call_of(token.value, use):
                 yield token._replace(kind="function")
         elif OPENING.match(line.plain, position):
-            for close in _CLOSE.finditer(line.plain, position, position + 2 * columns.longest):
+            for close in _CLOSE.finditer(
+                line.plain, position, position + 2 * columns.longest + _CONSTANT
+            ):
                 call = call_of(line.text[position : close.end()], use, columns.named)
                 # Without quotes, only a column's name says where the call ends.
                 if call and call.known:

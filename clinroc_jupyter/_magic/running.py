@@ -55,7 +55,8 @@ def read_pasted(text: str, namespace: Mapping[str, Any]) -> PastedCell:
     name = _source_name(cell, namespace)
     if name is None:
         raise RocError("pasted_without_data")
-    call, file = bind(cell, namespace), read_keywords(cell)
+    call = bind(cell, namespace)
+    file = read_keywords(cell, source(cell.header, namespace))
     sheet, encoding = file.get("sheet"), file.get("encoding")
     return PastedCell(name, sheet, encoding, call.outcome, call.scores, call.keywords, call.view)
 
@@ -65,6 +66,8 @@ def _source_name(cell: ParsedCell, namespace: Mapping[str, Any]) -> str | None:
     data, name = source(cell.header, namespace), cell.header.plain.lstrip("@") or None
     if isinstance(data, Data):
         raise cell.header.point(RocError("form_of_data", name=name))
+    if isinstance(data, list | dict):
+        return cell.header.text
     return data if isinstance(data, str) else name
 
 

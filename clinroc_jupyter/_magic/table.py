@@ -13,6 +13,7 @@ from clinroc_jupyter._cell import options
 from clinroc_jupyter._cell.context import Context
 from clinroc_jupyter._cell.options import keys_for
 from clinroc_jupyter._cell.scope import Scope, python_name
+from clinroc_jupyter._cell.sources import named_sheets, named_sources
 from clinroc_jupyter._cell.values import amounts, names
 from clinroc_jupyter._cell.vocabulary import VARIABLE
 from clinroc_jupyter._columns.names import nearest
@@ -20,7 +21,7 @@ from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._data.preparing import prepare
 from clinroc_jupyter._data.withholding import Withholding
-from clinroc_jupyter._files.reading import read_table
+from clinroc_jupyter._files.stacking import read_sources
 from clinroc_jupyter._magic.cell import FILE, KEY, WORD, ParsedCell, option_key
 from clinroc_jupyter._magic.locating import Options, pointing
 from clinroc_jupyter._syntax.quoting import QUOTES
@@ -34,9 +35,9 @@ def table_of(
 ) -> tuple[pd.DataFrame | None, dict[str, Any]]:
     """The data frame or what the file holds; and, if a ``Data`` is named, its options."""
     data, given = source(cell.header, namespace), _file_options(cell)
-    if isinstance(data, str):
+    if isinstance(data, str | list | dict):
         with cell.header.blamed(), pointing({key: [span] for key, span in given.items()}, {}):
-            return read_table(data, **read_keywords(cell)), {}
+            return read_sources(data, **read_keywords(cell, data)), {}
     for key, span in given.items():
         raise span.point(RocError("option_needs_file_header", option=key))
     if not isinstance(data, Data):
@@ -47,7 +48,7 @@ def table_of(
     if isinstance(data.source, pd.DataFrame):
         return data.source, inherited
     with cell.header.blamed():
-        return read_table(data.source, sheet=data.sheet, encoding=data.encoding), inherited
+        return read_sources(data.source, data.sheet, data.encoding), inherited
 
 
 def withholding_values(sheet: Scope, given: Options) -> dict[str, list[Span]]:
@@ -98,9 +99,13 @@ def data_of(scope: Scope, given: Options, inherited: Mapping[str, Any]) -> Any:
     return data
 
 
-def read_keywords(cell: ParsedCell) -> dict[str, Any]:
-    """The keywords of ``read_table``."""
-    return {key: amounts.text(span) for key, span in _file_options(cell).items()}
+def read_keywords(cell: ParsedCell, data: Any) -> dict[str, Any]:
+    """The sheets and the encoding with which to read the files ``data``."""
+    given = _file_options(cell)
+    keywords: dict[str, Any] = {key: amounts.text(span) for key, span in given.items()}
+    if "sheet" in given:
+        keywords["sheet"] = named_sheets(given["sheet"].text, data)
+    return keywords
 
 
 def _file_options(cell: ParsedCell) -> dict[str, Span]:
@@ -114,11 +119,14 @@ def _file_options(cell: ParsedCell) -> dict[str, Span]:
     return {key: span for key, span in spans.items() if span.text}
 
 
-def source(header: Span, namespace: Mapping[str, Any]) -> pd.DataFrame | Data | str | None:
-    """The data that the header names, or the path of its file."""
+def source(header: Span, namespace: Mapping[str, Any]) -> Any:
+    """The data that the header names, the path of its file, or a list or a dict of several."""
     text = header.plain
     if not text:
         return None
+    with header.blamed():
+        if several := named_sources(header.text, namespace):
+            return several
     if len(text) > 1 and text[0] in QUOTES and text[-1] == text[0]:
         return header.text[1:-1]
     if text.startswith("("):

@@ -16,7 +16,14 @@ _UNREACHED = {"∞": "chart.above_all", "−∞": "chart.below_all"}
 
 def column_title(study: Study, column: str) -> str:
     """For a sentence: the printed name, without its unit."""
+    if column == _source_column(study) and column not in study.sample.naming.names:
+        return Words(study.language)("source.column")
     return study.sample.naming.name(column)
+
+
+def _source_column(study: Study) -> str | None:
+    prepared = study.sample.prepared
+    return prepared.sources.column if prepared and prepared.sources.parts else None
 
 
 def score_title(study: Study, name: str) -> str:
@@ -28,7 +35,22 @@ def outcome_title(study: Study) -> str:
 
 
 def label_title(study: Study, column: str, label: object) -> str:
-    return study.sample.naming.label(column, label)
+    return _cohort_title(study, column, label) or study.sample.naming.label(column, label)
+
+
+def _cohort_title(study: Study, column: str, label: object) -> str:
+    """A file's name means nothing to a reader, so the cohort in it is called by its role."""
+    sample = study.sample
+    groups, prepared = sample.groups, sample.prepared
+    if not (prepared and groups and groups.name == column == _source_column(study)):
+        return ""
+    stems = [part.label for part in prepared.sources.parts if part.unnamed]
+    if sample.train is None or column in sample.naming.labels or str(label) not in stems:
+        return ""
+    if label == groups.labels[sample.train]:
+        return Words(study.language)("source.development")
+    only = len(groups.labels) == 2 and label in groups.labels
+    return Words(study.language)("source.validation") if only else ""
 
 
 def column_heading(study: Study, column: str) -> str:

@@ -216,6 +216,8 @@ class Writer:
         label = titles.group_title(self.study, code)
         if self.sample.train is None:
             return self("prose.subgroup", label=label)
+        if label in (self("source.development"), self("source.validation")):
+            return self("prose.named_cohort", label=label.lower())
         # A label such as "training set" says what it is, and one such as "A" does not.
         for kind in ("named_cohort", "plain_cohort"):
             if label.casefold().endswith(tuple(self(f"prose.endings.{kind}").split())):

@@ -23,42 +23,59 @@ class Function:
 
     compute: Callable[[Any], Any] | None
     uses: tuple[Use, ...] = ("marker",)
+    inverse: Callable[[Any], Any] | None = None  # which a predictor needs, for its axes
 
 
 FUNCTIONS: Mapping[str, Function] = {
-    "log": Function(np.log, ("marker", "predictor")),
-    "ln": Function(np.log, ("marker", "predictor")),
-    "log2": Function(np.log2),
-    "log10": Function(np.log10),
-    "sqrt": Function(np.sqrt),
+    "log": Function(np.log, ("marker", "predictor"), np.exp),
+    "ln": Function(np.log, ("marker", "predictor"), np.exp),
+    "log2": Function(np.log2, ("marker", "predictor"), np.exp2),
+    "log10": Function(np.log10, ("marker", "predictor"), lambda power: 10.0**power),
+    "sqrt": Function(np.sqrt, ("marker", "predictor"), np.square),
     "exp": Function(np.exp),
     "abs": Function(np.abs),
     "spline": Function(None, ("predictor",)),
 }
 COMPUTED = {name: function.compute for name, function in FUNCTIONS.items() if function.compute}
+# Of ``where`` and ``define`` alone. The first three pick one of their arguments in each row.
+PICKING = ("min", "max", "first")
+OF_SEVERAL = (*PICKING, "missing")
 
 OPENING = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\(", re.I | re.A)
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+_AMOUNT = r"[0-9]{1,12}(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
+_SHIFTS = (
+    re.compile(rf"(?P<column>.*\S)\s*(?P<sign>[-+])\s*(?P<amount>{_AMOUNT})"),
+    re.compile(rf"(?P<amount>{_AMOUNT})\s*(?P<sign>\+)\s*(?P<column>.+)"),
+)
 
 
 @dataclass(frozen=True)
 class Call:
     """A function of a column, or a spline of such a call. ``knots`` is as typed, or empty.
 
-    Unless ``known``, the argument is no column but the text in the brackets, as in ``log(x + 1)``.
+    ``shift`` is added to the column first, as in ``log(x + 1)``. Unless ``known``, the argument is
+    no column but the text in the brackets, as in ``log(x / y)``.
     """
 
     function: str
     argument: "Call | str"
     knots: str = ""
     known: bool = False
+    shift: float = 0
 
     @property
     def column(self) -> str:
         return self.argument if isinstance(self.argument, str) else self.argument.column
 
     def __str__(self) -> str:
-        return f"{self.function}({self.argument}{self.knots and ', '}{self.knots})"
+        inside = shifted(str(self.argument), self.shift)
+        return f"{self.function}({inside}{self.knots and ', '}{self.knots})"
+
+
+def shifted(name: str, shift: float) -> str:
+    amount = np.format_float_positional(abs(shift), trim="-")
+    return f"{name} {'+' if shift > 0 else '-'} {amount}" if shift else name
 
 
 def call_of(text: str, use: Use | None = None, column: Lookup = lambda text: None) -> Call | None:
@@ -79,4 +96,8 @@ def call_of(text: str, use: Use | None = None, column: Lookup = lambda text: Non
         if inner and inner[1].lower() in COMPUTED and (call := call_of(inside, use, column)):
             return Call(function, call, knots, call.known)
     name = column(inside)
+    for pattern in _SHIFTS if name is None and function != "spline" else ():
+        parts = pattern.fullmatch(plain(inside))
+        if parts and (real := column(inside[slice(*parts.span("column"))])) is not None:
+            return Call(function, real, known=True, shift=float(parts["sign"] + parts["amount"]))
     return Call(function, inside if name is None else name, knots, known=name is not None)

@@ -19,7 +19,7 @@ from clinroc_jupyter._cell.values import amounts, lists, names
 from clinroc_jupyter._files.reading import sheet_names
 from clinroc_jupyter._syntax.quoting import QUOTES, plain, quote, spell
 from clinroc_jupyter._syntax.spans import Span
-from clinroc_jupyter._syntax.terms import COMPUTED
+from clinroc_jupyter._syntax.terms import COMPUTED, OF_SEVERAL
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
@@ -32,6 +32,10 @@ _LONGEST_CLAUSE = 200
 
 def offer_sheets(typed: Span, context: Context) -> Choices:
     return spelled(sheet_names(context.path), "label") if context.path else {}
+
+
+def write_sheets(value: Any) -> str:
+    return ", ".join(spell(str(name)) for name in amounts.items(value))
 
 
 def where(span: Span, context: Context) -> Any:
@@ -54,7 +58,7 @@ def _offer_expression(typed: Span, context: Context) -> Choices:
     clause = typed.part(max([0, len(typed.text) - _LONGEST_CLAUSE, *starts]))
     equality = _EQUALITY.fullmatch(clause.plain)
     labels = offered_labels(context.labels_in(clause.part(*equality.span(1)))) if equality else {}
-    functions = {f"{name}(": "function" for name in COMPUTED}
+    functions = {f"{name}(": "function" for name in (*COMPUTED, *OF_SEVERAL)}
     return labels or offered_columns(context.scope) | functions
 
 

@@ -1,7 +1,8 @@
 """How each predictor's cells became numbers: what Methods states, and new rows must follow."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -53,7 +54,7 @@ class Coding:
         return float(self.levels[0]) if self.kind == "numbered_grade" else 0.0
 
     def transformed(self, values: Floats) -> Floats:
-        return np.log(values) if self.predictor.log else values
+        return np.asarray(self.predictor.applied(values))
 
     def text(self, value: float, digits: int = 6) -> str:
         """A value as the sheet would show it."""
@@ -82,7 +83,7 @@ def coded(
         coding = Coding(predictor, "number", (), limits, read.unit, read.percent_unit)
     if not predictor.plain and coding.kind in ("category", "ranked_grade"):
         raise RocError("term_needs_numbers", typed=predictor.name, column=str(predictor.column))
-    if predictor.log:
+    if predictor.function:
         check_positive(predictor, cells[kept] if not kept.all() else cells, values)
     return coding, values
 
@@ -102,10 +103,12 @@ def names_patients(categories: int, rows: int) -> bool:
 
 def check_positive(predictor: Predictor, cells: pd.Series, values: Floats) -> None:
     """Leaving out the zeros of a marker would leave out its healthiest patients."""
-    if (values <= 0).any():
-        where = quote(cells, np.flatnonzero(values <= 0))
+    if (undefined := predictor.undefined(values)).any():
+        where = quote(cells, np.flatnonzero(undefined))
+        shift = 1 + np.ceil(-np.nanmin(values))
+        meant = replace(predictor, shift=shift).written(str(predictor.column))
         about = {"typed": predictor.name, "column": str(predictor.column), "where": where}
-        raise RocError("log_not_positive", **about)
+        raise RocError("log_not_positive", **about, meant=re.sub("^ln", "log", meant))
 
 
 def as_typed(coding: Coding, cells: pd.Series, *, trained: bool) -> bool:

@@ -61,7 +61,7 @@ class Encoder:
     def sheet_knots(self, position: int) -> Floats:
         """A predictor's knots in the sheet's own units."""
         knots = self.knots.get(position, np.empty(0))
-        return np.exp(knots) if self.codings[position].predictor.log else knots
+        return self.codings[position].predictor.undone(knots)
 
     def reference(self, position: int) -> str:
         """A category's first level."""
@@ -92,7 +92,8 @@ class Encoder:
         if position not in self._fills:
             known = self.known(position)
             if not len(known):
-                self._fills[position] = 1.0  # any constant that has a logarithm
+                # Any constant that has a logarithm.
+                self._fills[position] = 1.0 - self.codings[position].predictor.shift
             elif position in self.levels or len(np.unique(known)) == 2:
                 self._fills[position] = float(self._commonest_first(position)[0])
             elif self.codings[position].levels:  # no patient lies between two grades

@@ -1,12 +1,15 @@
-"""A predictor as it is typed: a column, ``log(column)`` or ``spline(column, knots)``."""
+"""A predictor as it is typed: a column, ``log(column + 1)`` or ``spline(column, knots)``."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._stats.regression.spline import FIRST_QUANTILE
-from clinroc_jupyter._syntax.terms import Call, call_of
+from clinroc_jupyter._stats.results import Bools, Floats
+from clinroc_jupyter._syntax.terms import COMPUTED, FUNCTIONS, Call, call_of, shifted
 from clinroc_jupyter.errors import RocError
 
 _USUAL_KNOTS = 3
@@ -14,16 +17,47 @@ _USUAL_KNOTS = 3
 
 @dataclass(frozen=True)
 class Predictor:
-    """``name`` is what results call it. ``knots`` is 0 unless it is a spline."""
+    """``name`` is what results call it. ``knots`` is 0 unless it is a spline.
+
+    The ``function``, if there is one, is of the column plus ``shift``.
+    """
 
     name: str
     column: Any
-    log: bool = False
+    function: str = ""
     knots: int = 0
+    shift: float = 0
 
     @property
     def plain(self) -> bool:
-        return not self.log and not self.knots
+        return not self.function and not self.knots
+
+    @property
+    def log(self) -> bool:
+        """Whether it is the natural logarithm of the column as it stands."""
+        return self.function == "ln" and not self.shift
+
+    def applied(self, values: Any) -> Any:
+        return COMPUTED[self.function](values + self.shift) if self.function else values
+
+    def undone(self, values: Floats) -> Floats:
+        """Back in the sheet's units."""
+        inverse = FUNCTIONS[self.function].inverse if self.function else None
+        return inverse(values) - self.shift if inverse else values
+
+    def undefined(self, values: Floats) -> Bools:
+        return values + self.shift < 0 if self.function == "sqrt" else values + self.shift <= 0
+
+    def spaced(self, low: float, high: float, count: int) -> Floats:
+        """Values from ``low`` to ``high`` that are evenly spaced once the function is applied."""
+        values = self.undone(np.linspace(self.applied(low), self.applied(high), count))
+        values[[0, -1]] = low, high
+        return values
+
+    def written(self, name: str) -> str:
+        """``ln(CRP + 1)``, for a column that is printed as ``CRP``."""
+        inside = shifted(name, self.shift)
+        return f"{self.function}({inside})" if self.function else name
 
 
 def parsed(typed: Any, columns: Iterable[Any] = ()) -> Predictor:
@@ -35,11 +69,18 @@ def parsed(typed: Any, columns: Iterable[Any] = ()) -> Predictor:
     if call is None:
         return Predictor(typed, typed)
     if call.function != "spline":
-        return Predictor(typed, call.column, log=True)
+        return _of(typed, call)
     knots = float(call.knots or _USUAL_KNOTS)
     if knots not in FIRST_QUANTILE:
         raise RocError("spline_knots", typed=typed, column=str(call.argument))
-    return Predictor(typed, call.column, log=isinstance(call.argument, Call), knots=int(knots))
+    inner = call.argument
+    term = _of(typed, inner) if isinstance(inner, Call) else Predictor(typed, inner)
+    return replace(term, knots=int(knots))
+
+
+def _of(typed: str, call: Call) -> Predictor:
+    function = "ln" if call.function == "log" else call.function
+    return Predictor(typed, call.column, function, shift=call.shift)
 
 
 def plain_predictors(columns: Iterable[Any]) -> list[Predictor]:

@@ -139,8 +139,8 @@ def as_given(table: PredictorTable, estimator: Any) -> Any:
     for position, (name, labels) in enumerate(zip(frame, is_categorical(frame), strict=True)):
         cleaned = frame.iloc[:, position]
         original = table.original.get(name)
-        if table.codings[position].predictor.log:
-            frame.isetitem(position, np.log(cleaned))
+        if table.codings[position].predictor.function:
+            frame.isetitem(position, table.codings[position].predictor.applied(cleaned))
         elif original is not None and (
             isinstance(original.dtype, pd.CategoricalDtype)
             or (isinstance(original.dtype, np.dtype) and original.dtype.kind in "biuf")

@@ -23,7 +23,7 @@ class Summand:
     """A coefficient times one of three things, all made from the predictor at ``position``.
 
     That is 1 if it has the ``level`` and otherwise 0; or max(number - ``knot``, 0) cubed; or the
-    number itself. The number is the logarithm of the sheet's, for a ``log`` term.
+    number itself. The number is the sheet's, after any function such as ``log``.
     """
 
     coefficient: float
@@ -118,7 +118,7 @@ class Equation:
         column = name(coding)
         if part.level is not None:
             return f"[{column} = {level(coding, coding.levels[part.level])}]"
-        number = f"ln({column})" if coding.predictor.log else column
+        number = coding.predictor.written(column)
         return number if part.knot is None else f"max({number} {_signed(-part.knot)}, 0)^3"
 
 

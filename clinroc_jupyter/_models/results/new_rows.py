@@ -106,6 +106,6 @@ def _values(coding: Coding, cells: pd.Series) -> Floats:
                 alike = (written[0] in "<≤") == (outwards < 0)
                 if alike and outwards * bound >= outwards * limit:
                     values = np.where(read.values == bound, limit, values)
-    if coding.predictor.log:
+    if coding.predictor.function:
         check_positive(coding.predictor, cells, values)
     return values

@@ -45,8 +45,7 @@ class PointsAxis:
         known = np.unique(self._known)
         if self.coding.levels or len(known) < 3:
             return known
-        spaced = np.geomspace if self.coding.predictor.log else np.linspace
-        return spaced(known[0], known[-1], _GRID)
+        return self.coding.predictor.spaced(known[0], known[-1], _GRID)
 
     def points(self, values: Floats) -> Floats:
         """A value outside the training range may have points below 0 or above ``most``."""
@@ -99,9 +98,11 @@ class PointsAxis:
         if self.coding.predictor.plain:
             wide = [step for step in steps if self.most * step >= gap * (high - low)]
             return list(_multiples(wide[-1], low, high)) if wide else []
-        if self.coding.predictor.log and high > 10 * low:
-            powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-            numbers = [float(f"{m}e{power}") for m in _ROUND for power in powers]
+        term = self.coding.predictor
+        least = max(low, term.shift) if low >= 0 else 0
+        if term.function not in ("", "sqrt") and high > 10 * least > 0:
+            powers = range(math.floor(math.log10(least)), math.ceil(math.log10(high)) + 1)
+            numbers = [0.0, *(float(f"{m}e{power}") for m in _ROUND for power in powers)]
         else:
             ladder = [step for step in steps if f"{step:e}"[0] != "2" and step * 25 >= high - low]
             numbers = [value for step in ladder for value in _multiples(step, low, high)]

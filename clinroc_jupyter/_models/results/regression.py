@@ -263,9 +263,8 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
     """Of a number, in a regression with one equation."""
     encoder, model = solution.encoder, solution.likelihood
     coding, reference = encoder.codings[position], encoder.fill(position)
-    spaced = np.geomspace if coding.predictor.log else np.linspace
     ends = np.quantile(encoder.known(position), [_TAIL, 1 - _TAIL])
-    values = np.union1d(spaced(ends[0], ends[1], _POINTS), [reference])
+    values = np.union1d(coding.predictor.spaced(ends[0], ends[1], _POINTS), [reference])
     columns, belongs = encoder.columns_of(position, values), model.owner == position
     used = model.source[belongs] - np.searchsorted(encoder.owner, position)
     contrast = (columns - columns[values == reference])[:, used] / model.scale[belongs]

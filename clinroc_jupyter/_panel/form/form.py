@@ -145,7 +145,7 @@ class Picker(Surface):
             self._open(source.name, source.sheet, source.encoding)
 
     def _open(
-        self, name: str | None, sheet: str | None = None, encoding: str | None = None
+        self, name: str | None, sheet: str | list[str] | None = None, encoding: str | None = None
     ) -> None:
         if not name or not name.strip():
             self._source = None

@@ -10,7 +10,7 @@ class PastedCell:
     """``roc(outcome, scores, **keywords)`` on the file or the data frame that ``source`` names."""
 
     source: str
-    sheet: str | None
+    sheet: str | list[str] | None
     encoding: str | None
     outcome: Any
     scores: Any

@@ -9,9 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from clinroc_jupyter._cell.sources import named_sources
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._export.files import write
-from clinroc_jupyter._files.reading import SUFFIXES, read_table, sheet_names, tidy
+from clinroc_jupyter._files.reading import SUFFIXES, sheet_names, tidy
+from clinroc_jupyter._files.stacking import read_sources
 from clinroc_jupyter.errors import RocError
 
 UPLOAD_LIMIT = 100_000_000
@@ -31,7 +33,7 @@ class ChosenData:
     name: str
     data: Any
     frame: pd.DataFrame
-    sheet: str | None = None
+    sheet: str | list[str] | None = None
     sheets: tuple[str, ...] = ()
     encoding: str | None = None
     fault: RocError | None = None
@@ -51,7 +53,10 @@ class ChosenData:
 
 
 def open_source(
-    name: str, namespace: Mapping[str, Any], sheet: str | None = None, encoding: str | None = None
+    name: str,
+    namespace: Mapping[str, Any],
+    sheet: str | list[str] | None = None,
+    encoding: str | None = None,
 ) -> ChosenData:
     """The data frame called ``name``, or else that file; without that sheet, at its first."""
     name = name.strip()
@@ -59,11 +64,14 @@ def open_source(
     try:
         if isinstance(held := namespace.get(name), pd.DataFrame):
             return ChosenData(name, held, tidy(held))
+        if (several := named_sources(name, namespace)) or isinstance(sheet, list):
+            source = replace(source, data=several or name, sheet=sheet)
+            return replace(source, frame=read_sources(source.data, sheet, encoding))
         source = replace(source, stamp=_stamp(name))
         if len(sheets := tuple(sheet_names(name))) > 1:
             same = (title for title in sheets if sheet and fold(title) == fold(sheet))
             source = replace(source, sheet=next(same, sheets[0]), sheets=sheets)
-        return replace(source, frame=read_table(name, sheet=source.sheet, encoding=encoding))
+        return replace(source, frame=read_sources(name, source.sheet, encoding))
     except RocError as error:
         return replace(source, fault=error)
 

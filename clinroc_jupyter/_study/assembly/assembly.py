@@ -17,6 +17,7 @@ from clinroc_jupyter._study.assembly.reading import Reading, questions, read
 from clinroc_jupyter._study.assembly.sifting import sifted
 from clinroc_jupyter._study.flow import Flow, Loss
 from clinroc_jupyter._study.request.request import Request
+from clinroc_jupyter._study.request.variables import as_measured
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.screening import Candidates, Screening
 from clinroc_jupyter._study.zone_edges import Zones
@@ -38,14 +39,17 @@ def assemble(request: Request) -> Sample:
     variables = [replace(variable, kept=kept) for variable in reading.variables]
     return replace(
         sample,
-        variables=adjusting.described(variables, kept),
+        variables=as_measured(adjusting.described(variables, kept), reading.inputs),
         zones=Zones.of(request.zones, sample.scores),
     )
 
 
 def _questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocError]:
-    yield from questions(reading, earlier)
-    yield from new_categories(reading)
+    asked = list(questions(reading, earlier))
+    yield from asked
+    # Another spelling is no new category, and has its own question.
+    spelt = {one.values["name"] for one in asked if one.code.endswith("_in_sources")}
+    yield from (one for one in new_categories(reading) if one.values["name"] not in spelt)
 
 
 def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:

@@ -17,6 +17,7 @@ from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import questions_of
 from clinroc_jupyter._study.assembly.scoring import checked_readers
+from clinroc_jupyter._study.assembly.sources import between_sources, sources_first
 from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
 from clinroc_jupyter._study.request import conflicts
@@ -90,6 +91,11 @@ class Reading:
 
 def read(request: Request) -> Reading:
     inputs = Inputs(request.data, request.order)
+    with sources_first(request, inputs):
+        return _read(request, inputs)
+
+
+def _read(request: Request, inputs: Inputs) -> Reading:
     screening = conflicts.is_screening(request, inputs)
     conflicts.check_options(request, screening=screening)
     try:
@@ -140,6 +146,8 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
             doubts = [d for d in doubts if d.code != "code_or_value" or _by_no_chance(d)]
     if prepared is not None:
         doubts = prepared.in_doubt(names, doubts)
+        optional = set(names) - {name for _, name, _ in reading.gaps()}
+        doubts += between_sources(request, prepared, names, outcome.codes, optional)
     doubts = [_if_possible(doubt, reading.roles) for doubt in doubts]
     rows = _open_rows(reading, doubts)
     # Who the controls are depends on who the cases are.

@@ -81,6 +81,8 @@ def repeated_patients(
         return
     sizes = {}
     for key in prepared.given.columns:
+        if prepared.numbers_own_rows(key):
+            continue
         if (name := str(key)) not in used and (names_a_patient(name) or _has_codes(prepared, key)):
             read = identifiers(prepared.frame[key], name)
             # 99999999 stands for a number that is not known, and is nobody's.
@@ -110,6 +112,8 @@ def repeated_patients(
     answers = [Answer("confirmed", repeating, Phrase("answer.different_people"))]
     obstacles = {"time": request.has("time"), "*": screening}
     obstacles["ci: delong"] = request.settings.ci == "delong"
+    if prepared.sources.parts and request.has("train"):
+        obstacles["train"] = any(prepared.differences.shared_identifiers(name))
     obstacle = [option for option, holds in obstacles.items() if holds]
     if not obstacle:
         answers.insert(0, Answer("id", name, Phrase("answer.same_patient")))

@@ -25,6 +25,13 @@ _NAMING_PATIENTS = ("id", "case")
 _LABELLING = ("by", "Outcome")
 
 
+def _are_tables(data: object) -> bool:
+    tables = list(data.values()) if isinstance(data, Mapping) else data
+    if not isinstance(tables, list | tuple) or not tables:
+        return False
+    return all(isinstance(table, str | os.PathLike | pd.DataFrame) for table in tables)
+
+
 class Inputs:
     """``taken`` collects the columns of ``data`` that have been asked for.
 
@@ -32,7 +39,7 @@ class Inputs:
     """
 
     def __init__(self, data: Any, order: Any = None) -> None:
-        if isinstance(data, str | os.PathLike | pd.DataFrame):
+        if isinstance(data, str | os.PathLike | pd.DataFrame) or _are_tables(data):
             data = Data(data)
         elif not isinstance(data, Data | None):
             raise RocError("data_not_a_table", kind=type(data).__name__)
@@ -62,6 +69,13 @@ class Inputs:
         if (prepared := transformed(self.prepared, typed)) is not None:
             self.prepared = prepared
             self._transformed.add(typed)
+
+    def measured(self, name: str) -> tuple[str, pd.Series] | None:
+        """The column behind a term such as ``log(CRP + 1)``, which is what Table 1 describes."""
+        if self.prepared is None or name not in self._transformed:
+            return None
+        keys = {column.key for column in self.prepared.formulas[name].columns()}
+        return None if len(keys) > 1 else (str(key := keys.pop()), self.prepared.frame[key])
 
     def as_written(self, name: str, gaps: Mapping[str, Ints]) -> Mapping[str, Ints]:
         """A column's gaps by the marks in the sheet, such as those that ``unknown`` lists."""
@@ -168,6 +182,7 @@ class Inputs:
         }
         used = used.union(*(sources.get(name, ()) for name in used))
         used |= {name for name, columns in sources.items() if columns & used} | self._transformed
+        used |= {self.prepared.sources.column, *self.prepared.sources.borrowed.values()}
         passed = [str(c) for c in frame.columns if str(c) not in used and self.identifier(c)]
         if passed:
             note = Finding("identifiers_passed_over", {"names": passed})

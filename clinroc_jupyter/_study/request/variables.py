@@ -102,6 +102,22 @@ class Describing:
         return (*described.values(), *others)
 
 
+def as_measured(variables: Iterable[Variable], inputs: Inputs) -> tuple[Variable, ...]:
+    """With each column once, in its own units, in place of any function of it."""
+    every = list(variables)
+    own = {variable.column for variable in every}
+    described = []
+    for variable in every:
+        if (behind := inputs.measured(variable.column)) is None:
+            described.append(variable)
+        elif (name := behind[0]) not in own:
+            own.add(name)
+            described.append(
+                replace(variable, name=name, column=name, read=numbers(behind[1], name))
+            )
+    return tuple(described)
+
+
 def _columns(
     describe: Any, inputs: Inputs
 ) -> Iterable[tuple[str, pd.Series | None, str | None, bool]]:

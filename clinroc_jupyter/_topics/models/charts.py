@@ -204,6 +204,8 @@ def _chart(study: Study, predictions: Predictions, effect: Effect) -> Chart:
     across = Axis(names.heading(study, coding), x[0], x[-1])
     if coding.predictor.log:
         across = logarithmic_axis(say("chart.logarithmic", name=across.label), x[0], x[-1])
+    else:
+        across = replace(across, label=coding.predictor.written(across.label))
     label = ratio_label(study, predictions.final.regression.ratio, intervals=banded)
     plot = Chart(across, logarithmic_axis(label, np.nanmin(logs), np.nanmax(logs)), tuple(marks))
     if effect.nonlinear is None:
@@ -255,7 +257,7 @@ def _title(study: Study, predictions: Predictions, path: LassoPath, term: int) -
     if coding.categorical:
         level = names.level_title(study, coding, level)
         return Words(study.language)("format.labelled", name=name, value=level)
-    return (f"ln({name})" if coding.predictor.log else name) + level
+    return coding.predictor.written(name) + level
 
 
 def _upright(key: str, penalty: float, low: float, high: float, label: str) -> Line:

@@ -68,6 +68,9 @@ def _model(say: Writer, predictions: Predictions) -> str:
         for step, those in transformed.items()
         if those
     ]
+    if others := [c for c in codings if c.predictor.function and not c.predictor.log]:
+        terms = [c.predictor.written(names.plain_title(say.study, c)) for c in others]
+        steps.insert(0, say("methods.step.function", names=_titles(say, others), terms=terms))
     if model.balanced:
         steps.append(say("methods.step.balanced"))
     if predictions.final.recalibrate:
@@ -107,7 +110,7 @@ def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
 def _way(predictions: Predictions, coding: Coding) -> str:
     if coding.predictor.knots:
         return "spline"
-    if coding.predictor.log:
+    if coding.predictor.function:
         return "log"
     return "linear" if coding.kind == "number" and predictions.model.regression else coding.kind
 
@@ -125,8 +128,9 @@ def _described(say: Writer, predictions: Predictions, position: int, way: str) -
         return say("title.counted", label=name, count=say("title.comma").join(ranks))
     if way == "spline":
         knots = say.names(map(names.short, encoder.sheet_knots(position)), _MOST_GRADES)
-        entry = "methods.coding.log_knots" if coding.predictor.log else "methods.coding.knots"
-        return say(entry, name=name, knots=knots)
+        entry = "function_knots" if coding.predictor.function else "knots"
+        entry, term = "log_knots" if coding.predictor.log else entry, coding.predictor.written(name)
+        return say(f"methods.coding.{entry}", name=name, term=term, knots=knots)
     return name
 
 

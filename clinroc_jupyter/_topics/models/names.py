@@ -84,7 +84,7 @@ def heading(study: Study, coding: Coding) -> str:
 def predictor_title(study: Study, coding: Coding) -> str:
     """``CRP``, ``ln(CRP)``, or ``age (spline)``."""
     title = plain_title(study, coding)
-    title = f"ln({title})" if coding.predictor.log else title
+    title = coding.predictor.written(title)
     return Words(study.language)("term.spline", name=title) if coding.predictor.knots else title
 
 
@@ -94,7 +94,7 @@ def term_title(study: Study, coding: Coding, per: float = 1) -> str:
     unit = study.sample.naming.unit(column_of(coding)) or coding.unit
     if coding.predictor.knots:
         return title
-    if coding.predictor.log:
+    if coding.predictor.function:
         unit = ""
     elif coding.percent_unit:
         return words("term.per", name=title, step=f"{short(per / coding.percent_unit)}%")

@@ -14,9 +14,11 @@ function read(text, field) {
     : Math.min(value, field.limits[">"] ?? value);
 }
 
+const FUNCTIONS = { ln: Math.log, log2: Math.log2, log10: Math.log10, sqrt: Math.sqrt };
+
 function summand(part, value) {
   if (part.level !== null) return value === part.level ? part.coefficient : 0;
-  const number = part.log ? Math.log(value) : value;
+  const number = part.function ? FUNCTIONS[part.function](value + part.shift) : value;
   return part.coefficient * (part.knot === null ? number : Math.max(number - part.knot, 0) ** 3);
 }
 
@@ -24,9 +26,10 @@ function pointsOf(field, place) {
   const text = element(`field${place}`).value.trim();
   const value = read(text, field);
   const linear = field.summands.reduce((sum, part) => sum + summand(part, value), -field.zero);
+  const shifted = field.summands.some((part) => part.shift || part.function === "sqrt");
   let problem = "";
   if (!Number.isFinite(value)) problem = text && "not_a_number";
-  else if (!Number.isFinite(linear)) problem = "not_positive";
+  else if (!Number.isFinite(linear)) problem = shifted ? "too_low" : "not_positive";
   else if (field.range && (value < field.range[0] || value > field.range[1])) problem = "outside";
   element(`message${place}`).textContent = model.messages[problem] ?? "";
   const points = Number.isFinite(value + linear) ? linear * model.pointsPerUnit : NaN;

@@ -18,7 +18,7 @@ from clinroc_jupyter._topics.models.names import scale_title
 
 # The page may load nothing and send nothing.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-_MESSAGES = ("not_a_number", "not_positive", "outside", "incomplete")
+_MESSAGES = ("not_a_number", "not_positive", "too_low", "outside", "incomplete")
 
 
 def page(study: Study, predictions: Predictions, nomogram: Nomogram) -> str:
@@ -131,7 +131,8 @@ def _field(equation: Equation, axes: list[PointsAxis]) -> dict[str, Any]:
     summands = [
         {
             "coefficient": part.coefficient,
-            "log": equation.codings[part.position].predictor.log,
+            "function": equation.codings[part.position].predictor.function,
+            "shift": equation.codings[part.position].predictor.shift,
             "level": part.level,
             "knot": part.knot,
         }

@@ -76,12 +76,39 @@ def _subject(study: Study) -> Key:
 def _methods(say: Writer) -> Iterator[str]:
     if say.study.screening is not None:
         yield say("methods.screened", count=len(say.study.screening))
+    yield from _sources(say)
     yield from _population(say)
     yield from _outcome(say)
     yield from _coding(say)
     yield from _values(say)
     yield from missing(say)
     yield from design(say)
+
+
+def _sources(say: Writer) -> Iterator[str]:
+    """The tables that were stacked, and any that was put into the others' unit."""
+    prepared = say.sample.prepared
+    if prepared is None or len(prepared.sources.parts) < 2:
+        return
+    parts = [
+        say("source.part", label=_source(say, p.label), rows=p.length)
+        for p in prepared.sources.parts
+    ]
+    yield say("source.stacked", count=len(parts), parts=parts)
+    for column, label, way in prepared.conversions:
+        way = way.replace("*", "×").replace("/", "÷")
+        yield say("source.converted", name=say.column(column), label=_source(say, label), way=way)
+
+
+def _source(say: Writer, label: str) -> str:
+    """A stacked table inside a sentence."""
+    assert say.sample.prepared is not None
+    column, groups = say.sample.prepared.sources.column, say.sample.groups
+    if groups and groups.name == column and say.sample.train is not None:
+        known = list(map(str, groups.labels))
+        if label in known:
+            return say.group(known.index(label))
+    return say("list.quoted", text=label_title(say.study, column, label))
 
 
 def _population(say: Writer) -> Iterator[str]:
@@ -91,7 +118,10 @@ def _population(say: Writer) -> Iterator[str]:
     if conditions := [step.condition for step in steps if step.listed_by is None]:
         yield say("methods.eligible", conditions=conditions, rows=say.nouns.rows())
     for column, changes in prepared.recodings if prepared else ():
-        pairs = [say("methods.recoded_value", old=old, new=new) for old, new in changes.items()]
+        pairs = [
+            say("methods.recoded_value", old=_aimed(say, old), new=new)
+            for old, new in changes.items()
+        ]
         yield say("methods.recoded", name=say.column(column), changes=pairs)
     # A transformed marker, such as log(CRP), is its own definition.
     texts = [
@@ -107,6 +137,15 @@ def _population(say: Writer) -> Iterator[str]:
         say.column(definition.name) for definition in definitions if definition.at_limit
     ]:
         yield say("methods.derived_at_limit", names=say.names(at_limit))
+
+
+def _aimed(say: Writer, old: object) -> object:
+    """A value, with its table if only that one's was recoded."""
+    prepared = say.sample.prepared
+    if prepared is None or not (aim := prepared.sources.aimed(old)):
+        return old
+    label = _source(say, prepared.sources.parts[aim[1]].label)
+    return say("source.recoded", old=aim[0], label=label)
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clinroc_jupyter._report.titles import group_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._topics.accuracy.accuracy import across
 from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
@@ -19,7 +20,10 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("cohorts.random", people=say.nouns.people(), share=f"{100 * sample.split:.3g}%")
         return
     train, *others = map(say.group, sample.group_codes)
-    yield say("cohorts.given", train=train, others=say.names(others))
+    by_role = group_title(say.study, sample.train) == say("source.development") and not others[1:]
+    yield say(
+        "source.cohorts" if by_role else "cohorts.given", train=train, others=say.names(others)
+    )
 
 
 def _results(say: Writer) -> Iterator[str]:

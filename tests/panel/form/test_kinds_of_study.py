@@ -133,3 +133,18 @@ show: plot = pr; hide = Antigen"""
     assert "Also kept from the cell: Antigen, Either" in user.text()
     user.click("Drop these")
     assert "seed" not in user.text()
+
+
+@pytest.mark.parametrize("tables", ["dev.csv, ext.csv", "both.xlsx\nsheet: dev, ext"])
+def test_a_cell_of_several_tables_is_resumed_with_them_all(form, tables):
+    parts = {"dev": DF[:60], "ext": DF[60:].assign(CEA=DF["CEA"] * 1000)}
+    with pd.ExcelWriter("both.xlsx") as book:
+        for name, part in parts.items():
+            part.to_csv(f"{name}.csv", index=False)
+            part.to_excel(book, sheet_name=name, index=False)
+    lines = "positive: malignant\nby: source\ntrain: dev\nrecode: CEA = values in ext: / 1000"
+    cell = f"%%roc {tables}\ndiagnosis ~ CEA\n{lines}"
+    user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
+    expected = roc(pasted.outcome, pasted.scores, **pasted.keywords).table()
+    pd.testing.assert_frame_equal(user.widget.panel.analysis.table(), expected)
+    assert set(cell.splitlines()) <= set(user.widget.panel.cell().splitlines())

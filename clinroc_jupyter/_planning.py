@@ -32,7 +32,7 @@ class SampleSize:
     """A planned study. What does not apply to its aim is NaN.
 
     ``cases`` and ``controls`` are each rounded up; ``auc``, ``power`` and ``margin`` go with
-    ``cases_exact``.
+    ``cases_exact``. ``total`` is their sum; for a model, it is the total that is rounded up.
     """
 
     auc: float
@@ -40,6 +40,7 @@ class SampleSize:
     margin: float
     cases: int
     controls: int
+    total: int
     cases_exact: float
     _plan: StudyPlan = field(repr=False)
     _given: Mapping[str, Any] = field(repr=False, hash=False)  # the keywords, but for defaults
@@ -57,7 +58,7 @@ class SampleSize:
             return protocol.protocol(self._plan, self._words(language))
 
     def table(self) -> "DataFrame":
-        """The cases and controls needed for several powers, or margins.
+        """The cases and controls needed for several powers or margins, or by a model's criteria.
 
         >>> sample_size(auc=0.75, power=0.9).table()["cases"].is_monotonic_increasing
         True
@@ -67,7 +68,7 @@ class SampleSize:
     def plot(
         self, *, ax: "Axes | None" = None, language: str | None = None, **options: Any
     ) -> "Figure":
-        """Power, or precision, against the number of cases. ``options`` are those of any figure.
+        """Power, precision or shrinkage by the number of cases. ``options`` are any figure's.
 
         >>> len(sample_size(auc=0.75, power=0.9).plot().axes)
         1
@@ -127,6 +128,7 @@ def sample_size(
     specificity: float | None = None,
     margin: float | None = None,
     prevalence: float | None = None,
+    parameters: int | None = None,
     language: str | None = None,
 ) -> SampleSize:
     """Plan a study: give what you know, and the missing number is worked out.
@@ -146,6 +148,12 @@ def sample_size(
 
         sample_size(sensitivity=0.9, specificity=0.8, margin=0.05, prevalence=0.3)
 
+    To develop a prediction model (Riley et al., BMJ 2020), give its expected ``auc``, the
+    ``prevalence`` and the number of ``parameters`` of all the candidate predictors:
+
+    >>> sample_size(auc=0.95, prevalence=0.5, parameters=3).total
+    385
+
     ``ratio`` is controls per case; ``prevalence`` says the same of a consecutive series.
     ``alternative`` is ``"two-sided"`` or ``"one-sided"``, and ``language`` ``"en"`` or ``"zh"``.
     """
@@ -160,6 +168,7 @@ def sample_size(
         "cases": cases,
         "ratio": ratio,
         "prevalence": prevalence,
+        "parameters": parameters,
         "alpha": alpha,
     }
     with speaking(language):
@@ -173,6 +182,7 @@ def sample_size(
         margin=plan.margin,
         cases=plan.cases,
         controls=plan.controls,
+        total=plan.total,
         cases_exact=plan.cases_exact,
         _plan=plan,
         _given={key: value for key, value in given.items() if value != declared[key].default},

@@ -22,6 +22,7 @@ REQUESTS = [
     {"auc": 0.8, "cases": 10},
     {"sensitivity": 0.9, "specificity": 0.8, "margin": 0.05, "prevalence": 0.3},
     {"specificity": 0.8, "cases": 50, "ratio": 2},
+    {"auc": 0.8, "prevalence": 0.3, "parameters": 10},
 ]
 
 
@@ -89,6 +90,7 @@ def test_both_languages_state_the_sizes_and_the_figure_passes_through_the_plan(a
         assert f"病例{plan.cases}例、对照{plan.controls}例" in text
     curve = max(plan.plot().axes[0].lines, key=lambda line: len(line.get_xdata()))
     target = plan.margin if math.isnan(plan.power) else plan.power
+    target = 0.9 if "parameters" in asked else target  # the shrinkage that decides this plan
     assert np.interp(plan.cases_exact, *curve.get_data()) == pytest.approx(target)
 
 

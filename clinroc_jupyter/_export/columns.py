@@ -25,8 +25,13 @@ def one_line(text: str) -> str:
 
 
 def run_on(sentences: Sequence[str]) -> str:
-    """Sentences as one paragraph. A full-width stop or colon brings its own space."""
-    return "".join(s if s[-1] in "。：？；" else s + " " for s in sentences if s).rstrip(" ")
+    """Sentences as one paragraph. A full-width stop or colon brings its own space.
+
+    An equation has no stop, and gets one so that it does not run into the next note.
+    """
+    stop = "。" if any(s.endswith("。") for s in sentences) else "."
+    ended = (s + stop if " = " in s and s[-1] not in ".。" else s for s in sentences if s)
+    return "".join(s if s[-1] in "。：？；" else s + " " for s in ended).rstrip(" ")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Paragraph, Picture, Table
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._text.words import Words, catalogue
 from clinroc_jupyter._topics import contents
 from clinroc_jupyter._topics.shared.captions import has
 from clinroc_jupyter._view.changes import shown
@@ -87,6 +87,14 @@ def table(study: Study, unnumbered: Table, label: str) -> Table:
     return replace(unnumbered, caption=caption)
 
 
+class _Terse(Writer):
+    """For the parts of a lettered figure, whose sentences may have a form under ``lettered``."""
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        short = f"lettered.{key}"
+        return super().__call__(short if short in catalogue(self.study.language) else key, **values)
+
+
 def figure(study: Study, view: View, style: Style, item: Item, label: str) -> Figure:
     """``study`` and ``view`` are those that ``settled`` gives."""
     restated, words = shown(study, view), Words(view.language)
@@ -95,15 +103,15 @@ def figure(study: Study, view: View, style: Style, item: Item, label: str) -> Fi
         part = figure_view(study, view, kind)
         charts = contents.charts(study, part)
         columns.append(charts if item.cutoffs else tuple(map(_without_cutoffs, charts)))
-        say = Writer(restated, letters=letters)
+        say = (_Terse if item.kinds[1:] else Writer)(restated, letters=letters)
         first, *details = contents.caption(say, part, columns[-1])
         if item.kinds[1:]:
             first = words("prose.space").join([words("paper.part", letters=list(letters)), first])
         sentences += [first, *details]
     if item.kinds == ("roc", "calibration", "decision"):
         sentences.insert(0, words("paper.lettered"))
-    # What holds for every panel is said once, at the end.
-    once = list(dict.fromkeys(reversed(sentences)))[::-1]
+    # What holds for several panels is said once, at the end.
+    once = sorted(dict.fromkeys(sentences), key=lambda sentence: sentences.count(sentence) > 1)
     text = words("report.numbered", label=label, caption=Writer(restated).paragraph(once))
     drawn = [chart for row in zip(*columns, strict=True) for chart in row]
     return Figure("-".join(item.kinds), drawn, style, text)

@@ -99,7 +99,9 @@ class Paper:
     def _remainder(self, short: Table, others: Sequence[Table]) -> Table | None:
         if not contents.is_shortened(self._study, short.kind):
             return None
-        rest = remainder(contents.table(self._study, short.kind), short)
+        # That column describes the AUC, and beside other measures would call them corrected.
+        unwanted = [self._words("column.validation")]
+        rest = remainder(contents.table(self._study, short.kind), short, unwanted)
         if rest is None or any(remainder(rest, other) is None for other in others):
             return None
         place = self.main.places[f"table.{short.kind}"]

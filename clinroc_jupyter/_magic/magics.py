@@ -52,7 +52,7 @@ class RocMagics(Magics):
             %roc patients.xlsx; language: zh
 
         How many patients a study needs. It also takes cases, versus, correlation,
-        sensitivity, specificity, margin, ratio, prevalence, alpha and alternative::
+        sensitivity, specificity, margin, ratio, prevalence, parameters, alpha and alternative::
 
             %%roc sample size
             auc: 0.75

@@ -26,6 +26,7 @@ READERS: dict[str, Callable[[Span], Any]] = {
     "cases": partial(amounts.number, example="50"),
     "ratio": partial(amounts.number, example="2", what="ratio"),
     "prevalence": amounts.share,
+    "parameters": partial(amounts.number, example="10"),
     "alpha": amounts.share,
     "alternative": amounts.word,
     "language": amounts.word,

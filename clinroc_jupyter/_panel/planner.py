@@ -35,9 +35,11 @@ _AIMS = {
     "difference": {"auc": 0.85, "versus": 0.75, "correlation": 0.5, "power": 0.8},
     "auc": {"auc": 0.8, "margin": 0.05},
     "rates": {"sensitivity": 0.9, "specificity": 0.8, "margin": 0.05},
+    "model": {"auc": 0.8, "prevalence": 0.3, "parameters": 10},
 }
 _SOLVABLE = {"auc": ("cases",), "rates": ("cases", "margin")}
 _OF_EVERY_AIM = ("ratio", "prevalence", "alpha", "language")
+_NOT_OF_A_MODEL = ("ratio", "alpha")
 _RIVALS = {"ratio": "prevalence", "prevalence": "ratio"}
 _UNLESS_GIVEN = {"ratio": "1", "alpha": "0.05"}
 _OPTIONAL = ("ratio", "prevalence", "alpha", "sensitivity", "specificity")
@@ -119,13 +121,14 @@ class Assumptions:
     """``examples`` are the numbers on show that the user did not give.
 
     ``earlier`` has each other aim as it was left, and ``entered`` the user's latest value of each
-    number, which follows them from aim to aim.
+    number, which follows them from aim to aim. ``set_aside`` is what a model's plan cannot hold.
     """
 
     size: SampleSize
     examples: tuple[str, ...] = ()
     earlier: Mapping[str, "Assumptions"] = field(default_factory=dict)
     entered: Mapping[str, Any] = field(default_factory=dict)
+    set_aside: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def aim(self) -> str:
@@ -144,12 +147,15 @@ def form(now: Assumptions, words: Words) -> Html:
 
 def _fields(now: Assumptions, words: Words) -> Iterator[Html]:
     plan, given = now.size._plan, now.size._given
-    solvable = _SOLVABLE.get(now.aim, ("cases", "power", "auc"))
-    unknowns = [(key, words(f"planner.field.{key}")) for key in solvable]
-    yield markup.field(words("planner.solve"), menu(unknowns, plan.solved, ("solve",)))
-    for key in (*_AIMS[now.aim], "cases", "ratio", "prevalence", "alpha"):
+    keys, labels = [*_AIMS[now.aim]], "model_field"
+    if now.aim != "model":
+        solvable = _SOLVABLE.get(now.aim, ("cases", "power", "auc"))
+        unknowns = [(key, words(f"planner.field.{key}")) for key in solvable]
+        yield markup.field(words("planner.solve"), menu(unknowns, plan.solved, ("solve",)))
+        keys, labels = [*keys, "cases", "ratio", "prevalence", "alpha"], "field"
+    for key in keys:
         if key != plan.solved:
-            label, value = words(f"planner.field.{key}"), given.get(key)
+            label, value = words(f"planner.{labels}.{key}"), given.get(key)
             blank = None if _RIVALS.get(key) in given else _UNLESS_GIVEN.get(key)
             control = (percent_box if _is_share(key, now.aim) else box)(
                 value, (key,), placeholder=blank, aria_label=label
@@ -211,17 +217,31 @@ def _with_aim(now: Assumptions, aim: str) -> Assumptions:
     entered = {**now.entered, **{key: given[key] for key in given if key not in now.examples}}
     start: Mapping[str, Any] = left.size._given if left else _AIMS[aim]
     numbers = {key: start[key] for key in start if key not in _OF_EVERY_AIM}
-    shared: dict[str, Any] = {key: given[key] for key in _OF_EVERY_AIM if key in given}
+    shared, set_aside = _shared(now, aim)
     if "power" in _AIMS[aim] and now.size._plan.is_test:
         numbers.pop("alternative", None)
         shared |= {"alternative": "one-sided"} if "alternative" in given else {}
     examples = left.examples if left else tuple(numbers)
+    examples = tuple(key for key in examples if key not in _OF_EVERY_AIM)
+    if aim == "model" and "prevalence" not in shared:
+        numbers["prevalence"], examples = _AIMS[aim]["prevalence"], (*examples, "prevalence")
     size = sample_size(**numbers, **shared)
     for key in numbers:
         # One at a time, since a value may not suit this aim: an AUC equal to the other's.
         if key in entered and (resized := _tried(size._given, key, entered[key])):
             size, examples = resized, tuple(name for name in examples if name != key)
-    return Assumptions(size, examples, {**now.earlier, now.aim: replace(now, earlier={})}, entered)
+    earlier = {**now.earlier, now.aim: replace(now, earlier={})}
+    return Assumptions(size, examples, earlier, entered, set_aside)
+
+
+def _shared(now: Assumptions, aim: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The user's settings that go on to that aim, and those that wait for the next."""
+    given = {**now.set_aside, **now.size._given}
+    shared = {key: given[key] for key in _OF_EVERY_AIM if key in given and key not in now.examples}
+    if "prevalence" in shared:
+        shared.pop("ratio", None)
+    waiting = [key for key in _NOT_OF_A_MODEL if aim == "model" and key in shared]
+    return shared, {key: shared.pop(key) for key in waiting}
 
 
 def _solving(now: Assumptions, key: str) -> Assumptions:

@@ -1,7 +1,7 @@
 """What a whole table adds to the short form that the main text prints."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._report.document import Cell, Spanner, Table
@@ -10,8 +10,11 @@ Row = Sequence[Cell]
 _DIFFERENCE = re.compile(r"-?(?P<value>[\d.]+)(?:\D+(?P<low>\d[\d.]*)\D+(?P<high>\d[\d.]*)\D)?")
 
 
-def remainder(whole: Table, short: Table) -> Table | None:
-    """Without the rows, and then the columns, that ``short`` has; None if nothing is left."""
+def remainder(whole: Table, short: Table, unwanted: Collection[str] = ()) -> Table | None:
+    """Without the rows, and then the columns, that ``short`` has; None if nothing is left.
+
+    The ``unwanted`` headings go too.
+    """
     printed = [_values(row) for row in short.rows]
     rows: list[Row] = [
         row
@@ -27,6 +30,7 @@ def remainder(whole: Table, short: Table) -> Table | None:
     kept = [
         column
         for column in range(len(whole.header))
+        if whole.header[column].text not in unwanted
         if column < whole.stubs or _adds(whole.header[column], [row[column] for row in rows], short)
     ]
     if len(kept) == whole.stubs:

@@ -22,7 +22,7 @@ Format: TypeAlias = Literal[
     "score", "class", "group", "horizon", "label", "worded",
     "remark",  # worded too, but set among the numbers
     "cutoff", "threshold", "count", "statistic", "p",
-    "decimal", "percent", "multiple", "significant",
+    "decimal", "fixed", "percent", "multiple", "significant",
 ]  # fmt: skip
 Columns: TypeAlias = Mapping[str, Format]
 

@@ -65,6 +65,7 @@ def criterion(operator: str, text: str) -> str:
 
 
 STYLES = {"decimal": decimal, "percent": percent, "multiple": multiple, "significant": significant}
+STYLES["fixed"] = decimal  # three decimals always, where 0.5 does not mean "no effect"
 # A reader judges an interval by which side of these its limits lie on.
 _NULLS = {"decimal": (0, 0.5), "multiple": (1,)}
 _MOST_PLACES = 8

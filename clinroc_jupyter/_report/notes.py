@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from clinroc_jupyter._report.nouns import spaced
 from clinroc_jupyter._report.titles import column_title, curve_title, label_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.advice.advice import findings
@@ -46,8 +47,18 @@ def cautions(say: Writer) -> list[str]:
     """A sentence for each note that changes how a result must be read: ``caution.<code>``."""
     worded = catalogue(say.study.language)
     grave = [finding for finding in findings(say.study) if f"caution.{finding.code}" in worded]
-    texts = (say(f"caution.{finding.code}", **_values(say.study, finding)) for finding in grave)
-    return list(dict.fromkeys(texts))
+    return list(dict.fromkeys(_caution(say, finding) for finding in grave))
+
+
+def _caution(say: Writer, finding: Finding) -> str:
+    values = _values(say.study, finding)
+    if values.get("name") in say.sample.scores:
+        values["name"] = say.nouns.called(values["name"])
+    keys = values.get("keys", ())
+    if 0 < len(keys) <= _MOST_LISTED and not say.sample.class_codes:
+        each = (spaced(say.nouns.called(key.name), say.where(key)) for key in keys)
+        values["names"] = say.names(dict.fromkeys(each))
+    return say(f"caution.{finding.code}", **values)
 
 
 def loss_title(study: Study, loss: Loss) -> str:

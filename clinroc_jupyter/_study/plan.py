@@ -1,9 +1,10 @@
-"""A request for a sample size: checked, recognised as one of four aims, and solved."""
+"""A request for a sample size: checked, recognised as one of five aims, and solved."""
 
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
 
+from clinroc_jupyter._stats.regression.development import LOWEST_AUC, Development
 from clinroc_jupyter._stats.roc.power import (
     Aim,
     AucPrecision,
@@ -29,15 +30,16 @@ _RANGES = {
     "sensitivity": (0, 1),
     "specificity": (0, 1),
     "margin": (1e-6, 0.5),
+    "parameters": (0, 1e6),
 }
 _SIDES = {"two-sided": 2, "one-sided": 1, "greater": 1}
 
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """``target`` is the power of a test, or the margin of an estimate, with ``cases_exact``."""
+    """``target`` is a test's power, an estimate's margin or a model's shrinkage."""
 
-    aim: Aim
+    aim: Aim | Development
     cases_exact: float
     target: float
     solved: str  # "cases", "auc", "power" or "margin"
@@ -53,7 +55,7 @@ class StudyPlan:
         aim = self.aim
         if isinstance(aim, Detection):
             return AucPrecision(aim.auc, aim.ratio, aim.alpha).achieved(self.cases_exact)
-        return math.nan if self.is_test else self.target
+        return math.nan if isinstance(aim, Test | Development) else self.target
 
     @property
     def cases(self) -> int:
@@ -61,7 +63,14 @@ class StudyPlan:
 
     @property
     def controls(self) -> int:
+        """A model's plan is of consecutive patients, so it is their total that is rounded up."""
+        if isinstance(self.aim, Development):
+            return max(2, _rounded_up(self.cases_exact / self.aim.prevalence) - self.cases)
         return _rounded_up(self.cases_exact * self.aim.ratio)
+
+    @property
+    def total(self) -> int:
+        return self.cases + self.controls
 
 
 def _rounded_up(size: float) -> int:
@@ -84,6 +93,16 @@ def solve(alternative: str, **numbers: float | None) -> StudyPlan:
             raise RocError("ratio_with_prevalence", option="ratio")
         ratio = (1 - prevalence) / prevalence
     alpha = given.pop("alpha")
+    if "parameters" in given:
+        unused = [name for name in given if name not in ("auc", "parameters")]
+        unused += ["alpha"] * (alpha != 0.05) + ["alternative"] * (alternative != "two-sided")
+        if unused:
+            raise RocError("not_for_a_model_plan", option=unused[0], options=unused)
+        if "auc" not in given or prevalence is None:
+            raise RocError("model_plan_needs", option="parameters")
+        if given["auc"] < LOWEST_AUC:
+            raise RocError("model_plan_at_chance", option="auc")
+        return for_model(given["auc"], prevalence, int(given["parameters"]))
     if given.keys().isdisjoint({"margin", "sensitivity", "specificity"}):
         plan = _test(given, ratio, alpha, alternative)
     elif alternative != "two-sided":
@@ -95,13 +114,20 @@ def solve(alternative: str, **numbers: float | None) -> StudyPlan:
     return replace(plan, prevalence=prevalence)
 
 
+def for_model(auc: float, prevalence: float, parameters: int) -> StudyPlan:
+    aim = Development(auc, parameters, (1 - prevalence) / prevalence)
+    cases = max(aim.totals.values()) * prevalence
+    return StudyPlan(aim, cases, aim.achieved(cases), "cases", prevalence)
+
+
 def _checked(name: str, value: object) -> float:
     low, high = _RANGES[name]
-    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not low < number < high or (name == "parameters" and not number.is_integer()):
         raise RocError(
             "plan_out_of_range", option=name, given=value, cure=Phrase(f"plan_cure.{name}")
         )
-    return float(value)
+    return number
 
 
 def _test(given: dict[str, float], ratio: float, alpha: float, alternative: str) -> StudyPlan:

@@ -10,7 +10,8 @@ from clinroc_jupyter._topics.nomogram import nomogram
 from clinroc_jupyter._topics.patients import baseline, patients
 from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, survival
 from clinroc_jupyter._topics.readers import readers
-from clinroc_jupyter._topics.risks import calibration, decision, reclassification
+from clinroc_jupyter._topics.risks import calibration, decision, reclassification, updating
+from clinroc_jupyter._topics.sample_size import adequacy
 from clinroc_jupyter._topics.shared import primary, software
 from clinroc_jupyter._topics.subgroups import adjusted, cohorts, subgroups
 from clinroc_jupyter._topics.validation import validation
@@ -34,6 +35,7 @@ TOPICS = {
     "classes": classes.TOPIC,
     "censoring": censoring.TOPIC,
     "validation": validation.TOPIC,
+    "sample_size": adequacy.TOPIC,
     "primary": primary.TOPIC,
     "cutoffs": cutoffs.TOPIC,
     "comparisons": comparisons.TOPIC,
@@ -44,6 +46,7 @@ TOPICS = {
     "subgroups": subgroups.TOPIC,
     "partial": partial.TOPIC,
     "calibration": calibration.TOPIC,
+    "updating": updating.TOPIC,
     "decision": decision.TOPIC,
     "reclassification": reclassification.TOPIC,
     "survival": survival.TOPIC,

@@ -239,4 +239,8 @@ def sample_size_buys(n):
 
 def sample_size_protocol(n):
     unlike = sample_size(auc=0.85, versus=0.75, correlation=0.2, power=0.8)
-    return 0.2, unlike.cases, 0.1, 0.9, math.ceil(n.comparison.cases / 0.9), 0.65
+    return 0.2, unlike.cases, 0.1, 0.9, math.ceil(n.comparison.cases / 0.9)
+
+
+def sample_size_model(n):
+    return 0.8, 0.65  # the exercise's own

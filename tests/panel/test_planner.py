@@ -81,9 +81,9 @@ def test_every_aim_copies_to_a_cell_that_gives_the_same_plan(user):
         first, _, body = user.sent[-1][0]["text"].partition("\n")
         again, _ = solved(split(first.removeprefix("%%roc "), body, {}))
         assert again.methods() == user.widget.size.methods()
-        assert "alpha: 0.01" in body
+        assert ("alpha: 0.01" in body) != ("parameters" in body)
         seen.add(again.methods())
-    assert len(seen) == 4
+    assert len(seen) == 5
 
 
 @pytest.mark.parametrize(
@@ -111,3 +111,18 @@ def test_closing_leaves_no_widget():
     before = set(_instances)
     Planner(sample_size(auc=0.8, margin=0.05)).close()
     assert set(_instances) == before
+
+
+def test_a_model_is_planned_and_the_other_aims_keep_their_own_settings(user):
+    user.enter("ratio", "2")
+    user.enter("alpha", "0.01")
+    user.click("Develop a model")
+    assert "the prevalence" in user.text("header")
+    user.enter("parameters", "24")
+    expected = sample_size(auc=0.75, prevalence=0.3, parameters=24)
+    assert expected.methods() in user.text("readout")
+    user.click("AUC above 0.5")
+    assert user.widget.size == sample_size(auc=0.75, power=0.9, ratio=2, alpha=0.01)
+    user.enter("prevalence", "10")
+    user.click("Develop a model")
+    assert user.widget.size == sample_size(auc=0.75, prevalence=0.1, parameters=24)

@@ -13,7 +13,10 @@ from studies import analysis
 from studies.prognosis import PREDICTORS, followed
 
 from clinroc_jupyter import Model, roc
+from clinroc_jupyter._export.columns import run_on
 from clinroc_jupyter._report.chart import mark_keys
+from clinroc_jupyter._report.formats import with_limits
+from clinroc_jupyter._stats.results import Estimate
 
 COHORTS = {"by": "cohort", "train": "development", "resamples": 20}
 
@@ -61,19 +64,49 @@ def test_a_model_that_holds_is_not_called_poor():
 
 def test_a_decision_curve_is_described_where_it_loses():
     result, external = validated(1.5, 0.5), shifted(1.5, 0.5).iloc[700:]
-    told = re.search(
-        r"lower than that of treating all at \w+ of (\d+)% to (\d+)%", result.results()
-    )
+    told = re.search(r"worse than treating all at (\d+)% to (\d+)%", result.results())
     risk, ill = np.asarray(result.predict(external)), external["sepsis"].to_numpy()
 
-    def loses(percent):
-        gain = np.where(ill, 1, -percent / (100 - percent))
-        return gain[risk >= percent / 100].sum() < gain.sum() - 1e-9
+    def loss(percent):
+        """In true positives for each case."""
+        return np.where(ill, 1, -percent / (100 - percent))[risk < percent / 100].sum() / ill.sum()
 
     low, high = map(int, told.groups())
-    assert all(map(loses, range(low, high + 1)))
-    assert not loses(low - 1)
-    assert not loses(high + 1)
+    assert min(map(loss, range(low, high + 1))) > 0
+    assert min(loss(low), loss(high)) >= 0.01 > max(loss(low - 1), loss(high + 1))
+
+
+def test_a_model_s_paper_is_short_and_keeps_each_number_with_what_it_belongs_to():
+    scores = {"Nomogram": Model(["log(CRP (mg/L))", "z"], select="backward"), "z": "z"}
+    made = paper(roc("sepsis", scores, data=shifted(1.5, 0.5), condition="sepsis", **COHORTS))
+    assert len(" ".join(section(made.manuscript, "Methods")).split()) <= 300
+    assert len(made.main.figures[-1].caption.split()) <= 100
+    results = section(made.manuscript, "Results")
+    (rates,) = (sentence for sentence in results if "corrected for optimism, these" in sentence)
+    assert "cut-off (≥" in rates
+    (compared,) = (sentence for sentence in results if "out-of-bag" in sentence)
+    assert "difference" in compared
+    assert made.main.tables[-1].caption.endswith("Accuracy of the nomogram and z for sepsis")
+    whole = printed([*made.manuscript, *made.supplement])
+    assert not re.search(r"(?:[Ff]or|of|In|optimism,) Nomogram", whole)
+
+
+def test_a_slope_keeps_three_decimals_and_an_equation_ends_before_the_next_note():
+    assert with_limits(Estimate(0.2971, 0.0944, 0.4998), "fixed") == ("0.297", "0.094", "0.500")
+    assert run_on(["logit(P) = 2 × age", "Enter years."]) == "logit(P) = 2 × age. Enter years."
+
+
+def test_what_holds_by_construction_is_not_told():
+    result = roc("sepsis", Model(["z", "CRP (mg/L)"]), data=shifted(0, 1), cv="none", resamples=20)
+    assert "slope" not in text(result, "Abstract") + text(result, "Results")
+    assert "apparent Brier score" in text(result, "Results")
+
+
+def test_external_calibration_is_told_beside_a_comparator_and_a_selection():
+    scores = {"Nomogram": Model(["log(CRP (mg/L))", "z"], select="lasso"), "z": "z"}
+    result = roc("sepsis", scores, data=shifted(1.5, 0.5), cv=3, **COHORTS)
+    slope = result.table("calibration")["slope"].iloc[-1]
+    assert all(f"slope was {slope:.3f}" in text(result, part) for part in ("Abstract", "Results"))
 
 
 def test_the_equation_is_a_footnote_in_printed_names():

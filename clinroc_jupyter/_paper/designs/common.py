@@ -12,7 +12,7 @@ TABLE_1_BY_COHORT = (
 )
 
 THE_MODEL = (
-    paragraph("models", "selection", "odds", "cox", "effects", "nomogram"),
+    paragraph("sample_size", "models", "selection", "odds", "cox", "effects", "nomogram"),
     table("univariable", when=conditions.few_predictors),
     table("coefficients", when=conditions.one_predictor),
     figure("nomogram", when=conditions.primary_has_a_small_nomogram),
@@ -41,6 +41,7 @@ SUPPLEMENT = (
     table("baseline"),
     table("cohorts"),
     figure("dots", when=conditions.has_markers),
+    table("sample_size"),
     table("selection"),
     figure("lasso"),
     table("univariable"),
@@ -69,6 +70,7 @@ SUPPLEMENT = (
     table("partial", when=conditions.region_is_given),
     table("calibration", when=conditions.risks_are_stated),
     figure("calibration", when=conditions.risks_are_stated),
+    table("updating"),
     table("decision", when=conditions.risks_are_stated),
     figure("decision", when=conditions.risks_are_stated),
     table("reclassification", when=conditions.no_risk_is_assumed),

@@ -15,7 +15,7 @@ PLAN = Plan(
         *common.PERFORMANCE,
         paragraph("comparisons", "yes_no", "combinations"),
         table("comparisons", when=conditions.a_few_are_compared),
-        paragraph("calibration", "decision"),
+        paragraph("calibration", "updating", "decision"),
         *common.ZONES,
         *common.FURTHER,
     ),

@@ -15,7 +15,7 @@ PLAN = Plan(
         table("concordance"),
         paragraph("accuracy", "validation", "comparisons", "combinations"),
         *(replace(item, cutoffs=False) for item in common.PERFORMANCE),
-        paragraph("calibration", "decision"),
+        paragraph("calibration", "updating", "decision"),
         paragraph("survival"),
         figure("survival"),
         *common.FURTHER,

@@ -115,6 +115,34 @@ def slope_and_intercept(
     return first_coefficient(standard, 0 * ones, odds.std()), intercept
 
 
+@dataclass(frozen=True)
+class Update:
+    """Updated log odds are ``intercept + slope * logit(p)``. ``brier`` is in the same rows."""
+
+    intercept: float
+    slope: float
+    brier: float
+
+
+def updates(p: Floats, case: Bools, weight: Floats | None) -> dict[str, Update]:
+    """None, in the large, and with a slope (Steyerberg et al., 2004), by maximum likelihood."""
+    weights, odds = _counts(weight, len(p), frequency=False), log_odds(p)
+    slope, shift = slope_and_intercept(p, case, weights, None, 0.95, frequency=True)
+
+    def update(intercept: float, factor: float, risks: Floats) -> Update:
+        return Update(intercept, factor, float(np.average((case - risks) ** 2, weights=weights)))
+
+    intercept, scaled = math.nan, slope.value * odds
+    if math.isfinite(slope.value):
+        fit = fit_logistic(np.ones((len(p), 1)), case, weights, offset=scaled)
+        intercept = float(fit.coefficients.item())
+    return {
+        "none": update(0.0, 1.0, p),
+        "intercept": update(float(shift.value), 1.0, expit(shift.value + odds)),
+        "slope": update(intercept, float(slope.value), expit(intercept + scaled)),
+    }
+
+
 def log_odds(p: Floats) -> Floats:
     """logit(p). An exact 0 or 1 is taken as rounded, and stays in the analysis.
 

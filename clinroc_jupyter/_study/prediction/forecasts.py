@@ -77,6 +77,13 @@ def calibration(sample: Sample, key: Key) -> fit.Calibration:
     return sample.remembered(("calibration", key), lambda: _corrected(sample, key, compute()))
 
 
+def updates(sample: Sample, key: Key) -> dict[str, fit.Update]:
+    """At a horizon, the rows are weighted for censoring as in ``calibration``."""
+    curve = _curve(sample, key, "calibration")
+    rows = curve.score, curve.case, curve.weighted.weight
+    return sample.remembered(("updates", key), lambda: fit.updates(*rows))
+
+
 def _less(estimate: Estimate, optimism: float, lowest: float = -math.inf) -> Estimate:
     value, low, high = np.maximum(
         np.array([estimate.value, estimate.low, estimate.high]) - optimism, lowest

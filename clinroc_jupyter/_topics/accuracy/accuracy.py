@@ -13,6 +13,7 @@ from clinroc_jupyter._stats.results import Method
 from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy import charts
 from clinroc_jupyter._topics.accuracy.tables import validated
@@ -69,7 +70,8 @@ def summary_of(study: Study, keys: Sequence[Key], notes: Sequence[str]) -> Draft
     )
     first = [footnotes.on_outcome(study), footnotes.on_auc(study, numbers), *on_validating]
     last = [Words(study.language)("footnote.p_value"), *on_comparing]
-    return Draft(numbers, _columns(study, keys, _SUMMARY), [*first, *notes, *last])
+    columns, caption = _columns(study, keys, _SUMMARY), captions.of_summary(study)
+    return Draft(numbers, columns, [*first, *notes, *last], caption=caption)
 
 
 def _columns(study: Study, keys: Sequence[Key], columns: Columns) -> Columns:
@@ -93,8 +95,10 @@ def _brief(study: Study) -> Draft:
     # The denominators of sensitivity and specificity, unless Table 1 has them.
     alike = numbers["n"].nunique() == 1 and not study.sample.flow.partial
     unsaid = {"n", "sides"} if alike else {"n" if divided else "sides"}
+    if subject_of(study).design == "model":  # its cohorts and apparent AUC need the room
+        unsaid |= {"se", "youden"}
     columns = {key: style for key, style in _BRIEF.items() if key not in unsaid}
-    return Draft(numbers, _columns(study, keys, columns), notes, printed)
+    return Draft(numbers, _columns(study, keys, columns), notes, printed, caption=whole.caption)
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.draft import Row
-from clinroc_jupyter._report.titles import curve_title, score_title
+from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.prediction.validation import Validation
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.shared.corrected import RATES, beside, corrected, phrases
+from clinroc_jupyter._topics.shared.leading import subject
 
 
 def validated(study: Study, keys: Sequence[Key]) -> tuple[list[Row], list[str]]:
@@ -49,18 +50,18 @@ def _validation(study: Study, key: Key) -> Row:
 def _on_validation(study: Study, key: Key, row: Row) -> Iterator[str]:
     say = Writer(study)
     if study.sample.is_apparent(key):
-        measures = corrected(study, key)
+        measures, model = corrected(study, key), subject(say, Key(key.name, group=key.group))
         if headline.replaces_apparent(study.sample, key):
-            yield say(f"footnote.leads.{row['validation']}", name=score_title(study, key.name))
+            yield say(f"footnote.leads.{row['validation']}", name=model)
             measures.pop("auc", None)
         if values := phrases(say, key, measures):
             if "auc" in measures and headline.leads_with(study.sample, key) == "corrected":
                 leading = say.estimate(headline.leading(study.sample, key))
                 values[0] = say("corrected.auc", value=leading)  # as the text gives it
             entry = "footnote.optimism" if "auc" in measures else "footnote.corrected_rates"
-            yield say(entry, name=curve_title(study, key), values=values)
+            yield say(entry, name=subject(say, key), values=say.series(values))
         elif not headline.replaces_apparent(study.sample, key):
-            yield say("footnote.uncorrected", name=score_title(study, key.name))
+            yield say("footnote.uncorrected", name=say.nouns.called(key.name))
         if headline.leads_with(study.sample, key):
             yield say("footnote.held_out_tests")
     elif math.isfinite(row.get("auc_apparent", math.nan)) and key.average in (None, "macro"):

@@ -73,7 +73,6 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
         else:
             yield from (_in_full(say, lead, pair) for pair in leading)
         yield from _others(say, [pair for pair in every if lead not in pair.names])
-        yield from _on_held_out(say, every)
 
 
 def _differs(say: Writer, pair: Pair) -> bool:
@@ -114,11 +113,16 @@ def _in_full(say: Writer, name: str, pair: Pair) -> str:
     if size.value < 0 and _differs(say, pair):
         size = replace(size, value=-size.value, low=-size.high, high=-size.low)
     among = ""
-    if _on_fewer(say, pair):
+    fewer, held_out = (
+        _on_fewer(say, pair),
+        any(map(say.sample.is_apparent, (pair.first, pair.second))),
+    )
+    if fewer or held_out:
         first, second = map(say.number, aucs(pair)[:: 1 if name == pair.first.name else -1])
         both = say("results.both", first=first, second=second)
         rows = say.nouns.rows(comparison.n)
-        among = say("results.among", rows=rows, measure=say.measure, aucs=both)
+        entry = "out_of_bag" if not fewer else "among_out_of_bag" if held_out else "among"
+        among = say(f"results.{entry}", rows=rows, measure=say.measure, aucs=both)
     return among + say(
         f"results.compared.{_relation(say, name, pair)}",
         measure=say.measure,
@@ -150,6 +154,7 @@ def _in_short(say: Writer, name: str, compared: Sequence[Pair]) -> Iterator[str]
                 where=say.where(alike[0].first),
                 alpha=say.alpha,
             )
+            yield from _on_held_out(say, alike)
 
 
 def _others(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
@@ -214,6 +219,5 @@ def headline(say: Writer) -> Iterator[str]:
     if area(study, replace(setting, name=lead)) >= 0:
         with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
         yield from _in_short(say, lead, with_lead)
-        yield from _on_held_out(say, with_lead)
     if say.subject.cohort is None:
         yield from _added_value(say, lead)

@@ -16,7 +16,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._topics.cutoffs import charts, tables
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes
-from clinroc_jupyter._topics.shared.corrected import with_refitting
+from clinroc_jupyter._topics.shared.corrected import rates_clause, with_refitting
 from clinroc_jupyter._topics.shared.leading import (
     MOST_IN_FULL,
     example,
@@ -209,7 +209,7 @@ def _point(say: Writer, key: Key) -> Iterator[str]:
         criterion=criterion_of(study, key),
         sensitivity=rate(point.sensitivity, point.tp, point.fn, first=True),
         specificity=rate(point.specificity, point.tn, point.fp, first=False),
-        see=say.see("table.summary", "table.counts"),
+        see=rates_clause(say, key) + say.see("table.summary", "table.counts"),
     )
 
 

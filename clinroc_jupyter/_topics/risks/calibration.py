@@ -9,7 +9,6 @@ import numpy as np
 
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
-from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.prediction import forecasts, headline
@@ -26,7 +25,11 @@ from clinroc_jupyter._topics.shared.leading import decisive
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
-_ESTIMATED: Columns = {**each("decimal", "brier", "slope", "intercept"), "oe_ratio": "multiple"}
+_ESTIMATED: Columns = {
+    "brier": "decimal",
+    **each("fixed", "slope", "intercept"),
+    "oe_ratio": "multiple",
+}
 _PLAIN: Columns = {**each("decimal", "ici", "e90", "emax"), "spiegelhalter_p": "p"}
 _OVERALL = each("percent", "observed", "expected")
 # Errors within these bounds seldom change a decision, however surely a large cohort shows them.
@@ -62,6 +65,17 @@ def _row(study: Study, key: Key) -> Row:
     return row | beside(study, key, "slope", "brier")
 
 
+def _by_construction(study: Study, key: Key) -> list[str]:
+    """The columns that a logistic regression gets right in its own rows."""
+    model = study.sample.scores[key.name].model
+    plain = model is not None and model.estimator == "logistic" and not model.balanced
+    if not plain or not study.sample.is_apparent(key):
+        return []
+    corrected = headline.leads_with(study.sample, key)
+    measures = ("intercept", "oe_ratio") if corrected else ("intercept", "oe_ratio", "slope")
+    return [measure + end for measure in measures for end in ("", "_low", "_high")]
+
+
 def _table(study: Study) -> Draft:
     words, keys = Words(study.language), curves.risk_keys(study)
     numbers = frame(_row(study, key) for key in keys)
@@ -71,7 +85,8 @@ def _table(study: Study) -> Draft:
         columns = {
             **STUBS,
             **_OVERALL,
-            **each("decimal", "ipa", "linear_slope"),
+            "ipa": "decimal",
+            "linear_slope": "fixed",
             **_ESTIMATED,
             "ici": "decimal",
         }
@@ -84,7 +99,13 @@ def _table(study: Study) -> Draft:
     if study.choice.prevalence is not None:
         notes.append(words("footnote.at_own_prevalence", what=words("depends.calibration")))
     titles = {} if study.sample.time is None else {"slope": words("column.horizon_slope")}
-    return Draft(numbers, columns, notes, titles=titles, unprinted={"n": "count", **_PLAIN})
+    printed = [
+        row | dict.fromkeys(_by_construction(study, key), math.nan)
+        for key, row in zip(keys, numbers.to_dict("records"), strict=True)
+    ]
+    return Draft(
+        numbers, columns, notes, printed, titles=titles, unprinted={"n": "count", **_PLAIN}
+    )
 
 
 def on_censoring(study: Study) -> str:
@@ -94,11 +115,16 @@ def on_censoring(study: Study) -> str:
     return Words(study.language)(f"footnote.weighted_risks.{entry}")
 
 
-def focus_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
-    """Of the curve that has the details. Panels by cohort may each hold several horizons."""
-    if faceted and say.sample.groups is not None and say.sample.horizons[1:]:
-        return curve_title(say.study, replace(keys[0], group=None))
-    return captions.first_title(say, keys, faceted=faceted)
+def of_focus(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
+    """`` for the nomogram``, which has the details; nothing if a panel has no other curve."""
+    by_group = faceted and say.sample.groups is not None
+    if by_group and say.sample.horizons[1:]:
+        name = captions.first_title(say, [replace(keys[0], group=None)], faceted=False)
+    elif len({key.name for key in keys} if faceted else keys) > 1:
+        name = captions.first_title(say, keys, faceted=faceted)
+    else:
+        return ""
+    return say("caption.detail.of", name=name)
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
@@ -107,25 +133,30 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
-        first = focus_title(say, keys, faceted=faceted)
+        of = of_focus(say, keys, faceted=faceted)
         if "bins" in marks:
-            yield say("caption.detail.bins", name=first, level=say.level)
+            yield say("caption.detail.bins", of=of, level=say.level)
         if "cutoff line" in marks:
-            yield say("caption.detail.threshold", name=first)
+            yield say("caption.detail.threshold", of=of)
         yield from curves.on_assumed(study)
 
     return captions.caption(say, "calibration", keys, details(), faceted=faceted)
 
 
-def _assessed(say: Writer) -> str:
-    low, high = _TOLERATED_SLOPES
-    bounds = {"intercept": _TOLERATED_INTERCEPT, "low": low, "high": high}
-    return say("brief.calibration", level=say.level, **bounds)
+def _given(say: Writer) -> Iterator[str]:
+    """Nothing else in Methods says where a column of risks came from."""
+    scores = (say.sample.scores[key.name] for key in curves.stated(say.study))
+    if given := dict.fromkeys(score.name for score in scores if score.model is None):
+        yield say("brief.given_risks", names=say.called(given))
 
 
 def _methods(say: Writer) -> Iterator[str]:
     if curves.stated(say.study):
-        yield _assessed(say)
+        low, high = _TOLERATED_SLOPES
+        bounds = {"intercept": _TOLERATED_INTERCEPT, "low": low, "high": high}
+        yield from _given(say)
+        yield say("brief.calibration")
+        yield say("methods.poor_calibration", level=say.level, **bounds)
         yield say(f"methods.calibration{'' if say.sample.time is None else '_at_horizon'}")
 
 
@@ -134,26 +165,37 @@ def _departs(estimate: Estimate, ideal: float, low: float, high: float) -> bool:
     return sure and not low <= estimate.value <= high
 
 
-def _faults(say: Writer, key: Key, slope: Estimate | None) -> Iterator[str]:
+def _faults(say: Writer, key: Key, slope: Estimate | None) -> dict[str, str]:
     """Whichever error is both sure and large. A fit's own rows give the intercept no test."""
-    sample = say.sample
-    if sample.scores[key.name].in_sample:
-        return
+    sample, errors = say.sample, {}
+    if _made_here(say, key):
+        return {}
     apparent, intercept = sample.is_apparent(key), forecasts.calibration(sample, key).intercept
     if not apparent and _departs(intercept, 0, -_TOLERATED_INTERCEPT, _TOLERATED_INTERCEPT):
         observed, expected = (say.number(risk, "percent") for risk in _overall(say.study, key))
         side = "under" if intercept.low > 0 else "over"
-        yield say(f"miscalibrated.{side}", observed=observed, expected=expected)
+        errors["intercept"] = say(f"miscalibrated.{side}", observed=observed, expected=expected)
     judged = not apparent or headline.leads_with(sample, key)
     if slope is not None and judged and _departs(slope, 1, *_TOLERATED_SLOPES):
-        yield say("miscalibrated.extreme" if slope.high < 1 else "miscalibrated.moderate")
+        errors["slope"] = say(f"miscalibrated.{'extreme' if slope.high < 1 else 'moderate'}")
+    return errors
+
+
+def _made_here(say: Writer, key: Key) -> bool:
+    """Whether a column of risks was fitted to these very rows."""
+    return say.sample.scores[key.name].in_sample and say.sample.train in (None, key.group)
+
+
+def faults(say: Writer, key: Key) -> set[str]:
+    """Which of ``intercept`` and ``slope`` the text calls poor."""
+    return set(_faults(say, key, _slope(say, key)[1]))
 
 
 def _verdict(say: Writer, key: Key, slope: Estimate | None, entry: str, **values: str) -> str:
     """Nothing where there is no fault, as a wide interval does not show good calibration."""
-    faults = say("miscalibrated.and").join(_faults(say, key, slope))
-    values |= {"name": say.nouns.called(key.name), "where": say.where(key), "faults": faults}
-    return faults and say(f"miscalibrated.{entry}", **values)
+    errors = say("miscalibrated.and").join(_faults(say, key, slope).values())
+    values |= {"name": say.nouns.called(key.name), "where": say.where(key), "faults": errors}
+    return errors and say(f"miscalibrated.{entry}", **values)
 
 
 def _slope(say: Writer, key: Key) -> tuple[str, Estimate]:
@@ -168,7 +210,7 @@ def _measures(say: Writer, key: Key) -> str:
     sample = say.sample
     measures, (title, slope) = forecasts.calibration(sample, key), _slope(say, key)
     entry = "calibration"
-    if sample.scores[key.name].in_sample:
+    if _made_here(say, key):
         entry = "in_sample"
     elif sample.is_apparent(key):
         corrected = headline.leads_with(sample, key)
@@ -178,9 +220,9 @@ def _measures(say: Writer, key: Key) -> str:
         name=say.nouns.called(key.name),
         where=say.where(key),
         measure=title,
-        slope=say.estimate(slope),
-        intercept=say.estimate(measures.intercept, first=False),
-        brier=say.estimate(measures.brier, first=False),
+        slope=say.estimate(slope, "fixed"),
+        intercept=say.estimate(measures.intercept, "fixed", first=False),
+        brier=say.estimate(measures.brier, first=entry in ("in_sample", "calibration_apparent")),
         see=say.see(*_KINDS),
     )
 
@@ -205,13 +247,15 @@ def _results(say: Writer) -> Iterator[str]:
 def _abstract(say: Writer) -> Iterator[str]:
     if say.holds(*_KINDS) and (key := decisive(say.study)) in curves.described(say.study):
         title, slope = _slope(say, key)
-        poor = _verdict(say, key, slope, "abstract", measure=title, value=say.estimate(slope))
+        value = say.estimate(slope, "fixed")
+        poor = _verdict(say, key, slope, "abstract", measure=title, value=value)
         yield poor or _measures(say, key)
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     if say.holds(*_KINDS):
-        yield _assessed(say)
+        yield from _given(say)
+        yield say("brief.calibration")
 
 
 def _brief_results(say: Writer) -> Iterator[str]:

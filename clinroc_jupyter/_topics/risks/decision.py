@@ -8,22 +8,22 @@ import numpy as np
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
-from clinroc_jupyter._report.titles import curve_title
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.prediction import forecasts
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.risks import charts, curves
-from clinroc_jupyter._topics.risks.calibration import focus_title, on_censoring
+from clinroc_jupyter._topics.risks.calibration import of_focus, on_censoring
 from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions, footnotes
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _THRESHOLDS_IN_PRINT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
-_SHORTEST_TOLD = 5  # thresholds in a row; the table's footnote has the shorter runs too
-_TIE = 1e-12
+_LEAST_GAIN = 0.01  # true positives for each case
+_SHORTEST_TOLD = 5  # thresholds in a row
+_HIGHEST_TOLD = 0.9  # beyond it, one false positive outweighs nine true ones
 _COLUMNS: Columns = {
     **STUBS,
     "threshold": "threshold",
@@ -40,10 +40,8 @@ def _table(study: Study) -> Draft:
     printed = [row for row in rows if row["threshold"] in _THRESHOLDS_IN_PRINT]
     say = Writer(study)
     notes = [say("footnote.decision"), footnotes.on_prevalence(study, "benefit")]
-    notes += [
-        say("benefit.footnote", name=curve_title(study, key), standing=_standing(say, key, 1))
-        for key in _told(study)
-    ]
+    notes += [_sentence(say, key) for key in _told(study)]
+    notes += [say("benefit.ignored", highest=formats.level(_HIGHEST_TOLD))] if _told(study) else []
     notes += [on_censoring(study), footnotes.on_resampling(study), *curves.on_assumed(study)]
     return Draft(frame(rows), _COLUMNS, notes, printed)
 
@@ -54,12 +52,11 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     keys = captions.keys_of(study, drawn, faceted=faceted)
 
     def details() -> Iterator[str]:
+        of = of_focus(say, keys, faceted=faceted)
         if captions.has(marks, "band"):
-            entry = "band" if view.band or len(keys) == 1 else "band_of"
-            name = focus_title(say, keys, faceted=faceted)
-            yield say(f"caption.detail.{entry}", level=say.level, name=name)
+            yield say("caption.detail.benefit_band", level=say.level, of="" if view.band else of)
         if "cutoff line" in marks:
-            yield say("caption.detail.threshold", name=focus_title(say, keys, faceted=faceted))
+            yield say("caption.detail.threshold", of=of)
         if study.choice.prevalence is not None:
             yield footnotes.on_prevalence(study, "benefit")
         yield from curves.on_assumed(study)
@@ -81,48 +78,61 @@ def _told(study: Study) -> list[Key]:
     return [key for key in keys if key.group is None or key.group != study.sample.train] or keys
 
 
-def _thresholds(say: Writer, held: Bools, shortest: int) -> str:
-    """``at thresholds of 5% to 50%``: each run of at least that length, or else the longest."""
-    runs = np.flatnonzero(np.diff(np.r_[0, held, 0])).reshape(-1, 2)
-    lengths = runs[:, 1] - runs[:, 0]
-    named = runs[lengths >= shortest] if lengths.max() >= shortest else runs[[lengths.argmax()]]
-    ends = (map(formats.level, forecasts.THRESHOLDS[[start, stop - 1]]) for start, stop in named)
-    texts = [
-        say("benefit.at" if low == high else "benefit.between", low=low, high=high)
-        for low, high in ends
+def stretches(lead: Floats, among: Bools, least: float) -> list[tuple[float, float]]:
+    """The ranges of thresholds where ``lead`` stays above 0, cut to where it reaches ``least``.
+
+    A short one is left out, unless its threshold doubles, as from 1% to 2% for a rare outcome.
+    """
+    thresholds, ranges = forecasts.THRESHOLDS, []
+    held = among & (lead > 0) & (thresholds <= _HIGHEST_TOLD)
+    for start, stop in np.flatnonzero(np.diff(np.r_[0, held, 0])).reshape(-1, 2):
+        marked = thresholds[start:stop][lead[start:stop] >= least]
+        if len(marked) >= _SHORTEST_TOLD or (len(marked) and marked[-1] >= 2 * marked[0]):
+            ranges.append((marked[0], marked[-1]))
+    return ranges
+
+
+def _ranges(say: Writer, lead: Floats, among: Bools, least: float) -> list[str]:
+    return [
+        say("benefit.between", low=formats.level(low), high=formats.level(high))
+        for low, high in stretches(lead, among, least)
     ]
-    entry = "benefit.all" if len(named) == len(runs) else "benefit.mainly"
-    return say(entry, runs=texts, count=int(np.diff(named).sum()))
 
 
-def _standing(say: Writer, key: Key, shortest: int) -> str:
+def _sentence(say: Writer, key: Key, see: str = "") -> str:
     """Where a score beats both default strategies, and where the better of those beats it."""
     table = forecasts.decision_curve(say.study, key)
     benefit, treat_all = table["net_benefit"].to_numpy(), table["treat_all"].to_numpy()
-    lead = benefit - np.maximum(treat_all, 0)
-    places = {
-        "ahead": lead > _TIE,
-        "behind_all": (lead < -_TIE) & (treat_all > 0),
-        "behind_none": (lead < -_TIE) & (treat_all <= 0),
-    }
-    clauses = [] if places["ahead"].any() else [say("benefit.never")]
-    clauses += [
-        say(f"benefit.{standing}", thresholds=_thresholds(say, held, shortest))
-        for standing, held in places.items()
-        if held.any()
+    lowest = forecasts.THRESHOLDS[0]
+    prevalence = lowest + (1 - lowest) * treat_all[0]  # the stated one, if there is one
+    lead, least = benefit - np.maximum(treat_all, 0), _LEAST_GAIN * prevalence
+    better = _ranges(say, lead, lead > 0, least)
+    losses = [
+        say(f"benefit.behind_{default}", ranges=ranges)
+        for default, leads in (("all", treat_all > 0), ("none", treat_all <= 0))
+        if (ranges := _ranges(say, -lead, leads, least))
     ]
-    return say.series(clauses)
+    worse = (
+        say(f"benefit.{'but' if better else 'and'}", losses=say.series(losses)) if losses else ""
+    )
+    return say(
+        "benefit.better" if better else "benefit.never",
+        name=say.nouns.called(key.name),
+        where=say.where(key),
+        apparent="" if _is_validated(say, key) else say("benefit.apparent"),
+        ranges=better,
+        worse=worse,
+        see=see,
+    )
+
+
+def _is_validated(say: Writer, key: Key) -> bool:
+    return say.sample.testable(key) and not say.sample.is_apparent(key)
 
 
 def _results(say: Writer) -> Iterator[str]:
     for key in _told(say.study):
-        yield say(
-            "benefit.results",
-            name=say.nouns.called(key.name),
-            where=say.where(key),
-            standing=_standing(say, key, _SHORTEST_TOLD),
-            see=say.see("table.decision", "plot.decision"),
-        )
+        yield _sentence(say, key, say.see("table.decision", "plot.decision"))
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:

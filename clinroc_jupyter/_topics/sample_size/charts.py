@@ -1,8 +1,9 @@
-"""The power, or the precision, that a planned study would have with fewer or more cases."""
+"""A planned study's power, precision or shrinkage with fewer or more cases."""
 
 import numpy as np
 
 from clinroc_jupyter._report.chart import Axis, Chart, Line, Points, Texts
+from clinroc_jupyter._stats.regression.development import Development
 from clinroc_jupyter._stats.roc.power import RatePrecision
 from clinroc_jupyter._study.plan import StudyPlan
 from clinroc_jupyter._text.words import Words
@@ -17,11 +18,13 @@ def power_chart(plan: StudyPlan, words: Words) -> Chart:
     achieved = np.array([plan.aim.achieved(size) for size in cases])
     if plan.is_test:
         axis = Axis(words("planning.chart.power"), 0, 1, proportion=True)
+    elif isinstance(plan.aim, Development):
+        axis = Axis(words("planning.chart.shrinkage"), 0.5, 1)
     else:
         rates = isinstance(plan.aim, RatePrecision)
         axis = Axis(words("planning.chart.margin"), 0, float(achieved[0]), proportion=rates)
     x, y = np.array([planned]), np.array([plan.target])
-    guide = np.array([0, planned, planned]), np.array([plan.target, plan.target, 0])
+    guide = np.array([0, planned, planned]), np.array([plan.target, plan.target, axis.low])
     label = words("planning.chart.point", cases=f"{plan.cases:,}", controls=f"{plan.controls:,}")
     return Chart(
         Axis(words("planning.chart.cases"), 0, most),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from clinroc_jupyter._cell.vocabulary import PLANNING
 from clinroc_jupyter._report.document import Cell, Table
+from clinroc_jupyter._stats.regression.development import Development
 from clinroc_jupyter._stats.roc.power import (
     AucPrecision,
     Detection,
@@ -23,12 +24,14 @@ from clinroc_jupyter._text.words import Words
 _FEW_PATIENTS = 20
 _FEW_ERRORS = 5
 _UNBALANCED = 1.5
+_STRONG_MODEL = 0.8  # above it the formula asks too few (Pavlou et al., 2024)
 _POWERS, _MARGINS = (0.8, 0.85, 0.9, 0.95), (0.025, 0.05, 0.075, 0.1)
 _AIMS = {
     Detection: "detection",
     Difference: "difference",
     AucPrecision: "auc",
     RatePrecision: "rates",
+    Development: "model",
 }
 
 
@@ -36,27 +39,31 @@ def aim_name(plan: StudyPlan) -> str:
     return _AIMS[type(plan.aim)]
 
 
+def _kind(plan: StudyPlan) -> str:
+    return "test" if plan.is_test else "model" if aim_name(plan) == "model" else "estimate"
+
+
 def protocol(plan: StudyPlan, words: Words) -> str:
     """What was assumed, what follows from it, and by which formula."""
     values = _values(plan, words)
-    kind = "test" if plan.is_test else "estimate"
     return words(
         "planning.paragraph",
-        result=words(f"planning.{kind}.{plan.solved}", **values),
+        result=words(f"planning.{_kind(plan)}.{plan.solved}", **values),
         method=words(f"planning.method.{aim_name(plan)}", **values),
     )
 
 
 def summary(plan: StudyPlan, words: Words) -> str:
     """The answer and its assumptions in two lines, and a line for each caution."""
-    kind = "test" if plan.is_test else "estimate"
-    lines = words(f"planning.summary.{kind}", **_values(plan, words))
+    lines = words(f"planning.summary.{_kind(plan)}", **_values(plan, words))
     return "\n".join([lines, *cautions(plan, words)])
 
 
 def cautions(plan: StudyPlan, words: Words) -> list[str]:
     """Why the study may fall short of the formula's answer."""
     aim, sentences = plan.aim, []
+    if isinstance(aim, Development):
+        return [words("planning.caution.strong_model")] if aim.auc > _STRONG_MODEL else []
     sizes = [plan.cases, plan.controls]
     errors: list[float] = []
     if isinstance(aim, RatePrecision):
@@ -77,28 +84,39 @@ def cautions(plan: StudyPlan, words: Words) -> list[str]:
 
 def caption(plan: StudyPlan, words: Words) -> str:
     """The legend of the power or precision curve."""
-    kind = "test" if plan.is_test else "estimate"
-    return words(f"planning.caption.{kind}", **_values(plan, words))
+    return words(f"planning.caption.{_kind(plan)}", **_values(plan, words))
 
 
 def patients(plan: StudyPlan, words: Words) -> str:
-    sizes = {"cases": plan.cases, "controls": plan.controls, "total": plan.cases + plan.controls}
+    sizes = {"cases": plan.cases, "controls": plan.controls, "total": plan.total}
     return words("planning.patients", **{key: f"{size:,}" for key, size in sizes.items()})
 
 
-def table(plan: StudyPlan, words: Words) -> Table:
-    """The study that the same assumptions need for the usual powers or margins, and its own."""
+def _alternatives(plan: StudyPlan, words: Words) -> tuple[str, list[tuple[Any, str, float]]]:
+    """What the rows differ in; and for each its value, how that is written, and the cases."""
+    aim = plan.aim
+    if isinstance(aim, Development):
+        return "criterion", [
+            (name, words(f"planning.criterion.{name}"), total * aim.prevalence)
+            for name, total in aim.totals.items()
+        ]
     key, usual = ("power", _POWERS) if plan.is_test else ("margin", _MARGINS)
     asked = () if plan.solved == key else (plan.target,)
     targets = sorted({*usual, *asked}, reverse=not plan.is_test)
-    others = (replace(plan, cases_exact=plan.aim.cases_for(target)) for target in targets)
-    sizes = [(other.cases, other.controls, other.cases + other.controls) for other in others]
+    written = _decimal if isinstance(aim, AucPrecision) else _percent
+    return key, [(target, written(target), aim.cases_for(target)) for target in targets]
+
+
+def table(plan: StudyPlan, words: Words) -> Table:
+    """The study needed for the usual powers or margins and its own, or by each criterion."""
+    key, alternatives = _alternatives(plan, words)
+    others = (replace(plan, cases_exact=cases) for *_, cases in alternatives)
+    sizes = [(other.cases, other.controls, other.total) for other in others]
     numbers = pd.DataFrame(sizes, columns=["cases", "controls", "total"])
-    numbers.insert(0, key, targets)
-    written = _decimal if isinstance(plan.aim, AucPrecision) else _percent
+    numbers.insert(0, key, [value for value, *_ in alternatives])
     rows = tuple(
-        (Cell(written(target)), *(Cell(f"{size:,}") for size in row_sizes))
-        for target, row_sizes in zip(targets, sizes, strict=True)
+        (Cell(written), *(Cell(f"{size:,}") for size in row_sizes))
+        for (_, written, _), row_sizes in zip(alternatives, sizes, strict=True)
     )
     headings = tuple(words(f"planning.column.{column}") for column in numbers.columns)
     title, caption = words("planning.title"), words(f"planning.table.{key}")
@@ -122,6 +140,9 @@ def _values(plan: StudyPlan, words: Words) -> dict[str, str]:
     }
     if isinstance(aim, Test):
         return values | _test_values(plan, aim, words)
+    if isinstance(aim, Development):
+        counted = words("planning.parameters", count=aim.parameters)
+        return values | {"auc": _decimal(aim.auc), "parameters": counted, "r2": f"{aim.r2:#.3g}"}
     # What was worked out is rounded against the study, so that the text never promises too much.
     margin = _rounded(plan.target, up=True) if plan.solved == "margin" else plan.target
     if isinstance(aim, AucPrecision):

@@ -8,6 +8,7 @@ from clinroc_jupyter._report.titles import class_title, curve_title, cutoff_titl
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, subject
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.view import View
 
@@ -76,7 +77,16 @@ def _cohort_panels(say: Writer) -> str:
 
 
 def first_title(say: Writer, keys: Sequence[Key], *, faceted: bool) -> str:
-    return say.score(keys[0].name) if faceted else curve_title(say.study, keys[0])
+    if faceted:
+        return say.nouns.called(keys[0].name)
+    return curve_title(say.study, keys[0]) if keys[0].average else subject(say, keys[0])
+
+
+def of_summary(study: Study) -> str:
+    """A few scores are named in the caption of their table."""
+    say = Writer(study)
+    entry = "summary_of" if len(study.names) <= MOST_IN_FULL else "summary"
+    return say(f"caption.table.{entry}", **say.title_words, names=say.called(study.names))
 
 
 def _with_cutoffs(say: Writer, keys: Sequence[Key]) -> list[Key]:

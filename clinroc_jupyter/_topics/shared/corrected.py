@@ -72,6 +72,15 @@ def phrases(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> list[st
     ]
 
 
+def rates_clause(say: Writer, key: Key) -> str:
+    """The end of a sentence on a model's sensitivity and specificity in its own rows."""
+    measures = corrected(say.study, key)
+    rates = {rate: measures[rate].corrected if rate in measures else math.nan for rate in RATES}
+    if any(map(math.isnan, rates.values())):
+        return ""
+    return say("corrected.rates", **{rate: _written(rate, value) for rate, value in rates.items()})
+
+
 def _written(measure: str, value: float) -> str:
     if measure in RATES and not math.isnan(value):
         return f"{formats.percent(value)}%"

@@ -40,7 +40,9 @@ def on_outcome(study: Study) -> str:
 def on_auc(study: Study, numbers: pd.DataFrame) -> str:
     words, settings = Words(study.language), study.sample.settings
     used = [method for method in dict.fromkeys(numbers["auc_method"]) if method != "none"]
-    methods = [words(f"method.{m}", resamples=f"{settings.resamples:,}") for m in used]
+    own = {"optimism-corrected": "auto_interval"} if settings.ci == "auto" else {}
+    resamples = f"{settings.resamples:,}"
+    methods = [words(f"{own.get(m, 'method')}.{m}", resamples=resamples) for m in used]
     return words("footnote.auc", methods=words("title.semicolon").join(methods)) if used else ""
 
 

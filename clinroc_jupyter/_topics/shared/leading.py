@@ -74,7 +74,8 @@ def example(study: Study) -> Key:
 
 
 def subject(say: Writer, key: Key) -> str:
-    name = say.score(key.name)
+    """A curve inside a sentence: ``the nomogram in the development cohort``."""
+    name = say.nouns.called(key.name)
     if key.positive is not None:
         name = say("caption.detail.of_class", name=name, label=class_title(say.study, key.positive))
     return say("reviewers.subject", name=name, where=say.where(key))

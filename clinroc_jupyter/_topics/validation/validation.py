@@ -1,7 +1,7 @@
 """How the models that are fitted here were validated."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,13 +14,18 @@ from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, fram
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.prediction import headline
-from clinroc_jupyter._study.prediction.validation import Corrected, Validation, no_folds
+from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.shared.corrected import RATES, corrected, corrected_keys, phrases
-from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, leader
+from clinroc_jupyter._topics.shared.corrected import (
+    RATES,
+    corrected,
+    corrected_keys,
+    phrases,
+)
+from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, fitted_here, leader, subject
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._topics.validation.charts import folds_chart, model_key
 from clinroc_jupyter._view.view import View
@@ -97,8 +102,7 @@ def _methods(say: Writer) -> Iterator[str]:
         )
         if scheme.auto and not _any_out_of_bag(say.study):
             yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
-        if not say.study.names[1:]:
-            yield say("methods.held_out_tests")
+        yield say("methods.held_out_tests")
 
 
 def _kind(scheme: Scheme) -> str:
@@ -136,11 +140,8 @@ def _brief_methods(say: Writer) -> Iterator[str]:
     )
     if _any_out_of_bag(say.study):
         yield say("methods.out_of_bag_instead", gap=MOST_DISAGREEMENT)
-    if scheme.kind == "optimism" and say.study.names[1:]:
-        yield say("methods.held_out_tests")
     if train is not None:
-        values = {"count": len(fitted), "people": say.nouns.people()}
-        yield say("methods.applied", train=say.group(train), **values)
+        yield say("methods.applied", count=len(fitted), people=say.nouns.people())
 
 
 def _leading(study: Study) -> list[Key]:
@@ -156,8 +157,10 @@ def _results(say: Writer) -> Iterator[str]:
     for key in _leading(say.study):
         validation = Validation.of(sample, key)
         assert validation.apparent is not None
-        if measures := corrected(say.study, key):
-            yield from _corrected(say, key, measures)
+        if corrected(say.study, key):
+            if headline.leads_with(sample, key) == "out-of-bag":
+                values = {"name": say.nouns.called(key.name), "where": say.where(key)}
+                yield say("results.validated.unreliable", **values, measure=say.measure)
             continue
         kind = (
             "corrected"
@@ -179,18 +182,6 @@ def _results(say: Writer) -> Iterator[str]:
             folds=len(validation.defined),
             see=say.see("table.folds", "plot.folds"),
         )
-
-
-def _corrected(say: Writer, key: Key, measures: Mapping[str, Corrected]) -> Iterator[str]:
-    values = {"name": say.nouns.called(key.name), "where": say.where(key)}
-    if headline.leads_with(say.sample, key) == "out-of-bag":
-        yield say("results.validated.unreliable", **values, measure=say.measure)
-    # At a horizon, the cut-off and its rates are left to the tables.
-    elif key.horizon is None and (
-        rates := phrases(say, key, {rate: measures[rate] for rate in RATES if rate in measures})
-    ):
-        see = say.see("table.optimism")
-        yield say("results.validated.rates", **values, values=say.series(rates), see=see)
 
 
 def _abstract(say: Writer) -> Iterator[str]:
@@ -237,6 +228,9 @@ def _overfitting(say: Writer) -> Iterator[str]:
                 auc=say.number(headline.area(say.sample, key)),
                 apparent=say.number(say.sample.roc_curve(key).area),
             )
+        measures = {name: pair for name, pair in corrected(say.study, key).items() if name != "auc"}
+        if values := phrases(say, key, measures):
+            yield say("footnote.corrected_rates", name=subject(say, key), values=say.series(values))
     yield from _results(say)
     held_out = say.sample.scheme is not None and say.sample.scheme.splits
     if held_out and any(score.model and score.model.built_in for score in fitted_here(say.study)):

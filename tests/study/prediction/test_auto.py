@@ -75,7 +75,7 @@ def test_a_model_is_compared_by_its_out_of_bag_auc():
     ]
     out_of_bag = roc_auc_score(y, final) - np.mean(losses)
     assert result.compare("M", "x2").aucs == pytest.approx((out_of_bag, roc_auc_score(y, DF["x2"])))
-    assert f"out-of-bag AUC, which was {out_of_bag:.3f} for the M model" in result.results()
+    assert f"On out-of-bag predictions (AUC {out_of_bag:.3f} vs " in result.results()
 
 
 def test_useless_models_average_a_half_and_are_seldom_significant():
@@ -123,7 +123,7 @@ def test_the_p_value_is_the_level_at_which_the_interval_reaches_a_half(cv):
 
 def test_a_model_that_keeps_nothing_is_wholly_sensitive():
     result = analysed(Model("x2", select="univariable < 0.000001"), outcome="noise")
-    assert "a sensitivity of 100.0%" in result.results()
+    assert "a sensitivity of 100.0%" in " ".join(repr(result).split())
 
 
 @pytest.mark.parametrize("estimator", ["firth", "logistic", "lasso", "svm"])

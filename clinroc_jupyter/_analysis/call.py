@@ -53,6 +53,7 @@ def roc(
     describe: Any = None,
     zones: Any = None,
     adjust: Any = None,
+    paired: bool | None = None,
     primary: str | None = None,
     condition: str | None = None,
     unit: str | None = None,
@@ -106,6 +107,8 @@ def roc(
         Ascending edges that divide the scores into zones, or ``{score: edges}``.
     adjust
         The covariates of the adjusted AUC, such as age and sex.
+    paired
+        Whether modalities share their readers. It is asked unless the readers' names show it.
     primary, condition, unit
         The score that the paper is about, or ``"best"`` for the highest validated AUC in
         development; and what the text calls the disease and a row: ``"sepsis"``, ``"lesion"``.

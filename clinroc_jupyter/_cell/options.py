@@ -42,7 +42,7 @@ class Option:
     read: Reader
     write: Writer
     offer: Offer
-    target: Literal["file", "data", "roc", "model", "cell"] = "roc"
+    target: Literal["file", "data", "roc", "model", "readers", "cell"] = "roc"
     by_variable: Callable[[Any], bool] | None = None
     mistaken: tuple[str, ...] = ()
     join: Callable[[Any, Any], Any] | None = None
@@ -96,6 +96,10 @@ def _both(one: Any, other: Any) -> str:
     if not isinstance(one, str) or not isinstance(other, str):
         raise RocError("where_repeated")
     return all_of([one, other])
+
+
+def _yes_or_no(value: Any) -> str:
+    return value if isinstance(value, str) else "yes" if value else "no"
 
 
 def _rows(value: Any) -> bool:
@@ -171,8 +175,12 @@ OPTIONS: Mapping[str, Option] = {
         preparing.offer_named_columns,
         mistaken=("rename", "units", "名称", "单位"),
     ),
+    "reader": _column(target="readers", mistaken=("rater", "observer", "阅片者")),
+    "modality": _column(target="readers", mistaken=("阅片方式",)),
+    "case": _column(target="readers"),
+    "paired": _plain(amounts.truth, _yes_or_no, _words("yes", "no"), mistaken=("配对",)),
     "positive": _labels(
-        mistaken=("case", "cases", "event", "pos_label", "levels", "阳性", "阳性标签", "病例")
+        mistaken=("cases", "event", "pos_label", "levels", "阳性", "阳性标签", "病例")
     ),
     "negative": _labels(mistaken=("control", "controls", "阴性", "阴性标签", "对照")),
     "classes": Option(names.classes, names.write_list, names.offer_labels),

@@ -181,6 +181,9 @@ def _is_table(value: Any) -> bool:
 def _model_options(scores: Mapping[str | None, Any]) -> dict[str, str]:
     models = {name: m for name, m in scores.items() if isinstance(m, Model) and not m.fitted}
     texts = {key: OPTIONS[key].write(models) for key in keys_for("model") if models}
+    for panel in (s for s in scores.values() if isinstance(s, Readers) and s.is_long):
+        named = {key: getattr(panel, key) for key in keys_for("readers")}
+        texts |= {key: OPTIONS[key].write(name) for key, name in named.items() if name is not None}
     return {key: text for key, text in texts.items() if text}
 
 

@@ -31,12 +31,15 @@ class Exclusion:
 
     A row counts once: under the first condition that it fails, or else the first that is unknown.
     ``listed_by`` is the identifier's name, if the condition only picks patients by it.
+    The ``rows`` are positions among those given.
     """
 
     condition: Phrase
     failed: int
     unknown: int
     listed_by: str | None = None
+    failed_rows: Ints = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
+    unknown_rows: Ints = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
 
 
 @dataclass(frozen=True)

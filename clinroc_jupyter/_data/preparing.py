@@ -47,8 +47,8 @@ _ROUNDING = 1e-12
 Selection = tuple[Bools, list[Exclusion], list[Finding], list[Doubt]]
 
 
-def prepare(data: Data, order: object = None) -> Prepared:
-    """``order`` is that of ``roc()``, for conditions on grades."""
+def prepare(data: Data, order: object = None, private: Iterable[object] = ()) -> Prepared:
+    """``order`` is that of ``roc()``, for conditions on grades. ``private`` columns identify."""
     frame = _table(data)
     defined = _defined_names(data, frame)
     columns = [*frame.columns, *defined]
@@ -57,7 +57,7 @@ def prepare(data: Data, order: object = None) -> Prepared:
     given = frame.copy(deep=False)
     with about("confirmed"):
         confirmed = frozenset(str(find(typed, columns, "column")) for typed in data.confirmed or ())
-    withholding = Withholding(frame, confirmed)
+    withholding = Withholding(frame, confirmed, private)
     blanked = blank(frame, data.unknown, confirmed)
     findings = blanked.findings
     categories = by_column(data.categories, columns, "categories")
@@ -256,7 +256,7 @@ def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
     for place, (clause, text) in enumerate(zip(clauses, texts, strict=True)):
         rows = np.flatnonzero(passing)
         if not len(rows):
-            failed.append(0)
+            failed.append(rows)
             continue
         evaluation = Evaluation(sheet.frame, passing.copy(), sheet.formulas)
         truth = evaluation.truth(clause)
@@ -265,11 +265,11 @@ def by_condition(condition: Node, sheet: Sheet, naming: Naming) -> Selection:
         unknown = rows[np.isnan(truth)]
         first_unknown[unknown] = np.minimum(first_unknown[unknown], place)
         passing[rows[truth == 0]] = False
-        failed.append(int(np.count_nonzero(truth == 0)))
-    counts = np.bincount(first_unknown[passing], minlength=len(clauses)).tolist()
+        failed.append(rows[truth == 0])
+    unknowns = [np.flatnonzero(passing & (first_unknown == place)) for place in range(len(clauses))]
     exclusions = [
-        Exclusion(text, fails, unknown, _listed_by(clause, sheet, naming))
-        for clause, text, fails, unknown in zip(clauses, texts, failed, counts, strict=False)
+        Exclusion(text, len(fails), len(gaps), _listed_by(clause, sheet, naming), fails, gaps)
+        for clause, text, fails, gaps in zip(clauses, texts, failed, unknowns, strict=True)
     ]
     decided = first_unknown == len(clauses)
     undecided = [replace(d, rows=d.rows[(passing & ~decided)[d.rows]]) for d in doubts]
@@ -288,8 +288,9 @@ def by_array(given: Any, index: pd.Index) -> Selection:
             raise RocError("where_index", option="where")
         given = given.reindex(index)
     truth = pd.Series(given).astype("boolean")
-    kept, unknown = truth.to_numpy(bool, na_value=False), int(truth.isna().sum())
-    exclusions = [Exclusion(Phrase("formula.array"), int((~kept).sum()) - unknown, unknown)]
+    kept, gaps = truth.to_numpy(bool, na_value=False), np.flatnonzero(truth.isna())
+    fails = np.setdiff1d(np.flatnonzero(~kept), gaps)
+    exclusions = [Exclusion(Phrase("formula.array"), len(fails), len(gaps), None, fails, gaps)]
     return _checked(kept, exclusions), exclusions, [], []
 
 

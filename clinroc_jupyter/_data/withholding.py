@@ -34,10 +34,16 @@ class Withholding:
     Those are confirmed for another reason: that their repeats are different people, or a date real.
     """
 
-    def __init__(self, frame: pd.DataFrame, confirmed: Collection[object] = ()) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        confirmed: Collection[object] = (),
+        private: Iterable[object] = (),
+    ) -> None:
         # As it is now, before any value is made unknown.
         self._frame = frame.copy(deep=False)
         self._confirmed = set(map(fold, confirmed))
+        self._private = set(map(fold, private))
         self._identifiers = Identifiers(self._frame)
         self._defined: dict[Hashable, Identifier | None] = {}
 
@@ -46,6 +52,8 @@ class Withholding:
 
     def identifier(self, key: Hashable) -> Identifier | None:
         """Of a column of the sheet, or of a defined one."""
+        if self._private and fold(key) in self._private:
+            return Identifier("record")
         kind = self._defined[key] if key in self._defined else self._identifiers.of(key)
         if kind and fold(key) in self._confirmed:
             return kind if kind.kind == "birth" or self._tells_patients_apart(key) else None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from clinroc_jupyter._analysis.call import DEFAULTS
 from clinroc_jupyter._cell.context import Context, ScoreEntry
-from clinroc_jupyter._cell.options import OPTIONS, read, read_for
+from clinroc_jupyter._cell.options import OPTIONS, keys_for, read, read_for
 from clinroc_jupyter._cell.recipe import Recipe
 from clinroc_jupyter._cell.scope import Scope, python_name
 from clinroc_jupyter._cell.values import amounts, names
@@ -62,7 +62,8 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     context = Context(scope, given, outcome_of(formulas, scope), outcome.place, plots=PLOT_KINDS)
 
     fitted = "fitted" in given and amounts.truth(given["fitted"][0])
-    reader = Scores(scope, context.outcome, partial(_are_classes, context), fitted=fitted)
+    layout = _layout(context, formulas)
+    reader = Scores(scope, context.outcome, partial(_are_classes, context), layout, fitted=fitted)
     context = replace(context, scores=reader.of([terms for _, terms in formulas]))
 
     terms = [term for _, line in formulas for top in line for term in (top, *top.predictors)]
@@ -88,6 +89,18 @@ def _bind(cell: ParsedCell, sheet: Scope, inherited: Mapping[str, Any]) -> Call:
     return Call(
         context.outcome, scores, keywords, view, into, recipe, given, places, scope.columns.all
     )
+
+
+def _layout(
+    context: Context, formulas: list[tuple[formula.FormulaTerm, list[formula.FormulaTerm]]]
+) -> dict[str, Any]:
+    """The columns of a long sheet. Without readers, ``case:`` most likely means ``positive:``."""
+    terms = (term for _, line in formulas for term in line)
+    if not any((term.kind, term.name) == ("gathered", "readers") for term in terms):
+        for key in filter(context.given.__contains__, keys_for("readers")):
+            code = "case_without_readers" if key == "case" else "layout_without_readers"
+            raise context.given[key][0].point(RocError(code, option=key))
+    return read_for("readers", context)
 
 
 def _are_classes(context: Context, run: list[formula.FormulaTerm]) -> bool:

@@ -38,7 +38,9 @@ class RocMagics(Magics):
             into: result
 
         parallel(A + B) is positive if either test is, and serial(A + B) if both are.
-        readers(A + B + C) is the mean of several readers, a column each.
+        readers(A + B + C) is the mean of several readers, a column each. For a sheet with
+        one row a rating, write readers(Rating) with reader:, case: and perhaps modality:.
+        paired: no says that each modality had other readers.
 
         With no data on the first line, the names are the notebook's variables::
 

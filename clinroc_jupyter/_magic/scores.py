@@ -1,6 +1,6 @@
 """From the formulas of a cell to the ``outcome`` and ``scores`` of ``roc()``."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +35,7 @@ class Scores:
         scope: Scope,
         outcome: Any,
         are_classes: Callable[[list[FormulaTerm]], bool],
+        layout: Mapping[str, Any],
         *,
         fitted: bool,
     ) -> None:
@@ -42,12 +43,15 @@ class Scores:
         self.outcome = outcome
         self.fitted = fitted
         self.are_classes = are_classes
+        self.layout = layout
+        self.panels = 0
         self.names = Names(())
 
     def of(self, lines: list[list[FormulaTerm]]) -> list[ScoreEntry]:
         """The scores of these lines, each under a display name of its own."""
         terms = [term for line in lines for term in line]
         self.names = Names(map(display_name, terms))
+        self.panels = sum((term.kind, term.name) == ("gathered", "readers") for term in terms)
         scores = [score for line in lines for score in self._line(line)]
         unnamed = [i for i, score in enumerate(scores) if len(score.sources) > 1 and not score.name]
         for number, index in enumerate(unnamed, 1):
@@ -164,7 +168,13 @@ class Scores:
             return entry
         with term.place.blamed():
             parts = tuple(part.name for part in terms if part.kind == "column")
-            return replace(entry, value=Readers(entry.value), parts=parts)
+            panel = Readers(entry.value, **self.layout)
+            if panel.modality is not None:
+                labels = list(self.scope.studied_labels(panel.modality).all)
+                if self.panels > 1:
+                    labels = [f"{term.title or parts[0]} ({label})" for label in labels]
+                parts += tuple(labels)
+            return replace(entry, value=panel, parts=parts)
 
     def _part(self, term: FormulaTerm) -> str:
         if term.kind == "column":

@@ -73,10 +73,10 @@ def row_labels(index: pd.Index, kept: Bools, prepared: Prepared | None) -> pd.In
 
 def sift(total: int, gaps: Iterable[tuple[str, str, Mapping[str, Ints]]]) -> tuple[Bools, Flow]:
     """The rows that remain, from each reason's column and its rows by mark."""
-    kept, losses = np.ones(total, bool), []
+    kept, losses = np.ones(total, bool), Counter[tuple[str, str, str]]()
     for reason, column, marks in gaps:
         for mark, rows in marks.items():
             if lost := int(kept[rows].sum()):
-                losses.append(Loss(reason, column, mark, lost))
+                losses[reason, column, mark] += lost
                 kept[rows] = False
-    return kept, Flow(total, tuple(losses))
+    return kept, Flow(total, tuple(Loss(*why, rows) for why, rows in losses.items()))

@@ -55,6 +55,16 @@ class Key:
 
 
 @dataclass(frozen=True, eq=False)
+class Factor:
+    """Subgroups of a reader study: the level of each case, or of each modality's readers; or -1."""
+
+    name: str
+    levels: tuple[Any, ...]
+    cases: Ints | None = None
+    readers: Mapping[str, Ints] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     """``train`` is the code of the training group; ``split`` the test share, if we drew the groups.
 
@@ -83,6 +93,8 @@ class Sample:
     spans: Mapping[float, str] = field(default_factory=dict)
     prepared: Prepared | None = None
     fitted: "Sample | None" = None
+    factors: tuple[Factor, ...] = ()
+    long_rows: int | None = None  # of a sheet with one row a rating
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property

@@ -51,6 +51,7 @@ class Score:
     combination: Combination | None = None
     hidden: bool = False  # a part of a combination that is no curve of its own
     readers: tuple[str, ...] = ()  # their columns, which are those of ``values``
+    reader_numbers: tuple[int, ...] = ()  # one reader has the same in every modality
     listed: bool = False
     in_sample: bool = False
     percent_unit: float | None = None  # what 1% is held as, where the sheet showed per cent
@@ -76,6 +77,10 @@ class Score:
     @property
     def operator(self) -> str:
         return "<=" if self.lower else ">="
+
+    def pairs_with(self, other: "Score") -> bool:
+        """Whether they have the same readers. A stand-alone score is set against every reader."""
+        return self.reader_numbers == other.reader_numbers or not (self.readers and other.readers)
 
     def at(self, time: float | None) -> Floats:
         """The values for a horizon; for any other time, those of the next horizon."""

@@ -86,10 +86,10 @@ class Study:
 
     def choosing(self, choice: Choice) -> "Study":
         """The study with other cut-offs, each checked against the score that it is for."""
-        named = {self._slot_named(typed): cutoff for typed, cutoff in choice.named.items()}
+        named = {slot: c for typed, c in choice.named.items() for slot in self._slots_named(typed)}
         exploratory = choice.exploratory
         if isinstance(exploratory, tuple):
-            exploratory = tuple(sorted(set(map(self._slot_named, exploratory))))
+            exploratory = tuple(sorted({s for t in exploratory for s in self._slots_named(t)}))
         study = replace(self, choice=replace(choice, named=named, exploratory=exploratory))
         if named or not choice.rule(choice.cutoff):
             for key in (*study.curve_keys(), *study.subgroup_keys(), *study.part_keys()):
@@ -201,6 +201,16 @@ class Study:
     def _slots(self, key: Key) -> tuple[str, ...]:
         """The names that cover a curve, the narrowest first."""
         return self.subgroup_slot(key), self.slot(key), key.name
+
+    def _slots_named(self, typed: str) -> list[str]:
+        """The ratings' column of a long sheet stands for all its modalities."""
+        scores = (
+            () if self.screening or typed in self.sample.scores else self.sample.scores.values()
+        )
+        rated = [
+            score.name for score in scores if score.readers and fold(score.column) == fold(typed)
+        ]
+        return rated or [self._slot_named(typed)]
 
     def _slot_named(self, typed: str) -> str:
         if typed in self.sample.scores:

@@ -10,6 +10,8 @@ from clinroc_jupyter._topics.nomogram import nomogram
 from clinroc_jupyter._topics.patients import baseline, patients
 from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, survival
 from clinroc_jupyter._topics.readers import readers
+from clinroc_jupyter._topics.readers import sample as ratings
+from clinroc_jupyter._topics.readers import subgroups as reader_subgroups
 from clinroc_jupyter._topics.risks import calibration, decision, reclassification, updating
 from clinroc_jupyter._topics.sample_size import adequacy
 from clinroc_jupyter._topics.shared import primary, software
@@ -19,6 +21,7 @@ from clinroc_jupyter._topics.yes_no import combinations, yes_no
 
 TOPICS = {
     "patients": patients.TOPIC,
+    "ratings": ratings.TOPIC,
     "cohorts": cohorts.TOPIC,
     "baseline": baseline.TOPIC,
     "levels": dots.TOPIC,
@@ -44,6 +47,7 @@ TOPICS = {
     "zones": zones.TOPIC,
     "adjusted": adjusted.TOPIC,
     "subgroups": subgroups.TOPIC,
+    "reader_subgroups": reader_subgroups.TOPIC,
     "partial": partial.TOPIC,
     "calibration": calibration.TOPIC,
     "updating": updating.TOPIC,

@@ -75,7 +75,7 @@ def combinations(random, a, b, c, d):
 
 
 def readers(random, a, b, c, d):
-    return {a: Readers([a, b]), "With AI": Readers([c, d])}, {}
+    return {a: Readers([a, b]), "With AI": Readers([c, d])}, {"paired": random.random() < 0.5}
 
 
 def prognosis(random, a, b, c, d):

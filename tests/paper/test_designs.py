@@ -85,7 +85,7 @@ def test_readers_read_with_ai_and_their_differences_are_printed_once():
     table = patients().dropna(subset=["CA19-9", "CEA", "age"])
     table = table.assign(one=table["age"], two=-table["age"] % 7, both=table["CEA"] + table["age"])
     modalities = {"Unaided": Readers(["one", "two"]), "With AI": Readers(["CA19-9", "both"])}
-    options = {"positive": "malignant", "unit": "lesion", "resamples": 40}
+    options = {"positive": "malignant", "unit": "lesion", "resamples": 40, "paired": True}
     made = paper(roc("diagnosis", modalities, data=table, **options))
     assert re.search(r"\) unaided and [^(]+\([^)]+\) with AI", text(made, "Abstract"))
     assert "rated each lesion" in text(made, "Methods")

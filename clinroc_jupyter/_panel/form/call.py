@@ -136,7 +136,11 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     """The arguments of ``roc()``, but for the data. Nothing may be ``lacking``."""
     assert choices.outcome is not None
     call: dict[str, Any] = {"outcome": choices.outcome, "positive": _labels(choices.positive)}
-    call |= {answer.option: answer.value for answer in choices.answers if answer.option == "id"}
+    call |= {
+        answer.option: answer.value
+        for answer in choices.answers
+        if answer.option in ("id", "paired")
+    }
     if choices.left_out or choices.controls_named:
         others = (*choices.positive, *choices.competing, *choices.left_out)
         outcome_labels = columns.labels(choices.outcome).labels

@@ -69,6 +69,10 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
     time, by = taken("time", str), taken("by", str)
     horizons = _listed(rest.pop("horizons", None)) if time else []
     train = labels(by, rest.pop("train", None)) if by else ()
+    # A long sheet's modalities are no columns, so what the cell says of them is kept as it is.
+    scores = cell.scores.values() if isinstance(cell.scores, Mapping) else ()
+    long = any(isinstance(score, Readers) and score.is_long for score in scores)
+    as_typed = {key: rest.pop(key) for key in ("order", "lower") if long and key in rest}
     rest.pop("order", None)
     choices = replace(
         choices,
@@ -92,7 +96,7 @@ def resumed(cell: PastedCell, choices: Choices, columns: Columns) -> Choices:
     if rest.get("lower") is True and not (choices.screening or choices.kept.scores):
         del rest["lower"]
         choices = replace(choices, lower=choices.kept.names)
-    return replace(choices, kept=replace(choices.kept, keywords=rest, view=cell.view))
+    return replace(choices, kept=replace(choices.kept, keywords=rest | as_typed, view=cell.view))
 
 
 def _listed(given: Any) -> list[Any]:
@@ -116,7 +120,8 @@ def _with_scores(choices: Choices, given: Any, columns: Columns) -> Choices:
         raise RocError("cell_beyond_form", option="~")
     rest, kept = dict(given), replace(choices.kept, names=tuple(given))
     readers = {name: score for name, score in rest.items() if isinstance(score, Readers)}
-    if readers and not choices.time and all(isinstance(r.columns, list) for r in readers.values()):
+    wide = all(isinstance(r.columns, list) and not r.is_long for r in readers.values())
+    if readers and wide and not choices.time:
         modalities = tuple(Modality(name, tuple(rest.pop(name).columns)) for name in readers)
         kept = replace(kept, scores=rest)
         return replace(choices, kind="readers", modalities=modalities, kept=kept)

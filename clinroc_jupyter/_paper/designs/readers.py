@@ -6,7 +6,7 @@ from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 PLAN = Plan(
     abstract=("patients", "readers"),
     main=(
-        paragraph("patients"),
+        paragraph("patients", "ratings"),
         paragraph("baseline"),
         table("baseline"),
         paragraph("models", "readers", "validation"),
@@ -15,6 +15,8 @@ PLAN = Plan(
         table("readers"),
         figure("readers"),
         table("comparisons"),
+        paragraph("reader_subgroups"),
+        table("groups"),
     ),
     supplement=common.supplement_without("tests"),
 )

@@ -1,11 +1,14 @@
 """Reader studies, in which both the readers and the patients are random samples.
 
 The model is Obuchowski and Rockette's (1995), with Hillis' (2007) degrees of freedom. Its test of
-two modalities is the analysis of one modality, applied to each reader's difference.
+two modalities is the analysis of one modality, applied to each reader's difference. Where each
+modality has other readers, it is Hillis' (2014) for readers nested within tests.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit, logit
@@ -25,6 +28,7 @@ METHOD = "obuchowski-rockette"
 # small. ``auto`` caps them, by the number of readers, where simulation shows the need.
 MOST_DF_OF_MEAN = {2: 4, 3: 16, 4: 16, 5: 16}
 MOST_DF_OF_DIFFERENCE = {2: 4}
+MOST_DF_BETWEEN = {2: 8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,9 @@ class Performance:
     values: Floats
     errors: Floats
     n: int
+
+    def of(self, readers: Bools) -> "Performance":
+        return Performance(self.values[readers], self.errors[readers], self.n)
 
     @staticmethod
     def resampled(values: Floats, replicates: Floats, n: int) -> "Performance":
@@ -51,9 +58,15 @@ class ReaderMean:
     df: float
 
 
-def reader_aucs(ratings: Floats, case: Bools, design: Design) -> Performance:
-    """With DeLong's covariances. ``ratings`` is patients by readers, and higher in cases."""
-    weight = _scaled(case, design) + _scaled(~case, design)
+def reader_aucs(
+    ratings: Floats, case: Bools, design: Design, among: Bools | None = None
+) -> Performance:
+    """With DeLong's covariances. ``ratings`` is patients by readers, and higher in cases.
+
+    The errors of the rows ``among`` them line up with those of any other rows.
+    """
+    among = np.ones_like(case) if among is None else among
+    weight = _scaled(case & among, design) + _scaled(~case & among, design)
     scaled = Design(weight, design.frequency, design.patient)
     enough = min(weight @ case, weight @ ~case) > 1.5
     values, errors = [], []
@@ -65,7 +78,7 @@ def reader_aucs(ratings: Floats, case: Bools, design: Design) -> Performance:
         )
         values.append(auc(counts))
         errors.append(contributions(influence, scaled))
-    return Performance(np.array(values), np.array(errors), design.size(np.ones_like(case)))
+    return Performance(np.array(values), np.array(errors), design.size(among))
 
 
 def reader_rates(correct: Bools, among: Bools, design: Design) -> Performance:
@@ -197,18 +210,23 @@ def compare_readers(
     *,
     level: float = 0.95,
     alternative: str = "two-sided",
+    paired: bool = True,
     auto: bool = False,
 ) -> Comparison:
-    """The first mean less the second, on the same rows. Readers pair up by position.
+    """The first mean less the second, on the same rows. ``paired`` readers go by position.
 
     Either may be one stand-alone score, which is then fixed and set against every reader.
     The statistic is t, whose square is Obuchowski and Rockette's F.
     """
-    each = combined(first, second, (1, -1))
-    se, df = _error_of_mean(each.values, each.errors)
-    if auto:
-        df = min(df, MOST_DF_OF_DIFFERENCE.get(len(each.values), math.inf))
-    difference = float(each.values.mean())
+    if paired:
+        each = combined(first, second, (1, -1))
+        se, df = _error_of_mean(each.values, each.errors)
+        most = MOST_DF_OF_DIFFERENCE.get(len(each.values), math.inf)
+    else:
+        se, df = _error_between(first, second)
+        most = MOST_DF_BETWEEN.get(min(len(first.values), len(second.values)), math.inf)
+    df = min(df, most) if auto else df
+    difference = float(first.values.mean() - second.values.mean())
     if math.isnan(se):
         return Comparison(Estimate(difference, level=level), math.nan, math.nan, first.n, "none")
     return by_variance(
@@ -216,14 +234,47 @@ def compare_readers(
     )
 
 
+def compare_levels(levels: Sequence[Performance], *, paired: bool, auto: bool = False) -> float:
+    """The P value for any difference between subgroups of the cases (``paired``) or the readers.
+
+    Subgroups differ in size and so in variance, which an F test would pool. So with more than two,
+    it is that of the pair that differs most, times the number of pairs (Bonferroni).
+    """
+    pairs = (compare_readers(a, b, paired=paired, auto=auto) for a, b in combinations(levels, 2))
+    p_values = [test.p_value for test in pairs if not math.isnan(test.p_value)]
+    return min(1, len(p_values) * min(p_values)) if p_values else math.nan
+
+
+def _error_between(first: Performance, second: Performance) -> tuple[float, float]:
+    """Of the difference between two groups of readers, who rated the same cases.
+
+    With r readers in each, its square is 2 / r times MS[R(T)] + r max(Cov2 - Cov3, 0).
+    """
+    sizes = np.array([len(first.values), len(second.values)])
+    if sizes.min() < 2:
+        return math.nan, math.nan
+    freedom = int(sizes.sum()) - 2
+    pooled = (sizes - 1) @ [group.values.var(ddof=1) for group in (first, second)] / freedom
+    between = float(pooled * (1 / sizes).sum())
+    within = sum(_between_readers(group.errors) for group in (first, second))
+    shared = float(np.maximum(within - 2 * (first.errors @ second.errors.T).mean(), 0))
+    df = freedom * (1 + shared / between) ** 2 if between > 1e-24 else math.inf
+    return math.sqrt(between + shared), df
+
+
+def _between_readers(errors: Floats) -> float:
+    """Cov2: the mean covariance of two different readers."""
+    return float((errors @ errors.T)[~np.eye(len(errors), dtype=bool)].mean())
+
+
 def _error_of_mean(values: Floats, errors: Floats) -> tuple[float, float]:
     """The standard error and its degrees of freedom. A lone reader is taken as fixed."""
-    readers, covariance = len(values), errors @ errors.T
+    readers = len(values)
     if readers == 1:
-        return math.sqrt(covariance[0, 0]), math.inf
+        return math.sqrt(errors[0] @ errors[0]), math.inf
     between = float(values.var(ddof=1)) / readers
     # Cov2; of differences it is 2 (Cov2 - Cov3). A negative estimate is set to 0.
-    shared = float(np.maximum(covariance[~np.eye(readers, dtype=bool)].mean(), 0))
+    shared = float(np.maximum(_between_readers(errors), 0))
     df = (readers - 1) * (1 + shared / between) ** 2 if between > 1e-24 else math.inf
     return math.sqrt(between + shared), df
 

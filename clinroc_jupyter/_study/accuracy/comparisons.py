@@ -158,6 +158,7 @@ def paired(sample: Sample, a: Key, b: Key, method: str, alternative: str) -> Pai
         comparison = compare_readers(
             aucs(first),
             aucs(second),
+            paired=sample.scores[a.name].pairs_with(sample.scores[b.name]),
             level=level,
             alternative=alternative,
             auto=sample.settings.ci == method == "auto",

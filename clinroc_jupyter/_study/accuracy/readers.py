@@ -1,15 +1,17 @@
 """Readers at their cut-offs: how modalities differ, and how well the readers agree."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from clinroc_jupyter._stats.groups.agreement import fleiss_kappa, icc
 from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.readers import Performance, combined, compare_readers
-from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows
+from clinroc_jupyter._study.accuracy.comparisons import on_shared_rows, paired
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.readers import ReaderCurve, rates
 from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter.errors import RocError
 
@@ -20,6 +22,10 @@ _MOST_CATEGORIES = 12  # beyond this, ratings are measurements, which seldom agr
 def modalities(study: Study) -> list[str]:
     """The scores that several readers gave."""
     return [name for name in study.names if study.sample.scores[name].kind == "readers"]
+
+
+def stand_alone(study: Study) -> list[str]:
+    return [name for name in study.names if name not in modalities(study)]
 
 
 def reader_curve(study: Study, name: str) -> ReaderCurve:
@@ -45,8 +51,41 @@ def compare(
         for curve, threshold in zip(curves, thresholds, strict=True)
         if isinstance(curve, Curve)
     )
-    auto = study.sample.settings.ci == "auto"
-    return compare_readers(first, second, level=level, alternative=alternative, auto=auto)
+    auto, scores = study.sample.settings.ci == "auto", study.sample.scores
+    same = scores[a.name].pairs_with(scores[b.name])
+    return compare_readers(
+        first, second, level=level, alternative=alternative, paired=same, auto=auto
+    )
+
+
+def panels(study: Study) -> list[list[str]]:
+    """The modalities of each set of readers."""
+    by_readers: dict[tuple[int, ...], list[str]] = {}
+    for name in modalities(study):
+        by_readers.setdefault(study.sample.scores[name].reader_numbers, []).append(name)
+    return list(by_readers.values())
+
+
+def reference(study: Study, name: str) -> str | None:
+    """What its readers' own differences are from: their first modality, unless that is primary."""
+    (panel,) = (names for names in panels(study) if name in names)
+    usual = next((other for other in panel if other != study.framing.primary), name)
+    return None if usual == name else usual
+
+
+def own_differences(study: Study, a: str, b: str) -> list[Comparison]:
+    """Each reader's AUC in ``a`` less that in ``b``, tested as two markers' are."""
+    sample = study.sample
+
+    def of_reader(place: int) -> Comparison:
+        scores = {
+            name: Score(name, score.values[:, place].copy(), score.lower)
+            for name, score in ((a, sample.scores[a]), (b, sample.scores[b]))
+        }
+        return paired(replace(sample, scores=scores), Key(a), Key(b), "auto", "two-sided")
+
+    places = range(len(sample.scores[a].readers))
+    return sample.remembered(("own", Key(a), Key(b)), lambda: list(map(of_reader, places)))
 
 
 def _performance(curve: Curve, threshold: float, measure: str) -> Performance:

@@ -125,8 +125,8 @@ def reader_findings(study: Study) -> Iterator[Finding]:
     if not (names := modalities(study)):
         return
     columns = [study.sample.scores[name].readers for name in names]
-    if len(columns[0]) < FEWEST_READERS:
-        yield Finding("few_readers", {"count": len(columns[0])})
+    if (fewest := min(map(len, columns))) < FEWEST_READERS:
+        yield Finding("few_readers", {"count": fewest})
     reversed_ = [
         column
         for name, reader_columns in zip(names, columns, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from clinroc_jupyter._models.folds import auto_scheme, scheme
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
-from clinroc_jupyter._study.assembly import scoring
+from clinroc_jupyter._study.assembly import readers, scoring
 from clinroc_jupyter._study.assembly.asking import settled
 from clinroc_jupyter._study.assembly.new_categories import new_categories
 from clinroc_jupyter._study.assembly.ordering import ordering, training_order
@@ -36,6 +36,11 @@ def assemble(request: Request) -> Sample:
     else:
         sample = replace(sample, adjustment=adjusting.adjustment(kept, sample.outcome))
         sample = _scored(reading, _with_folds(reading, sample, kept), kept)
+    if request.has("by") and not reading.request.has("by"):
+        factors = readers.factors([request.by], reading.inputs, reading.terms, kept)
+        sample = replace(sample, factors=factors)
+    if reading.inputs.sheet is not None:
+        sample = replace(sample, long_rows=len(reading.inputs.sheet.ratings.kept))
     variables = [replace(variable, kept=kept) for variable in reading.variables]
     return replace(
         sample,

@@ -14,9 +14,8 @@ from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._study.assembly import scoring
+from clinroc_jupyter._study.assembly import readers, scoring
 from clinroc_jupyter._study.assembly.asking import questions_of
-from clinroc_jupyter._study.assembly.scoring import checked_readers
 from clinroc_jupyter._study.assembly.sources import between_sources, sources_first
 from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
@@ -90,7 +89,7 @@ class Reading:
 
 
 def read(request: Request) -> Reading:
-    inputs = Inputs(request.data, request.order)
+    request, inputs = readers.opened(request)
     with sources_first(request, inputs):
         return _read(request, inputs)
 
@@ -108,7 +107,7 @@ def _read(request: Request, inputs: Inputs) -> Reading:
         explain_outcome(request.outcome, inputs.data)
         raise
     conflicts.check_terms(request, terms, outcome, screening=screening)
-    terms = checked_readers(request, terms, outcome)
+    terms = readers.checked_readers(request, terms, outcome)
     adjusting = Adjusting.of(request, inputs, terms, outcome)
     describing = Describing.of(request.describe, request.order, inputs, terms)
     order = adjusting.order(describing.order)
@@ -120,6 +119,7 @@ def _read(request: Request, inputs: Inputs) -> Reading:
     else:
         analysed = scoring.column_names(terms).values()
         scored = scoring.read_columns(terms, _order(order, inputs, analysed))
+        readers.check_shared_cases(request, terms, scored)
     variables = describing.variables(_named(terms, scored), np.ones(len(outcome.codes), bool))
     reading = Reading(
         request, inputs, outcome, roles, terms, scored, adjusting, variables, candidates
@@ -158,9 +158,11 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
         screening = reading.candidates is not None
         used = [] if screening else [name for name, _ in reading.columns]
         used += [outcome.name, *reading.roles.names.values()]
+        yield from readers.unread_layout(reading.terms, prepared, outcome)
         yield from repeated_patients(request, prepared, used, rows, screening=screening)
         yield from questions_of(prepared.undecided, np.ones(len(prepared.kept), bool), prepared)
     yield from questions_of(doubts, rows, prepared)
+    yield from readers.pairing_questions(request, reading.terms)
 
 
 def _if_possible(doubt: Doubt, roles: Roles) -> Doubt:

@@ -17,18 +17,15 @@ from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.flow import row_labels
 from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._study.request.outcome import Outcome
-from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._study.request.terms import Term
-from clinroc_jupyter._study.risks import joined, listed_names
+from clinroc_jupyter._study.risks import joined
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.score import Score
-from clinroc_jupyter._text.words import Phrase, some
+from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
 _AS_MEASURED = ("marker", "readers")
-
-_NOT_WITH_READERS = ("by", "split", "time", "partial", "zones", "adjust")
 
 _RESULTS = {0.0: "-", 1.0: "+"}
 
@@ -61,11 +58,16 @@ def read_columns(terms: Sequence[Term], order: Any) -> dict[str, Numbers | Label
     names = column_names(terms)
     grades = orders(order, dict.fromkeys([*names.values(), *(term.name for term in terms)]))
     read: dict[str, Numbers | Labels] = {}
+    own_scales = any(term.ratings and (term.pair or term.name in grades) for term in terms)
     for term in terms:
         for place, (_, column) in enumerate(term.columns):
             name = names[key := _key(term, place)]
             ranking = grades.get(name, grades.get(term.name) if term.kind in _AS_MEASURED else None)
             ranking = term.pair if ranking is None else ranking
+            if term.ratings is not None:
+                each = term.ratings.read(ranking, own_scale=own_scales)
+                read |= {_key(term, reader): ratings for reader, ratings in enumerate(each)}
+                break
             read[key] = (predictor if term.kind == "model" else numbers)(column, name, ranking)
     return read
 
@@ -74,7 +76,13 @@ def lower_names(given: Any, sources: Mapping[str, Sequence[str]]) -> set[str]:
     """The scores in which a low value means disease, from their own names or their columns'."""
     if given is None or isinstance(given, bool | np.bool_):
         return set(sources) if given else set()
-    meant = {column: {name} for name, columns in sources.items() for column in columns}
+    meant: dict[str, set[str]] = {}
+    for name, columns in sources.items():
+        # The column of a long sheet stands there once for each reader, and in every modality.
+        for column in columns:
+            meant[column] = {name} | (
+                meant.get(column, set()) if columns.count(column) > 1 else set()
+            )
     meant |= {name: {name} for name in sources}
     typed = (item if item in meant else find(item, meant, "score") for item in as_list(given))
     return set().union(*(meant[item] for item in typed))
@@ -179,70 +187,9 @@ def _validated(term: Term, table: PredictorTable, sample: Sample, n_jobs: int | 
     return Score(term.name, values, model=term.model, predictions=predictions, by_horizon=risks)
 
 
-def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -> list[Term]:
-    """The terms, with the readers of each modality in one order."""
-    modalities = [term for term in terms if term.kind == "readers"]
-    if not modalities:
-        return list(terms)
-    _check_options(request, terms, {term.name for term in modalities})
-    if outcome.multiclass:
-        labels = outcome.labels.describe()
-        raise RocError("readers_need_two_classes", outcome=outcome.name, labels=labels)
-    for term in modalities:
-        names = _reader_names(term)
-        if twice := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
-            raise RocError("reader_listed_twice", name=term.name, columns=some(twice))
-        if len(names) != len(modalities[0].columns):
-            first = {"first": modalities[0].name, "expected": len(modalities[0].columns)}
-            raise RocError("unequal_readers", name=term.name, count=len(names), **first)
-    return [_paired(term, modalities[0]) if term in modalities else term for term in terms]
-
-
-def _paired(term: Term, first: Term) -> Term:
-    """In the first modality's order, if the columns' names show the same readers."""
-    readers, wanted = _who(_reader_names(term)), _who(_reader_names(first))
-    if sorted(readers) != sorted(wanted) or len(set(readers)) < len(readers):
-        return term
-    return replace(term, columns=tuple(term.columns[readers.index(name)] for name in wanted))
-
-
-def _who(columns: Sequence[str]) -> list[str]:
-    """The columns' names, without the beginning and the end that they share."""
-    names = [fold(column) for column in columns]
-    start, end = _shared(names), _shared([name[::-1] for name in names])
-    return [name[start : len(name) - end] for name in names]
-
-
-def _shared(texts: Sequence[str]) -> int:
-    """How many characters they all begin with."""
-    alike = (len(set(characters)) == 1 for characters in zip(*texts, strict=False))
-    return [*alike, False].index(False)
-
-
-def _check_options(request: Request, terms: Sequence[Term], modalities: set[str]) -> None:
-    refused = [option for option in _NOT_WITH_READERS if request.has(option)]
-    if not request.settings.closed_form:
-        refused.append("ci")
-    if modalities & listed_names(terms, given=request.probability):
-        refused.append("probability")
-    if refused:
-        reason = Phrase(f"readers.not_with.{refused[0]}")
-        raise RocError("not_with_readers", option=refused[0], reason=reason)
-    for term in terms:
-        if term.combination and modalities.intersection(term.combination.scores):
-            raise RocError("readers_in_combination", name=term.name)
-
-
-def _reader_names(term: Term) -> tuple[str, ...]:
-    return tuple(
-        heading if isinstance(heading, str) else f"{term.name}[{heading}]"
-        for heading, _ in term.columns
-    )
-
-
 def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, *, lower: bool) -> Score:
     """A column for each reader. A patient whom one reader left out has no rating at all."""
-    names, read = _reader_names(term), [column for column in columns if isinstance(column, Numbers)]
+    names, read = term.readers, [column for column in columns if isinstance(column, Numbers)]
     for name, ratings in zip(names, read, strict=True):
         if ratings.texts and not ratings.graded:
             raise RocError("rating_is_a_limit", column=name, limits=some(ratings.texts.values()))
@@ -250,7 +197,9 @@ def rated(term: Term, columns: Sequence[Numbers | Labels], kept: Bools, *, lower
             raise RocError("readers_scales_differ", name=term.name, first=names[0], column=name)
     values = np.column_stack([ratings.values[kept] for ratings in read])
     values[np.isnan(values).any(axis=1)] = np.nan
-    return Score(term.name, values, lower, read[0].texts, read[0].graded, readers=names)
+    score = Score(term.name, values, lower, read[0].texts, read[0].graded, readers=names)
+    column = str(term.ratings.key) if term.ratings else ""
+    return replace(score, column=column, reader_numbers=term.reader_numbers)
 
 
 def with_parts(terms: Sequence[Term], inputs: Inputs, *, multiclass: bool) -> list[Term]:

@@ -1,7 +1,7 @@
 """Column names and arrays as Series, all checked to describe the same rows in the same order."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._data.preparing import prepare, transformed
 from clinroc_jupyter._files.reading import tidy
 from clinroc_jupyter._stats.results import Ints
+from clinroc_jupyter._study.request.long_sheet import Layout, LongSheet
 from clinroc_jupyter._study.request.settings import MOST_ROWS
 from clinroc_jupyter._text.words import Finding, Phrase
 from clinroc_jupyter.errors import RocError
@@ -38,19 +39,28 @@ class Inputs:
     An array has a value for every row given. It comes back with the rows that ``where`` keeps.
     """
 
-    def __init__(self, data: Any, order: Any = None) -> None:
+    def __init__(self, data: Any, order: Any = None, private: Iterable[object] = ()) -> None:
         if isinstance(data, str | os.PathLike | pd.DataFrame) or _are_tables(data):
             data = Data(data)
         elif not isinstance(data, Data | None):
             raise RocError("data_not_a_table", kind=type(data).__name__)
         self.prepared: Prepared | None = None
+        self.sheet: LongSheet | None = None
         self.taken: set[Any] = set()
         self._transformed: set[str] = set()
         self._length: tuple[Phrase, int] | None = None
         self._index: tuple[Phrase, pd.Index] | None = None
         if data is not None:
-            self.prepared = prepare(data, order if isinstance(order, Mapping) else None)
+            self.prepared = prepare(data, order if isinstance(order, Mapping) else None, private)
             self._check(Phrase("subject.data"), pd.DataFrame(index=self.prepared.index))
+
+    def fold(self, layout: Layout, grades: Sequence[Any] | None) -> None:
+        """From here on, a row of a long sheet's data is a case."""
+        if self.prepared is None:
+            raise RocError("no_table_for_name", name=layout.case)
+        self.sheet = LongSheet.of(self.prepared, layout, grades)
+        self.prepared = self.sheet.cases
+        self.taken |= self.sheet.varying
 
     @property
     def data(self) -> pd.DataFrame | None:
@@ -69,6 +79,8 @@ class Inputs:
         if (prepared := transformed(self.prepared, typed)) is not None:
             self.prepared = prepared
             self._transformed.add(typed)
+            for column in prepared.formulas[typed].columns() if self.sheet else ():
+                self.label(column.key)
 
     def measured(self, name: str) -> tuple[str, pd.Series] | None:
         """The column behind a term such as ``log(CRP + 1)``, which is what Table 1 describes."""
@@ -114,6 +126,13 @@ class Inputs:
 
     def label(self, typed: Any) -> Any:
         """The column of the data that a name stands for."""
+        label = self.any_label(typed)
+        if self.sheet is not None:
+            self.sheet.check_constant(label)
+        return label
+
+    def any_label(self, typed: Any) -> Any:
+        """In a long sheet, it need not describe the case."""
         if self.data is None:
             raise RocError("no_table_for_name", name=typed)
         return typed if typed in self.data.columns else find_column(typed, self.data)
@@ -150,7 +169,7 @@ class Inputs:
         name = series_name if isinstance(series_name, str) else stand_in
         self._check(Phrase("list.quoted", text=name), values)
         column = values if isinstance(values, pd.Series) else pd.Series(values, copy=False)
-        return self._chosen(column), name
+        return self._chosen(column, name), name
 
     def table(self, given: Any, name: str) -> pd.DataFrame:
         """Column names, a DataFrame or a matrix as a DataFrame."""
@@ -162,11 +181,11 @@ class Inputs:
             return self.data[labels]
         self._check(Phrase("list.quoted", text=name), given)
         if not isinstance(given, pd.DataFrame):
-            return self._chosen(pd.DataFrame(given))
+            return self._chosen(pd.DataFrame(given), name)
         table = tidy(given)
         for label in filter(Identifiers(table).of, table.columns):
             self.refuse_identifier(table[label], label)
-        return self._chosen(table)
+        return self._chosen(table, name)
 
     def others(self, taken: Iterable[Any], what: str) -> pd.DataFrame:
         """Every column but those ``taken``, what they are derived from and what derives from them.
@@ -208,7 +227,9 @@ class Inputs:
             raise RocError("ragged_rows", name=name) from None
         return np.asarray(given, dtype=object) if values.dtype.kind in "US" else values
 
-    def _chosen(self, rows: Any) -> Any:
+    def _chosen(self, rows: Any, name: str) -> Any:
+        if self.sheet is not None:
+            return self.sheet.of_cases(rows.iloc[self.sheet.ratings.kept], name)
         if self.prepared is None or self.prepared.kept.all():
             return rows
         return rows.iloc[self.prepared.kept]

@@ -16,6 +16,7 @@ from clinroc_jupyter._study.request.settings import (
     checked_language,
     one_of,
     share,
+    truth,
 )
 from clinroc_jupyter.errors import RocError
 
@@ -40,6 +41,7 @@ class Request:
     describe: Any
     zones: Any
     adjust: Any
+    paired: bool | None
     by: Any
     train: Any
     split: float | None
@@ -67,6 +69,7 @@ class Request:
             probability=_flag_or_names(given["probability"]),
             split=None if given["split"] is None else share(given["split"], "split", 0.3),
             frequency=weight_type == "frequency",
+            paired=_yes_or_no(given["paired"], "paired"),
             cv=cv,
             n_jobs=_cores(given["n_jobs"]),
             settings=Settings.checked(*(given[name] for name in _SETTINGS)),
@@ -95,6 +98,12 @@ def _listed(given: Any) -> Any:
 
 def _flag_or_names(given: Any) -> bool | tuple[Any, ...]:
     return bool(given) if isinstance(given, bool | np.bool_ | None) else tuple(as_list(given))
+
+
+def _yes_or_no(given: Any, option: str) -> bool | None:
+    if isinstance(given, str):
+        return one_of(given, option, ("yes", "no")) == "yes"
+    return None if given is None else truth(given, option)
 
 
 def _cores(given: Any) -> int | None:

@@ -1,7 +1,7 @@
 """The ``scores`` argument, in all its forms, as a list of named things to score."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._study.request.class_columns import by_name, column_classes, not_class_columns
 from clinroc_jupyter._study.request.composites import Combination, Readers
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.long_sheet import Ratings
 from clinroc_jupyter._text.words import quoted, some
 from clinroc_jupyter.errors import RocError
 
@@ -38,6 +39,14 @@ class Term:
     pair: tuple[Any, Any] | None = None
     combination: Combination | None = None
     hidden: bool = False
+    ratings: Ratings | None = None  # of a long sheet, whose ``columns`` are each reader's rows
+    reader_numbers: tuple[int, ...] = ()
+
+    @property
+    def readers(self) -> tuple[str, ...]:
+        if self.ratings is not None:
+            return self.ratings.modality.readers
+        return tuple(h if isinstance(h, str) else f"{self.name}[{h}]" for h, _ in self.columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +67,7 @@ class TermReader:
             for name, score in named
             for term in self._terms(None if name is None else str(name), score, reserved)
         ]
+        terms = _named_by_label(terms)
         if not terms:
             raise RocError("no_scores")
         _check_distinct([term.name for term in terms])
@@ -71,6 +81,12 @@ class TermReader:
             yield self._model(name or score.label, score, reserved)
         elif isinstance(score, Combination):
             yield Term(name or score.label, "combination", (), combination=score)
+        elif isinstance(score, Readers) and (sheet := self.inputs.sheet):
+            key = self.inputs.any_label(score.columns[0])
+            self.inputs.refuse_identifier(key, key)
+            title = str(key) if name in (None, score.label) else str(name)
+            for ratings in (Ratings(sheet, modality, key) for modality in sheet.modalities):
+                yield Term(title, "readers", ratings.cells(), ratings=ratings)
         elif isinstance(score, Readers):
             table = self.inputs.table(score.columns, name or score.label)
             yield Term(name or score.label, "readers", tuple(table.items()))
@@ -129,6 +145,17 @@ class TermReader:
         if isinstance(features, list) and self.labels.name in map(str, table.columns):
             raise RocError("outcome_as_predictor", name=name, outcome=self.labels.name)
         return Term(name, "model", tuple(table.items()), model=model)
+
+
+def _named_by_label(terms: list[Term]) -> list[Term]:
+    """A long sheet's modalities; with the column's name too, if several columns hold ratings."""
+    several = len({term.name for term in terms if term.ratings}) > 1
+    return [
+        replace(term, name=f"{term.name} ({label})" if several else label)
+        if term.ratings and (label := term.ratings.modality.label)
+        else term
+        for term in terms
+    ]
 
 
 def _holds_scores(given: Any) -> bool:

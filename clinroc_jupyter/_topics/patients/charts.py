@@ -72,7 +72,7 @@ def flow_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     analysed = _Box.of(_counted(say, say("flow.analysed"), everyone), middle, _WIDEST)
     if flow.left_out:
         given = _Box.of(
-            [say("flow.counted", title=say("flow.given"), n=flow.total)], middle, _WIDEST
+            [say("flow.counted", title=given_title(say), n=flow.total)], middle, _WIDEST
         )
         width = middle - 3
         aside = _Box.of(_reasons(say), DIAGRAM_EMS - width / 2, width)
@@ -90,6 +90,13 @@ def flow_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     bottom = max([analysed.bottom, *(box.bottom for _, box in boxes)])
     axes = Axis("", 0, DIAGRAM_EMS, ticks=()), Axis("", bottom, 0, ticks=())
     return Chart(*axes, tuple(marks), square=False, diagram=True)
+
+
+def given_title(say: Writer) -> str:
+    """A long sheet's records are ratings, and its flow counts cases."""
+    if say.sample.long_rows is None:
+        return say("flow.given")
+    return say("readers.rated", rows=say.nouns.rows()).capitalize()
 
 
 def _reasons(say: Writer) -> list[str]:
@@ -126,6 +133,11 @@ def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
     lines = [
         say("format.labelled", name=name, value=size(rows & members)) for name, members in parts
     ]
+    if say.sample.design.patient is not None:
+        people = say.nouns.people(say.sample.design.patients(rows))
+        lines.insert(
+            0, say("results.rows_of_people", rows=say.nouns.rows(size(rows)), people=people)
+        )
     return [say("flow.counted", title=title, n=size(rows)), *lines[: _MOST_REASONS + 4]]
 
 

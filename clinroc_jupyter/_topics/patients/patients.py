@@ -25,7 +25,7 @@ from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.patients.charts import flow_chart
+from clinroc_jupyter._topics.patients.charts import flow_chart, given_title
 from clinroc_jupyter._topics.shared.leading import example, leader, measured, models
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -52,6 +52,8 @@ def _flow(study: Study) -> Draft:
             reason = score_title(study, loss.column) if lacking else loss_title(study, loss)
         if len(printed) < _MOST_STEPS_IN_PRINT or step == "analysed":
             title = Cell(words(f"step.{step}", reason=reason), indent=loss is not None)
+            if step == "given" and study.sample.long_rows is not None:
+                title = Cell(given_title(Writer(study)))
             printed.append({"step": title, "rows": count})
     notes = [words("footnote.flow")] if flow.losses else []
     if len(printed) < len(rows):

@@ -131,8 +131,9 @@ def _draft(study: Study, division: Division) -> Draft:
     for key in ("level", "column"):  # beside a None, pandas would turn the label 1 into 1.0
         numbers[key] = pd.Series([row[key] for row in rows], dtype=object)
     sizes = baseline.sizes(study.sample, division)
+    in_blocks = any(description.by_row for description in described)
     heads = {
-        f"column {place}": Cell(title, say("baseline.size", n=sizes[place]))
+        f"column {place}": Cell(title, "" if in_blocks else say("baseline.size", n=sizes[place]))
         for place, title in enumerate(column_titles(say, division))
     }
     columns: Columns = {"variable": "label", **each("count", *heads)}
@@ -145,12 +146,32 @@ def _draft(study: Study, division: Division) -> Draft:
         numbers,
         {**columns, "smd": "statistic"},
         list(_footnotes(say, division, described)),
-        [row for description in described for row in _printed(say, description, list(heads))],
+        list(_in_blocks(say, division, described, list(heads))),
         titles=heads,
         spans=dict.fromkeys(heads, spanned and say.column(spanned)),
         unprinted=_UNPRINTED,
         caption=_caption(say, division),
     )
+
+
+def _in_blocks(
+    say: Writer, division: Division, described: Sequence[Description], keys: Sequence[str]
+) -> Iterator[Row]:
+    """What describes a patient, then what describes a lesion, each under its own count."""
+    design, places = say.sample.design, range(len(keys))
+    blocks = [(say.nouns.people, design.patients, False), (say.nouns.rows, design.size, True)]
+    for noun, count, by_row in blocks:
+        if any(description.by_row for description in described):
+            title = say("readers.block", noun=noun().capitalize(), counter=noun.counter)
+            sizes = {keys[place]: count(division.place == place) for place in places}
+            yield _blank(keys) | sizes | {"variable": Cell(title)}
+        for description in described:
+            if description.by_row == by_row:
+                yield from _printed(say, description, keys)
+
+
+def _blank(keys: Sequence[str]) -> Row:
+    return dict.fromkeys([*keys, "missing", "statistic", "p_value", "smd"], Cell(""))
 
 
 def _caption(say: Writer, division: Division) -> str:
@@ -196,7 +217,7 @@ def _printed(say: Writer, description: Description, keys: Sequence[str]) -> Iter
         description.statistics.test,
         description.variable,
     )
-    blank: Row = dict.fromkeys([*keys, "missing", "statistic", "p_value", "smd"], Cell(""))
+    blank = _blank(keys)
     first = blank | {
         "variable": Cell(titles.column_heading(say.study, variable.name)),
         "missing": Cell(
@@ -262,7 +283,7 @@ def _footnotes(say: Writer, division: Division, described: Sequence[Description]
         if len(names) < len(described):
             yield say("baseline.footnote.per_patient")
         if names:
-            yield say("baseline.footnote.by_row", names=names)
+            yield say("readers.footnote.by_row", names=names, row=say.nouns.rows.one)
         if sum(baseline.sizes(sample, division)) > design.patients(division.place >= 0):
             yield say("baseline.footnote.in_two")
     if division.kind == "baseline" and sample.time is not None:

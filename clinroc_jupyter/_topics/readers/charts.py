@@ -23,7 +23,7 @@ _MOST_NUMBERED = 15
 
 
 def curves(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
-    """The usual ROC plot of the means, over a fine line for each reader."""
+    """The usual ROC plot of the means, and with one modality a fine line for each reader."""
     chart, rated = (
         roc_chart(study, replace(view, smooth=False), entries),
         modalities(study),
@@ -36,7 +36,9 @@ def curves(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         for mark in chart.marks
         if not isinstance(mark, Area)
     ]
-    each = [mark for entry in drawn for mark in _each_reader(study, entry)]
+    # The readers of several modalities would be a tangle, but for the points of yes/no answers.
+    singly = [e for e in drawn if len(drawn) == 1 or study.sample.scores[e.key.name].yes_no]
+    each = [mark for entry in singly for mark in _each_reader(study, entry)]
     return replace(chart, marks=(*behind, *each, *front))
 
 
@@ -67,13 +69,20 @@ def readers_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     shown += [end for auc in means for end in (auc.value, auc.low) if not math.isnan(end)]
     low = min(math.floor(20 * min(shown)) / 20, 0.95)
     aside = min(_ASIDE * len(drawn), 0.4)
-    marks = [*_joined(areas), *_numbers(areas, low, aside / 2)]
+    marks: list[Mark] = []
+    by_readers: dict[tuple[int, ...], dict[int, Floats]] = {}
+    for place, values in areas.items():
+        numbers = study.sample.scores[drawn[place].key.name].reader_numbers
+        by_readers.setdefault(numbers, {})[place] = values
+    for numbers, panel in by_readers.items():
+        marks += [*_joined(panel, numbers), *_numbers(panel, numbers, low, aside / 2)]
+    firsts = {min(panel) for panel in by_readers.values()}
     for place, (entry, auc) in enumerate(zip(drawn, means, strict=True)):
         x = float(place)
         if place in areas:
             at = np.full(len(areas[place]), x)
             marks.append(Points(f"readers {entry.id}", at, areas[place], entry.tone, small=True))
-            x += -aside if place == min(areas) else aside
+            x += -aside if place in firsts else aside
         if not math.isnan(auc.low):
             bar = drawing.segment(f"interval {entry.id}", [x, x], [auc.low, auc.high], entry.tone)
             marks.append(replace(bar, dash="solid", weight="normal"))
@@ -86,17 +95,21 @@ def readers_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     )
 
 
-def _joined(areas: dict[int, Floats]) -> Iterator[Mark]:
+def _joined(areas: dict[int, Floats], numbers: Sequence[int]) -> Iterator[Mark]:
     for place, of_reader in enumerate(zip(*areas.values(), strict=True)) if len(areas) > 1 else ():
-        yield drawing.segment(f"joined {place}", list(areas), of_reader, "muted", "solid")
+        yield drawing.segment(
+            f"joined {numbers[place] - 1}", list(areas), of_reader, "muted", "solid"
+        )
 
 
-def _numbers(areas: dict[int, Floats], low: float, aside: float) -> Iterator[Mark]:
+def _numbers(
+    areas: dict[int, Floats], numbers: Sequence[int], low: float, aside: float
+) -> Iterator[Mark]:
     """Beside the last modality's points, moved apart where readers did alike."""
-    if not areas or len(values := areas[max(areas)]) > _MOST_NUMBERED:
+    if len(values := areas[max(areas)]) > _MOST_NUMBERED:
         return
     order, gaps = np.argsort(-values, kind="stable"), _GAP * (1 - low) * np.arange(len(values))
     heights = np.minimum.accumulate(values[order] + gaps) - gaps
     heights = np.maximum(heights, low + gaps[::-1])
     x = np.full(len(values), max(areas) + aside)
-    yield Texts("numbers", x, heights, tuple(str(place + 1) for place in order))
+    yield Texts(f"numbers {numbers[0]}", x, heights, tuple(str(numbers[place]) for place in order))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.document import Cell
@@ -15,8 +14,9 @@ from clinroc_jupyter._study.accuracy import readers
 from clinroc_jupyter._study.accuracy.comparisons import Pair
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.comparisons import differences
+from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._topics.readers.tables import RATES, on_criteria
+from clinroc_jupyter._topics.readers.wording import heading_of
 from clinroc_jupyter.errors import RocError
 
 _DIFFERENCES: Columns = {
@@ -33,18 +33,24 @@ def readers_in(study: Study, pair: Pair) -> int:
 
 
 def pairs(study: Study) -> list[Pair]:
-    """Those of two modalities first. The higher AUC leads, unless the test is one-sided."""
-    every = differences.pairs(study, Key(study.names[0]))
-    return sorted(every, key=lambda pair: -readers_in(study, pair))
+    """The primary score's first, if one was named, and otherwise those of two modalities.
+
+    What was typed first is the reference, unless it is primary or the test is one-sided.
+    """
+    sample, primary = study.sample, study.framing.primary and subject_of(study).primary
+    every = []
+    for pair in _as_typed(study):
+        if sample.settings.alternative == "two-sided" and pair.first.name != primary:
+            turned = auc_comparisons.paired(sample, pair.second, pair.first, "auto", "two-sided")
+            every.append(Pair(pair.second, pair.first, turned, pair.p_holm))
+        else:
+            every.append(pair)
+    return sorted(every, key=lambda pair: (primary not in pair.names, -readers_in(study, pair)))
 
 
 def _as_typed(study: Study) -> list[Pair]:
-    sample, typed = study.sample, []
-    for pair in pairs(study):
-        a, b = sorted((pair.first, pair.second), key=lambda key: study.names.index(key.name))
-        comparison = auc_comparisons.paired(sample, a, b, "auto", sample.settings.alternative)
-        typed.append(replace(pair, first=a, second=b, comparison=comparison))
-    return sorted(typed, key=lambda p: [study.names.index(k.name) for k in (p.first, p.second)])
+    every = auc_comparisons.between_scores(study.sample, [Key(name) for name in study.names])
+    return [p for p in every if auc_comparisons.comparable(study.sample, p.first, p.second)]
 
 
 def compared(study: Study, pair: Pair, measure: str) -> Comparison:
@@ -74,7 +80,11 @@ def _differences(study: Study, listed: Sequence[Pair], wanted: Sequence[str]) ->
         names = {"name": pair.first.name, "versus": pair.second.name}
         measured = [measure for measure in wanted if measure == "auc" or readers_in(study, pair)]
         if measured:
-            title = say("readers.pair", **{side: say.score(name) for side, name in names.items()})
+            mixed = readers_in(study, pair) == 1
+            sides = {
+                side: heading_of(say, name, beside_a_score=mixed) for side, name in names.items()
+            }
+            title = say("readers.pair", **sides)
             heading: Row = dict.fromkeys([*_DIFFERENCES, "difference_low"], Cell(""))
             printed.append(heading | {"measure": Cell(title)})
         for measure in measured:
@@ -122,6 +132,8 @@ def _printed(say: Writer, measure: str, test: Comparison) -> Row:
 def _on_differences(say: Writer, wanted: Sequence[str], others: set[str]) -> Iterator[str]:
     study, sides = say.study, say(f"readers.sides.{say.sample.settings.alternative}")
     yield say("readers.footnote.differences", sides=sides)
+    if readers.panels(study)[1:]:
+        yield say("readers.footnote.nested")
     for method in sorted(others):
         yield say("readers.footnote.alone_pairs", test=say(f"comparison.{method}"))
     if set(wanted) != {"auc"}:

@@ -9,12 +9,10 @@ from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.titles import criterion_of, origin
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Comparison
-from clinroc_jupyter._stats.roc.readers import METHOD, MOST_DF_OF_DIFFERENCE, MOST_DF_OF_MEAN
 from clinroc_jupyter._study.accuracy import readers
-from clinroc_jupyter._study.accuracy.comparisons import Pair, on_shared_rows
-from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
+from clinroc_jupyter._study.accuracy.comparisons import Pair
+from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve, stand_alone
 from clinroc_jupyter._study.advice.findings import FEWEST_READERS
-from clinroc_jupyter._study.curves.readers import aucs
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy import accuracy
@@ -22,31 +20,16 @@ from clinroc_jupyter._topics.accuracy import partial as partial_areas
 from clinroc_jupyter._topics.comparisons import comparisons
 from clinroc_jupyter._topics.cutoffs import cutoffs
 from clinroc_jupyter._topics.levels import dots
-from clinroc_jupyter._topics.readers import charts, differences, tables
+from clinroc_jupyter._topics.readers import charts, differences, methods, tables
+from clinroc_jupyter._topics.readers.sample import panel_sizes
+from clinroc_jupyter._topics.readers.wording import mode
 from clinroc_jupyter._topics.shared import captions, drawing
-from clinroc_jupyter._topics.shared.footnotes import has_empty_cell
 from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic, on_request
 from clinroc_jupyter._topics.yes_no import yes_no
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.view import View
 
 _MOST_PAIRS = 3
-
-
-def _count(study: Study) -> int:
-    return len(study.sample.scores[modalities(study)[0]].readers)
-
-
-def _alone(study: Study) -> list[str]:
-    return [name for name in study.names if name not in modalities(study)]
-
-
-def _mode(say: Writer, name: str) -> str:
-    """``for MRI``; but ``with AI`` and ``unaided``, which take no preposition."""
-    title = say.score(name)
-    if title.partition(" ")[0].lower() in say("readers.adverbs").split():
-        return title[0].lower() + title[1:]
-    return say("readers.mode", name=title)
 
 
 def _drawn(study: Study, view: View) -> list[Key]:
@@ -58,89 +41,21 @@ def _roc_caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[st
     rated = [scores[key.name] for key in keys if scores[key.name].kind == "readers"]
     details = [say("caption.detail.legend", level=say.level)]
     if not all(score.yes_no for score in rated):
-        details.append(say("readers.caption.curves"))
+        details.append(say(f"readers.caption.{'mean_curves' if rated[1:] else 'curves'}"))
     if any(score.yes_no for score in rated):
         details.append(say("readers.caption.answers"))
     if points := list(captions.on_points(say, keys, marks)):
         details += [*points, say("readers.caption.points") if rated else ""]
     if captions.has(marks, "band"):
         details.append(say("readers.caption.band", level=say.level))
-    return captions.caption(say, "roc", keys, details)
+    return captions.caption(say, "readers_roc" if rated else "roc", keys, details)
 
 
 def _caption(say: Writer, view: View, drawn: Sequence[Chart]) -> Iterator[str]:
     marks = mark_keys(drawn)
     details = [say("readers.caption.joined") if captions.has(marks, "joined") else ""]
-    details.append(say("readers.caption.numbered") if "numbers" in marks else "")
+    details.append(say("readers.caption.numbered") if captions.has(marks, "numbers") else "")
     return captions.caption(say, "readers", _drawn(say.study, view), details)
-
-
-def _design(say: Writer) -> str:
-    names = modalities(say.study)
-    entry = "modalities" if names[1:] else "one_modality"
-    values = {"count": _count(say.study), "row": say.nouns.rows.one}
-    return say(f"readers.methods.{entry}", **values, names=say.scores(names))
-
-
-def _on_cutoffs(say: Writer) -> Iterator[str]:
-    yield from cutoffs.TOPIC.brief_methods(say)
-    if any(origin(say.study, Key(name)) == "chosen" for name in modalities(say.study)):
-        yield say("readers.methods.rule")
-
-
-def _on_pairs(say: Writer) -> Iterator[str]:
-    study = say.study
-    if alone := _alone(study):
-        yield say("readers.methods.alone", names=say.scores(alone), count=len(alone))
-    methods = {pair.comparison.method for pair in differences.pairs(study)} - {METHOD, "none"}
-    for method in sorted(methods):
-        yield say("readers.footnote.alone_pairs", test=say(f"comparison.{method}"))
-    if len(study.names) > 2:
-        yield say("readers.methods.holm")
-
-
-def _for_few(say: Writer) -> Iterator[str]:
-    study = say.study
-    if say.sample.settings.ci != "auto":
-        return
-    if most := MOST_DF_OF_MEAN.get(_count(study)):
-        entry = "capped" if _count(study) in MOST_DF_OF_DIFFERENCE else "capped_mean"
-        yield say(f"readers.methods.{entry}", most=most)
-    yield say("readers.methods.wilson")
-    if any(reader_curve(study, name).auc.method.endswith("newcombe") for name in modalities(study)):
-        yield say("methods.widened", level=say.level)
-
-
-def _brief_methods(say: Writer) -> Iterator[str]:
-    yield _design(say)
-    entry = "brief_compared" if say.study.names[1:] else "brief"
-    yield say(f"readers.methods.{entry}", level=say.level, people=say.nouns.people())
-    yield from _for_few(say)
-    yield from _on_pairs(say)
-    yield from _on_cutoffs(say)
-    yield say("readers.methods.brief_agreement")
-
-
-def _methods(say: Writer) -> Iterator[str]:
-    study = say.study
-    yield _design(say)
-    yield say("methods.auc")
-    yield say("readers.methods.model", level=say.level, people=say.nouns.people())
-    yield from _for_few(say)
-    if not say.sample.design.simple:
-        yield say("readers.methods.complex")
-    if len(modalities(study)) > 1:
-        yield say("readers.methods.compared")
-    yield from _on_pairs(say)
-    yield from _on_cutoffs(say)
-    yield say("readers.methods.measures")
-    if has_empty_cell(study):
-        yield say("methods.empty_cell")
-    if (prevalence := study.choice.prevalence) is not None:
-        yield say("readers.footnote.prevalence", prevalence=formats.level(prevalence))
-    yield say("readers.methods.each")
-    yield say("readers.methods.agreement")
-    yield say("readers.methods.band")
 
 
 def _areas(say: Writer) -> Iterator[str]:
@@ -148,14 +63,16 @@ def _areas(say: Writer) -> Iterator[str]:
     texts = (
         say(
             "readers.results.value",
-            mode=_mode(say, name),
+            mode=mode(say, name),
             value=say.auc(Key(name), first=name == names[0]),
         )
         for name in names
     )
     see = say.see("table.summary", "plot.roc")
-    yield say("readers.results.means", count=_count(study), values=say.series(texts), see=see)
-    for name in _alone(study):
+    count, *others = panel_sizes(study)
+    entry = "readers.results.panel_means" if others else "readers.results.means"
+    yield say(entry, count=count, values=say.series(texts), see=see)
+    for name in stand_alone(study):
         yield say("readers.results.alone", name=say.score(name), value=say.auc(Key(name)))
 
 
@@ -164,7 +81,7 @@ def _ranges(say: Writer) -> str:
     for name in modalities(say.study):
         values = reader_curve(say.study, name).aucs.values
         ends = {"low": say.number(values.min()), "high": say.number(values.max())}
-        texts.append(say("readers.results.range", mode=_mode(say, name), **ends))
+        texts.append(say("readers.results.range", mode=mode(say, name), **ends))
     see = say.see("table.readers", "plot.readers")
     return say("readers.results.ranges", values=say.series(texts), see=see)
 
@@ -180,8 +97,11 @@ def _test(say: Writer, comparison: Comparison, p_value: float, *, holm: bool) ->
     return say("results.one_sided", p=text) if one_sided else text
 
 
-def _difference(say: Writer, pair: Pair, measure: str) -> str:
+def _difference(say: Writer, pair: Pair, measure: str, *, means: bool = False) -> str:
+    """With ``means``, the sentence also has the two rates that differ."""
     comparison, (a, b) = differences.compared(say.study, pair, measure), (pair.first, pair.second)
+    mixed = differences.readers_in(say.study, pair) == 1
+    rates = [getattr(say.study.point(key), measure).value if means else math.nan for key in (a, b)]
     p_value, size = pair.p_holm if measure == "auc" else comparison.p_value, comparison.difference
     relation = "higher" if size.value > 0 else "lower"
     if not p_value < 1 - say.sample.settings.level:
@@ -189,10 +109,12 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
     in_comparisons = measure == "auc" or say.holds("table.comparisons")
     value, low, high = formats.with_limits(size, "decimal" if measure == "auc" else "percent")
     return say(
-        f"readers.results.{relation}",
+        f"readers.results.{'means_' if means else ''}{relation}",
+        first=say.number(rates[0], "percent"),
+        second=say.number(rates[1], "percent"),
         measure=say(f"readers.measure.{measure}"),
-        a=_mode(say, a.name),
-        b=_mode(say, b.name),
+        a=mode(say, a.name, beside_a_score=mixed),
+        b=mode(say, b.name, beside_a_score=mixed),
         value=value if measure == "auc" else say("readers.results.points", value=value),
         low=low,
         high=high,
@@ -202,11 +124,24 @@ def _difference(say: Writer, pair: Pair, measure: str) -> str:
     )
 
 
-def _gains(say: Writer, pair: Pair) -> str:
-    first, second = map(aucs, on_shared_rows(say.sample, [pair.first, pair.second]))
-    count = int((first.values > second.values + 1e-12).sum())
-    values = {"count": count, "total": len(first.values), "mode": _mode(say, pair.first.name)}
-    return say(f"readers.results.{'all_gain' if count == len(first.values) else 'gains'}", **values)
+def _gains(say: Writer, pair: Pair) -> Iterator[str]:
+    """How many readers did better in the better modality, and how many significantly."""
+    a, b = pair.names if pair.comparison.difference.value >= 0 else pair.names[::-1]
+    own = readers.own_differences(say.study, a, b)
+    gained = [test for test in own if test.difference.value > 1e-12]
+    alpha = 1 - say.sample.settings.level
+    clear = sum(test.p_value < alpha for test in gained)
+    tabled = a == readers.reference(say.study, b) or b == readers.reference(say.study, a)
+    how = "none" if not clear else "all" if clear == len(own) else "some"
+    yield say(
+        f"readers.results.{'all_gain' if len(gained) == len(own) else 'gains'}",
+        count=len(gained),
+        total=len(own),
+        mode=mode(say, a),
+        clear=say(f"readers.results.clear.{how}", count=clear) if tabled else "",
+    )
+    if tabled and (lost := sum(test.p_value < alpha for test in own if test not in gained)):
+        yield say("readers.results.losses", count=lost, mode=mode(say, a))
 
 
 def _differences(say: Writer, *, brief: bool = False) -> Iterator[str]:
@@ -216,8 +151,9 @@ def _differences(say: Writer, *, brief: bool = False) -> Iterator[str]:
     told = [*pairs[:1], *(differing if brief else pairs[1:])][:_MOST_PAIRS]
     for pair in told:
         yield _difference(say, pair, "auc")
-        if differences.readers_in(study, pair) == 2 and pair.comparison.method != "none":
-            yield _gains(say, pair)
+        same = any(set(pair.names) <= set(names) for names in readers.panels(study))
+        if same and pair.comparison.method != "none":
+            yield from _gains(say, pair)
     if count := sum(pair not in told for pair in differing):
         yield say("results.other_pairs", count=count, pairs=len(pairs) - len(told))
     elif len(told) < len(pairs):
@@ -242,27 +178,35 @@ def _point(say: Writer, name: str) -> str:
     return say(
         "readers.results.point" if name in modalities(study) else "readers.results.alone_point",
         name=say.score(name),
-        mode=_mode(say, name),
+        mode=mode(say, name),
         at=at,
         sensitivity=say.estimate(point.sensitivity, "percent"),
         specificity=say.estimate(point.specificity, "percent", first=False),
     )
 
 
+def _with_means(study: Study, pair: Pair) -> bool:
+    """Whether its differences are those of the two means in the table, at useful cut-offs."""
+    useful = all(_has_cutoff(study, key) for key in (pair.first, pair.second))
+    return useful and differences.readers_in(study, pair) == 2 and not study.sample.flow.partial
+
+
 def _in_rates(say: Writer, pair: Pair) -> Iterator[str]:
     if _has_cutoff(say.study, pair.first) and _has_cutoff(say.study, pair.second):
-        yield from (_difference(say, pair, measure) for measure in tables.RATES)
+        means = _with_means(say.study, pair)
+        yield from (_difference(say, pair, measure, means=means) for measure in tables.RATES)
 
 
 def _at_cutoffs(say: Writer, *, brief: bool) -> Iterator[str]:
     study = say.study
     pairs = [pair for pair in differences.pairs(study) if differences.readers_in(study, pair)]
     pairs = pairs[: 1 if brief else _MOST_PAIRS]
-    compared = [key.name for pair in pairs for key in (pair.first, pair.second)]
-    for name in study.names:
-        if not brief or name in (*modalities(study), *compared):
-            yield _point(say, name)
-    for pair in pairs:
+    # Beside the table, which has their intervals, a sentence on a difference tells both means.
+    first = pairs[:1] if pairs and _with_means(study, pairs[0]) else []
+    told = first[0].names if first and (brief or say.places) else ()
+    yield from (sentence for pair in first for sentence in _in_rates(say, pair))
+    yield from (_point(say, name) for name in study.names if name not in told)
+    for pair in pairs[len(first) :]:
         yield from _in_rates(say, pair)
     if any(origin(study, key) in ("chosen", "explored") for key in study.score_keys()):
         yield say("results.optimistic", see="")
@@ -275,7 +219,7 @@ def _agreement(say: Writer) -> str:
         icc, kappa = say.estimate(agreement["icc"], first=not place), agreement["fleiss_kappa"]
         entry = "readers.results.icc" if math.isnan(kappa.value) else "readers.results.icc_kappa"
         texts.append(
-            say(entry, mode=_mode(say, name), icc=icc, kappa=say.estimate(kappa, first=False))
+            say(entry, mode=mode(say, name), icc=icc, kappa=say.estimate(kappa, first=False))
         )
     values = say("title.semicolon").join(texts)
     return say("readers.results.agreement", values=values, see=say.see("table.agreement"))
@@ -299,9 +243,10 @@ def _abstract(say: Writer) -> Iterator[str]:
 
 
 def _other_readers(say: Writer) -> Iterator[str]:
-    yield say("readers.answer", count=_count(say.study), people=say.nouns.people())
-    if _count(say.study) < FEWEST_READERS:
-        yield say("caution.few_readers", count=_count(say.study))
+    sizes = panel_sizes(say.study)
+    yield say("readers.answer", count=sum(sizes), people=say.nouns.people())
+    if min(sizes) < FEWEST_READERS:
+        yield say("caution.few_readers", count=min(sizes))
     yield _ranges(say)
 
 
@@ -344,9 +289,9 @@ TOPIC = Topic(
         PlotKind("roc", charts.curves, _roc_caption, controls=("band",)),
         PlotKind("readers", charts.readers_chart, _caption),
     ),
-    methods=_methods,
+    methods=methods.whole,
     results=_results,
-    brief_methods=_brief_methods,
+    brief_methods=methods.brief,
     brief_results=partial(_results, brief=True),
     abstract=_abstract,
     answers={"readers": _other_readers, "difference": _is_better},

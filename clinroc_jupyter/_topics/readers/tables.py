@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._report import formats, titles
-from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limits
+from clinroc_jupyter._report.document import Cell
+from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, limits, without_repeats
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.fourfold import measures as fourfold_measures
+from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._study.accuracy import readers as measures
 from clinroc_jupyter._study.accuracy.readers import modalities, reader_curve
 from clinroc_jupyter._study.curves.curve import Curve
@@ -18,11 +20,12 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy.accuracy import summary_of
 from clinroc_jupyter._topics.accuracy.tables import validated
+from clinroc_jupyter._topics.readers import sample
 from clinroc_jupyter._topics.shared import footnotes, rows
 from clinroc_jupyter.errors import RocError
 
 RATES = ("sensitivity", "specificity")
-_CELLS = ("tp", "fp", "fn", "tn")
+CELLS = ("tp", "fp", "fn", "tn")
 _WHO: Columns = {"position": "label", "name": "score", "reader": "label"}
 _BRIEF: Columns = {
     "name": "score",
@@ -35,11 +38,13 @@ _MOST_POINTS_IN_PRINT = 5000
 
 
 def _on_means(say: Writer) -> Iterator[str]:
-    names = modalities(say.study)
-    count = len(say.sample.scores[names[0]].readers)
-    yield say(
-        "readers.footnote.means", names=say.scores(names), count=count, people=say.nouns.people()
-    )
+    sizes, alone = sample.panel_sizes(say.study), measures.stand_alone(say.study)
+    but = say("readers.footnote.except", names=say.scores(alone)) if alone else ""
+    if not sizes[1:]:
+        yield say("readers.footnote.all_means", count=sizes[0], but=but)
+    for size, names in zip(sizes, measures.panels(say.study), strict=True) if sizes[1:] else ():
+        yield say("readers.footnote.means", names=say.scores(names), count=size)
+    yield say("readers.footnote.intervals", people=say.nouns.people())
     if say.sample.settings.ci == "auto":
         yield say("readers.footnote.few")
     yield from footnotes.on_cutoffs(say.study, say.study.score_keys())
@@ -54,14 +59,21 @@ def summary(study: Study) -> Draft:
         notes.append(say("footnote.sample_prevalence"))
     else:
         notes.append(say("readers.footnote.prevalence", prevalence=formats.level(prevalence)))
-    return summary_of(study, list(study.score_keys()), [*notes, say("footnote.abbreviations")])
+    whole = summary_of(study, list(study.score_keys()), [*notes, say("footnote.abbreviations")])
+    # The table of differences has that P, and says whether the readers were paired.
+    return replace(
+        whole,
+        columns={key: style for key, style in whole.columns.items() if key != "p_vs_first"},
+        footnotes=[note for note in whole.footnotes if say("column.p_vs_first") not in note],
+        unprinted={**whole.unprinted, "p_vs_first": "p"},
+    )
 
 
 def brief_summary(study: Study) -> Draft:
     say, numbers = Writer(study), summary(study).numbers
     printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
     notes = [footnotes.on_outcome(study), *validated(study, list(study.score_keys()))[1]]
-    notes += [*_on_means(say), say("readers.footnote.abbreviations")]
+    notes += [*sample.counts(say), *_on_means(say), say("readers.footnote.abbreviations")]
     headings, caption = {"name": say("readers.modality")}, say("readers.caption.means")
     return Draft(numbers, _BRIEF, notes, printed, headings, caption=caption)
 
@@ -73,7 +85,8 @@ def _each_reader(study: Study, names: Sequence[str]) -> Iterator[tuple[Row, Curv
             yield {"name": name, "position": None, "reader": None}, study.sample.curve(Key(name))
             continue
         for place, curve in enumerate(reader_curve(study, name).readers):
-            yield {"name": name, "position": place + 1, "reader": columns[place]}, curve
+            number = study.sample.scores[name].reader_numbers[place]
+            yield {"name": name, "position": number, "reader": columns[place]}, curve
 
 
 def _paired_up(study: Study, reader_rows: Sequence[Row]) -> list[Row]:
@@ -81,8 +94,18 @@ def _paired_up(study: Study, reader_rows: Sequence[Row]) -> list[Row]:
     printed: list[Row] = []
     for row in sorted(reader_rows, key=lambda row: row["position"] or math.inf):
         column = row["reader"] and titles.column_title(study, row["reader"])
-        printed.append(row | {"reader": column})
-    return printed
+        unpaired = {"difference": Cell(""), "p_value": Cell("")} if not row.get("versus") else {}
+        printed.append(row | {"reader": column} | unpaired)
+    return without_repeats(printed, "position")
+
+
+def _own_difference(study: Study, who: Row) -> Row:
+    name, versus = who["name"], measures.reference(study, who["name"])
+    if versus is None:
+        return {"versus": None, **limits("difference", Estimate(math.nan)), "p_value": math.nan}
+    place = study.sample.scores[name].reader_numbers.index(who["position"])
+    test = measures.own_differences(study, name, versus)[place]
+    return {"versus": versus, **limits("difference", test.difference), "p_value": test.p_value}
 
 
 def _at_cutoff(study: Study, who: Row, curve: Curve) -> Row:
@@ -94,14 +117,21 @@ def _at_cutoff(study: Study, who: Row, curve: Curve) -> Row:
         row |= limits(name, accuracy[name])
     row |= rows.stated_prevalence(study)
     return row | dict(
-        zip(_CELLS, map(int if curve.design.simple else float, table.cells), strict=True)
+        zip(CELLS, map(int if curve.design.simple else float, table.cells), strict=True)
     )
 
 
 def _on_readers(say: Writer) -> Iterator[str]:
     yield footnotes.on_outcome(say.study)
-    if len(modalities(say.study)) > 1:
+    if any(names[1:] for names in measures.panels(say.study)):
         yield say("readers.footnote.pairing")
+    if say.sample.long_rows is not None:
+        yield say("readers.footnote.numbering")
+
+
+def _titles(say: Writer) -> dict[str, str]:
+    reader = "column.reader" if say.sample.long_rows is None else "readers.code"
+    return {"name": say("readers.modality"), "reader": say(reader)}
 
 
 def readers(study: Study) -> Draft:
@@ -112,28 +142,32 @@ def readers(study: Study) -> Draft:
         who
         | {"n": curve.n, **limits("auc", curve.auc), "auc_method": curve.auc.method}
         | _at_cutoff(study, who, curve)
+        | _own_difference(study, who)
         for who, curve in _each_reader(study, names)
     ]
     numbers = frame(table)
     notes = [*_on_readers(say), say("readers.footnote.each"), footnotes.on_auc(study, numbers)]
+    if versus := numbers["versus"].dropna().unique().tolist():
+        notes.append(say("readers.footnote.own", versus=say.scores(versus)))
     notes += [on_criteria(say, names), say("readers.footnote.abbreviations")]
     return Draft(
         numbers,
-        {**_WHO, "auc": "decimal", **each("percent", *RATES)},
+        {**_WHO, **each("decimal", "auc", "difference"), "p_value": "p", **each("percent", *RATES)},
         notes,
         _paired_up(study, table),
-        titles={"name": say("readers.modality")},
-        unprinted={**rows.MEASURES, **each("count", "n", *_CELLS), "accuracy": "percent"},
+        titles=_titles(say),
+        unprinted={**rows.MEASURES, **each("count", "n", *CELLS), "accuracy": "percent"},
     )
 
 
 def brief_readers(study: Study) -> Draft:
     """Without the sheet's columns, which serve the author to check the pairing."""
-    whole, pairing = readers(study), Writer(study)("readers.footnote.pairing")
+    say, whole = Writer(study), readers(study)
+    for_the_author = say("readers.footnote.pairing"), say("readers.footnote.numbering")
     return replace(
         whole,
         columns={key: style for key, style in whole.columns.items() if key != "reader"},
-        footnotes=[note for note in whole.footnotes if note != pairing],
+        footnotes=[note for note in whole.footnotes if note not in for_the_author],
     )
 
 
@@ -145,6 +179,10 @@ def on_criteria(say: Writer, names: Sequence[str]) -> str:
     }
     if not each:
         return ""
+    rated = [say.score(name) for name in names if say.sample.scores[name].readers]
+    if len(shared := {each.get(title) for title in rated}) == 1 and None not in shared:
+        alone = {title: criterion for title, criterion in each.items() if title not in rated}
+        each = {say("readers.rating"): each[rated[0]], **alone}
     texts = [f"{name} {criterion}" for name, criterion in each.items()]
     return say("readers.footnote.criteria", criteria=say("title.semicolon").join(texts))
 
@@ -155,8 +193,15 @@ def counts(study: Study) -> Draft:
     notes = [*_on_readers(say), say("footnote.counts")]
     if design.weight is not None and not design.frequency:
         notes.append(say("footnote.weighted_counts"))
-    columns: Columns = {**_WHO, "cutoff": "cutoff", **each("count", *_CELLS), "accuracy": "percent"}
-    return Draft(frame(table), columns, notes, _paired_up(study, table), unprinted=rows.MEASURES)
+    columns: Columns = {**_WHO, "cutoff": "cutoff", **each("count", *CELLS), "accuracy": "percent"}
+    return Draft(
+        frame(table),
+        columns,
+        notes,
+        _paired_up(study, table),
+        _titles(say),
+        unprinted=rows.MEASURES,
+    )
 
 
 def curve(study: Study) -> Draft:
@@ -172,7 +217,7 @@ def curve(study: Study) -> Draft:
             "specificity": 1 - curve.counts.false_positive_rate,
         }
         cells = np.array([tp, fp, tp[-1] - tp, fp[-1] - fp], int if curve.design.simple else float)
-        table = pd.DataFrame(who | points | dict(zip(_CELLS, cells, strict=True)))
+        table = pd.DataFrame(who | points | dict(zip(CELLS, cells, strict=True)))
         for row, threshold in zip(table.to_dict("records"), curve.thresholds, strict=True):
             reader_rows.append(row)
             if len(printed) < _MOST_POINTS_IN_PRINT:
@@ -180,7 +225,7 @@ def curve(study: Study) -> Draft:
     numbers, notes = frame(reader_rows), []
     if len(printed) < len(numbers):
         notes.append(Writer(study)("footnote.first_rows", shown=len(printed), total=len(numbers)))
-    columns = {**_WHO, "cutoff": "cutoff", **each("percent", *RATES), **each("count", *_CELLS)}
+    columns = {**_WHO, "cutoff": "cutoff", **each("percent", *RATES), **each("count", *CELLS)}
     return Draft(numbers, columns, notes, printed)
 
 

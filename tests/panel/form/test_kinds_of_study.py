@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 import pytest
+from studies.readers import long_sheet
 
 from clinroc_jupyter import datasets, roc
 from clinroc_jupyter._magic.running import read_pasted
@@ -13,7 +14,7 @@ DF = datasets.simulated(n=120)
 DF["scan"] = (DF["imaging grade"] == "high").map({True: "positive", False: "negative"})
 DF["stain"] = (DF["CEA"] > 3).map({True: "+", False: "-"})
 DF["ward"] = DF.index % 3
-FRAMES = {"df": DF, "followed": datasets.simulated("survival", n=150)}
+FRAMES = {"df": DF, "long": long_sheet(40)[1], "followed": datasets.simulated("survival", n=150)}
 
 
 @pytest.fixture
@@ -82,7 +83,10 @@ def readers(form):
     for place, names in enumerate([("CEA", "age"), ("CA19-9", "CRP (mg/L)")]):
         for name in names:
             user.enter("reader", place, name, True)
-    return user, {"diagnosis ~ readers(CA19-9 + CRP (mg/L)) as With AI"}
+    user.click("Run the analysis")
+    user.click("Different readers", "answer")
+    user.click("Change the choices")
+    return user, {"diagnosis ~ readers(CA19-9 + CRP (mg/L)) as With AI", "paired: no"}
 
 
 def resumed(form, cell):
@@ -106,6 +110,24 @@ def test_every_choice_is_in_the_cell_and_the_cell_fills_the_form(form, fill):
     again = resumed(form, first.cell()).widget
     assert (again.panel.cell(), again._choices.kind) == (first.cell(), user.widget._choices.kind)
     pd.testing.assert_frame_equal(again.panel.analysis.table(), first.analysis.table())
+
+
+def test_a_long_sheet_of_ratings_is_taken_up_again(form):
+    cell = """%%roc long
+truth ~ readers(rating), AI
+reader: reader
+modality: mode
+case: lesion
+positive: malignant
+lower: unaided
+order: mode = with AI < unaided
+by: experience
+id: patient
+resamples: 40"""
+    user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
+    expected = roc(pasted.outcome, pasted.scores, **pasted.keywords)
+    for kind in ("summary", "groups"):
+        pd.testing.assert_frame_equal(user.widget.panel.analysis.table(kind), expected.table(kind))
 
 
 def test_what_the_form_has_no_control_for_is_kept_from_a_pasted_cell(form):

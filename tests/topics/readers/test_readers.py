@@ -236,7 +236,7 @@ def test_notes(code, scores, frame):
             "readers_in_combination",
             lambda: analysed(BOTH | {"c": Combination(list(BOTH), "serial")}),
         ),
-        ("not_with_readers", lambda: analysed(by=np.arange(90) % 2)),
+        ("not_with_readers", lambda: analysed(by=np.arange(90) % 2, train=0)),
         ("not_with_readers", lambda: analysed(ci="bootstrap")),
         ("not_with_readers", lambda: analysed(adjust="AI")),
         ("not_with_readers", lambda: analysed(probability="Unaided")),
@@ -264,7 +264,8 @@ def test_the_plots_draw_each_reader():
         [0, 1],
         same([areas["B_alone"], areas["B_ai"]]),
     )
-    line = chart(found)["reader With AI 2"]
+    assert not any(key.startswith("reader") for key in chart(found))
+    line = chart(found, hidden=["Unaided"])["reader With AI 2"]
     assert np.trapezoid(line.y, line.x) == same(areas["C_ai"])
     assert not any("With AI" in key for key in chart(found, hidden=["With AI"]))
 

@@ -9,9 +9,27 @@ import sys
 
 import numpy as np
 from joblib import Parallel, delayed
-from simulations import auc_tests, diagnosis, intervals, prognosis, readers, risk_tests, validated
+from simulations import (
+    auc_tests,
+    diagnosis,
+    intervals,
+    prognosis,
+    readers,
+    risk_tests,
+    subgroups,
+    validated,
+)
 
-SIMULATIONS = (intervals, auc_tests, risk_tests, validated, diagnosis, prognosis, readers)
+SIMULATIONS = (
+    intervals,
+    auc_tests,
+    risk_tests,
+    validated,
+    diagnosis,
+    prognosis,
+    readers,
+    subgroups,
+)
 PARTS = {name: part for module in SIMULATIONS for name, part in module.PARTS.items()}
 
 

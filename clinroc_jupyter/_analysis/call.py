@@ -54,6 +54,8 @@ def roc(
     zones: Any = None,
     adjust: Any = None,
     paired: bool | None = None,
+    subgroups: Any = None,
+    indeterminate: Mapping[str, Any] | None = None,
     primary: str | None = None,
     condition: str | None = None,
     unit: str | None = None,
@@ -109,6 +111,11 @@ def roc(
         The covariates of the adjusted AUC, such as age and sex.
     paired
         Whether modalities share their readers. It is asked unless the readers' names show it.
+    subgroups
+        Columns or conditions, such as ``["sex", "BMI >= 30"]``. Accuracy is compared across the
+        levels of each, at the study's own cut-off and model, in the cohort that counts.
+    indeterminate
+        ``{column: [labels]}``: a test's third result. Its main result is among the conclusive.
     primary, condition, unit
         The score that the paper is about, or ``"best"`` for the highest validated AUC in
         development; and what the text calls the disease and a row: ``"sepsis"``, ``"lesion"``.

@@ -12,6 +12,7 @@ from clinroc_jupyter._cell.values import (
     amounts,
     cutoffs,
     describing,
+    factors,
     models,
     names,
     preparing,
@@ -192,6 +193,14 @@ OPTIONS: Mapping[str, Option] = {
     "order": _by_column(
         names.order, names.write_order, names.offer_column_labels, target="roc", mistaken=("等级",)
     ),
+    "indeterminate": _by_column(
+        preparing.indeterminate,
+        preparing.write_unknown,
+        names.offer_column_labels,
+        target="roc",
+        join=partial(joined, "unknown"),
+        mistaken=("equivocal", "inconclusive", "不确定", "可疑"),
+    ),
     "missing": _word("drop", "keep", mistaken=("缺失", "缺失值")),
     "describe": Option(
         describing.describe,
@@ -206,7 +215,14 @@ OPTIONS: Mapping[str, Option] = {
         by_variable=names.are_rows,
         mistaken=("covariates", "校正", "协变量"),
     ),
-    "by": _column(mistaken=("group", "subgroup", "strata", "分组", "亚组")),
+    "subgroups": Option(
+        factors.read,
+        factors.write,
+        names.offer_column,
+        by_variable=names.are_rows,
+        mistaken=("subgroup", "strata", "亚组", "亚组分析"),
+    ),
+    "by": _column(mistaken=("group", "分组")),
     "train": _text(names.offer_groups, mistaken=("训练集",)),
     "split": _number(amounts.split, "7:3", "8:2"),
     "id": _column(),

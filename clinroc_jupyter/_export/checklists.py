@@ -13,7 +13,7 @@ from clinroc_jupyter._topics.shared.leading import fitted_here, models
 Item = tuple[str, tuple[str, ...]]
 
 _METHODS = ("methods",)
-_GROUPS = ("table.groups", "table.comparisons", "plot.forest")
+_GROUPS = ("table.subgroups", "plot.subgroups", "table.groups", "table.comparisons", "plot.forest")
 
 
 def checklists(say: Writer) -> Iterator[Block]:
@@ -30,8 +30,10 @@ def checklists(say: Writer) -> Iterator[Block]:
 def _stard(say: Writer) -> Iterator[Item]:
     yield "12a", ("methods", "table.cutoffs")
     yield "14", _METHODS
+    if "table.indeterminate" in say.places:
+        yield "15", ("methods", "table.indeterminate", "plot.flow")
     yield "16", ("methods", "table.flow", "plot.flow")
-    if say.sample.groups is not None and say.sample.split is None:
+    if say.sample.factors or (say.sample.groups is not None and say.sample.split is None):
         yield "17", ("methods", *_GROUPS)
     yield "19", ("results", "table.flow", "plot.flow")
     yield "23", (*_two_by_two(say), "table.confusion", "plot.distribution")
@@ -40,11 +42,15 @@ def _stard(say: Writer) -> Iterator[Item]:
 
 def _two_by_two(say: Writer) -> tuple[str, ...]:
     """A reader study's table of agreement is between its readers."""
-    return ("table.counts",) if modalities(say.study) else ("table.agreement", "table.counts")
+    return (
+        ("table.counts",)
+        if modalities(say.study)
+        else ("table.crosstab", "table.agreement", "table.counts")
+    )
 
 
 def _tripod(say: Writer) -> Iterator[Item]:
-    fitted, subgroups = fitted_here(say.study), "table.groups" in say.places
+    fitted, subgroups = fitted_here(say.study), "table.subgroups" in say.places
     yield "11", ("methods", "table.flow", "plot.flow")
     if fitted:
         yield from (("12a", _METHODS), ("12b", _METHODS), ("12c", _METHODS))

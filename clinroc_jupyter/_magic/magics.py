@@ -82,6 +82,8 @@ class RocMagics(Magics):
             zones: 0.3, 0.7            rule-out, grey and rule-in zones
             describe: age, sex         for the baseline table; * for all
             adjust: age, sex           for the covariate-adjusted AUC
+            subgroups: sex, BMI >= 30  accuracy by each factor, with tests
+            indeterminate: US = equivocal   a third result of a test
             by: centre                 a curve for each group
             train: Centre A            the group that fixes model and cut-off
             split: 7:3                 random training and test sets

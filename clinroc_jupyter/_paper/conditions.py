@@ -100,5 +100,5 @@ def region_is_given(study: Study) -> bool:
     return study.partial is not None
 
 
-def has_subgroups(study: Study) -> bool:
-    return study.sample.groups is not None and study.sample.train is None
+def some_are_indeterminate(study: Study) -> bool:
+    return "indeterminate" in contents.table_kinds(study)

@@ -13,6 +13,8 @@ from clinroc_jupyter._text.words import Words, catalogue
 
 _SEAM = re.compile(r"[\u4e00-\u9fff][A-Za-zΑ-ω0-9≥≤-]|[A-Za-zΑ-ω0-9%)][\u4e00-\u9fff]")
 _CODE = re.compile(r"[\W\d]*|[a-z]|(?:group|class|grade|type) ?\w")
+_CAPITALISED = re.compile("[A-Z][a-z]+")
+_RUN_TOGETHER = re.compile("(?:[A-Z][a-z]+){2,}")
 _PEOPLE = ("patient", "participant", "child", "woman", "man")
 _ENDINGS = (("sis$", "ses"), ("(?<=[^aeiou])y$", "ies"), ("(s|x|z|ch|sh)$", r"\1es"), ("$", "s"))
 
@@ -125,7 +127,7 @@ class Nouns:
         study, words = self._study, self._words
         score, title = study.sample.scores[name], titles.score_title(study, name)
         if score.model is None and not (score.predicted_risk or score.kind == "classes"):
-            return title
+            return self.inline(title)
         if score.model is not None and title == score.model.label and score.model.built_in:
             models = [study.sample.scores[other].model for other in study.names]
             if sum(bool(model and model.built_in) for model in models) == 1:
@@ -136,6 +138,26 @@ class Nouns:
         if fold(title).endswith(_listed("model")):
             return spaced(words("noun.model.article"), title)
         return spaced(words("noun.model.article"), title, words("noun.model.ending"))
+
+    def inline(self, title: str) -> str:
+        """A name inside a sentence: ``rebound tenderness``, ``serum CRP``, ``Alvarado score``.
+
+        Only listed words lose a capital, and none does beside one that may be a proper name.
+        """
+        if self._study.language != "en":
+            return title
+        joined = _RUN_TOGETHER.fullmatch(title)
+        words = re.findall("[A-Z][a-z]+", title) if joined else title.split(" ")
+        capitalised = [word for word in words if _CAPITALISED.fullmatch(word)]
+        if not all(word.lower() in _listed("ordinary") for word in capitalised):
+            return title
+        return " ".join(word.lower() if word in capitalised else word for word in words)
+
+    def opening(self, sentence: str) -> str:
+        """With a capital, unless it begins with a name that has none, as in "p53 was"."""
+        first = re.match(r"[a-z]+(?=[ ,])", sentence)
+        plain = self._study.language == "en" and first and first[0] in _listed("ordinary")
+        return sentence[0].upper() + sentence[1:] if plain else sentence
 
     def _those(self, relation: str, condition: str, count: int | None) -> str:
         values = {"rows": self.rows.agreeing(count), "condition": condition}

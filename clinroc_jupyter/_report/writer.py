@@ -113,8 +113,7 @@ class Writer:
                 continue
             pointed = set(self._pointed)
             self.said.add(gist)
-            # A name keeps its case, as in "p53 was", but its article does not.
-            yield f"T{sentence[1:]}" if sentence.startswith("the ") else sentence
+            yield self.nouns.opening(sentence)
 
     def references(self) -> list[str]:
         """Of what has been cited so far."""
@@ -141,7 +140,8 @@ class Writer:
         return self.names(map(self.nouns.called, names), most)
 
     def column(self, name: str) -> str:
-        return titles.column_title(self.study, name)
+        """Inside a sentence."""
+        return self.nouns.inline(titles.column_title(self.study, name))
 
     def quoted(self, labels: Iterable[object], most: int = MOST_NAMED) -> str:
         return self.names((self("prose.quoted", text=str(label)) for label in labels), most)

@@ -30,7 +30,7 @@ class Loss:
 
 @dataclass(frozen=True)
 class Flow:
-    """``partial`` counts analysed rows that one score lacks, under ``missing="keep"``."""
+    """``partial`` counts analysed rows in which one score is ``missing`` or ``indeterminate``."""
 
     total: int
     losses: tuple[Loss, ...]
@@ -43,6 +43,11 @@ class Flow:
     @property
     def analysed(self) -> int:
         return self.total - self.left_out
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a score is missing in rows that are analysed, under ``missing="keep"``."""
+        return any(loss.reason == "missing" for loss in self.partial)
 
     @property
     def individual(self) -> int:

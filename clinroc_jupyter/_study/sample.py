@@ -27,6 +27,7 @@ from clinroc_jupyter._study.curves.readers import ReaderCurve
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
 from clinroc_jupyter._study.flow import Flow
 from clinroc_jupyter._study.request.covariates import Adjustment
+from clinroc_jupyter._study.request.factors import Factor
 from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.settings import Settings
 from clinroc_jupyter._study.request.variables import Variable
@@ -55,7 +56,7 @@ class Key:
 
 
 @dataclass(frozen=True, eq=False)
-class Factor:
+class ReaderFactor:
     """Subgroups of a reader study: the level of each case, or of each modality's readers; or -1."""
 
     name: str
@@ -87,6 +88,7 @@ class Sample:
     horizons: tuple[float, ...] = ()
     scheme: Scheme | None = None
     variables: tuple[Variable, ...] = ()
+    reader_factors: tuple[ReaderFactor, ...] = ()
     zones: Zones | None = None
     adjustment: Adjustment | None = None
     time_unit: str | None = None

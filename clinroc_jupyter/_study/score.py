@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import cached_property
@@ -38,6 +38,7 @@ class Score:
     ``texts`` gives the grade or detection limit that a value stands for. ``listed`` says that
     ``probability`` names the score, and ``in_sample`` that it was fitted to these very rows.
     ``by_horizon`` has the risks by each horizon, if those differ; ``values`` are then the last's.
+    ``indeterminate`` marks the rows that were tested without a result, if the test can have any.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Score:
     in_sample: bool = False
     percent_unit: float | None = None  # what 1% is held as, where the sheet showed per cent
     by_horizon: Mapping[float, Floats] = field(default_factory=dict)
+    indeterminate: Bools | None = None
 
     @property
     def kind(self) -> Kind:
@@ -105,6 +107,25 @@ class Score:
     @cached_property
     def present(self) -> Bools:
         return ~np.isnan(self.values if self.values.ndim == 1 else self.values.sum(axis=1))
+
+    @property
+    def tested(self) -> Bools:
+        """The rows that have a result, conclusive or not."""
+        return self.present if self.indeterminate is None else self.present | self.indeterminate
+
+    def combining(self, parts: Sequence["Score"], calls: Sequence[Bools]) -> "Score":
+        """This combination, from where each part is positive.
+
+        An indeterminate part leaves it open only if the other parts do not settle it.
+        """
+        assert self.combination is not None
+        cleared = [part.present & ~call for part, call in zip(parts, calls, strict=True)]
+        parallel = self.combination.rule == "parallel"
+        positive = np.any(calls, 0) if parallel else np.all(calls, 0)
+        settled = positive | (np.all(cleared, 0) if parallel else np.any(cleared, 0))
+        values = np.where(self.tested & settled, positive, np.nan)
+        unsettled = None if self.indeterminate is None else self.tested & ~settled
+        return replace(self, values=values, indeterminate=unsettled)
 
     @cached_property
     def yes_no(self) -> bool:

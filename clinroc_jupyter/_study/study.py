@@ -353,10 +353,9 @@ def _with_results(study: Study, name: str) -> Sample:
     calls = [
         part.turned(part.at(horizon)) >= at for part, at in zip(parts, thresholds, strict=True)
     ]
-    positive = np.any(calls, 0) if score.combination.rule == "parallel" else np.all(calls, 0)
-    values = np.where(score.present, positive, np.nan)
-    if not np.array_equal(values, score.values, equal_nan=True):
-        sample = sample.with_scores({**sample.scores, name: replace(score, values=values)}, {name})
+    combined = score.combining(parts, calls)
+    if not np.array_equal(combined.values, score.values, equal_nan=True):
+        sample = sample.with_scores({**sample.scores, name: combined}, {name})
     latest.clear()
     latest[thresholds] = sample
     return sample

@@ -15,9 +15,9 @@ from clinroc_jupyter._topics.readers import subgroups as reader_subgroups
 from clinroc_jupyter._topics.risks import calibration, decision, reclassification, updating
 from clinroc_jupyter._topics.sample_size import adequacy
 from clinroc_jupyter._topics.shared import primary, software
-from clinroc_jupyter._topics.subgroups import adjusted, cohorts, subgroups
+from clinroc_jupyter._topics.subgroups import adjusted, cohorts, groups, subgroups
 from clinroc_jupyter._topics.validation import validation
-from clinroc_jupyter._topics.yes_no import combinations, yes_no
+from clinroc_jupyter._topics.yes_no import combinations, indeterminate, yes_no
 
 TOPICS = {
     "patients": patients.TOPIC,
@@ -43,11 +43,13 @@ TOPICS = {
     "cutoffs": cutoffs.TOPIC,
     "comparisons": comparisons.TOPIC,
     "yes_no": yes_no.TOPIC,
+    "indeterminate": indeterminate.TOPIC,
     "combinations": combinations.TOPIC,
     "zones": zones.TOPIC,
     "adjusted": adjusted.TOPIC,
     "subgroups": subgroups.TOPIC,
     "reader_subgroups": reader_subgroups.TOPIC,
+    "groups": groups.TOPIC,
     "partial": partial.TOPIC,
     "calibration": calibration.TOPIC,
     "updating": updating.TOPIC,

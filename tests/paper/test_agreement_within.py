@@ -26,9 +26,6 @@ from clinroc_jupyter._view.changes import first_view
 
 # Sentences whose numbers no table or legend has yet, by a few of their words. Shorten this list.
 NOT_YET_TABULATED = (
-    "Median follow-up",
-    "were censored",  # their number in each cohort
-    "observations from",  # the number of patients
     "With only",  # the cases and controls by a horizon
 )
 

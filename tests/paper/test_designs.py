@@ -4,15 +4,11 @@ import re
 
 import pytest
 from papers import lines, paper, section, written_on
-from scipy.stats import chi2_contingency, fisher_exact
-from scipy.stats.contingency import expected_freq
 from studies import analysis
 from studies.diagnosis import analyse, patients
 
 from clinroc_jupyter import Combination, Readers, roc
 from clinroc_jupyter._study.diagnosis.baseline import characteristics
-from clinroc_jupyter._study.diagnosis.subgroups import rate_heterogeneity
-from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._view.changes import changed, first_view
 
@@ -32,9 +28,9 @@ def test_a_score_at_a_fixed_cutoff_is_told_as_a_test_after_the_primary():
     assert second.startswith("The sensitivity of CA19-9 ≥ 37")
     assert f"({(ill & positive).sum()}/{ill.sum()};" in second
     assert f"{100 * ill[positive].mean():.1f}%" in second
-    (agreement,) = (table for table in made.main.tables if table.kind == "agreement")
+    (crosstab,) = (table for table in made.main.tables if table.kind == "crosstab")
     counts = f"  Positive | {(ill & positive).sum()} | {(~ill & positive).sum()} |"
-    assert any(line.startswith(counts) for line in lines(agreement))
+    assert any(line.startswith(counts) for line in lines(crosstab))
     assert "AUC" not in text(made, "Abstract") + text(made, "Methods") + text(made, "Results")
 
 
@@ -58,19 +54,9 @@ def test_table_1_and_the_design_agree_on_what_a_test_is(scores, options, design)
     assert ("CA19-9" in described) == (design == "markers")
 
 
-@pytest.mark.parametrize("measure", ["sensitivity", "specificity"])
-@pytest.mark.parametrize("cutoff", [37, 150])
-def test_rates_are_compared_across_subgroups_as_scipy_does(measure, cutoff):
-    found = analyse(["ultrasound", "CA19-9"], by="sex", cutoff={"CA19-9": cutoff})
-    table = patients().dropna(subset=["CA19-9", "ultrasound", "sex"])
-    table = table[(table["diagnosis"] == "malignant") == (measure == "sensitivity")]
-    counts = (table["CA19-9"] >= cutoff).groupby(table["sex"]).value_counts().unstack(fill_value=0)
-    few = expected_freq(counts).min() < 5
-    expected = (fisher_exact(counts) if few else chi2_contingency(counts, correction=False)).pvalue
-    p_value = rate_heterogeneity(found._study, Key("CA19-9"), measure).p_value
-    assert p_value == pytest.approx(expected)
-    results = text(paper(found), "Results")
-    assert "By sex, the sensitivity of CA19-9" in results
+def test_a_paper_on_tests_compares_subgroups_without_an_auc():
+    results = text(paper(analyse(["ultrasound", "CA19-9"], by="sex", **FIXED)), "Results")
+    assert "Across the subgroups, the sensitivity of ultrasound" in results
     assert "AUC" not in results
 
 

@@ -61,3 +61,21 @@ def test_a_model_has_a_name_that_reads_well(name, english, chinese):
 def test_a_sentence_capitalises_an_article_but_no_name():
     say = Writer(analyse("CEA")._study)
     assert say.paragraph(["the model won.", "p53 lost."]) == "The model won. p53 lost."
+
+
+@pytest.mark.parametrize(
+    ("title", "inline"),
+    [
+        ("Ultrasound", "ultrasound"),
+        ("Serum CRP", "serum CRP"),
+        ("Body Mass Index", "body mass index"),
+        ("ReboundTenderness", "rebound tenderness"),
+        *((kept, kept) for kept in ("Alvarado score", "Ki-67", "Child Pugh Score", "McBurney")),
+        *((kept, kept) for kept in ("Total Gleason Score", "BMI", "pH", "T stage")),
+    ],
+)
+def test_only_ordinary_words_lose_their_capitals(title, inline):
+    said = nouns()
+    assert said.inline(title) == inline
+    assert said.opening("ultrasound had") == "Ultrasound had"
+    assert said.opening("p53 was") == "p53 was"

@@ -45,7 +45,7 @@ def run(scores=("CA19-9", "CEA"), data=DF, resamples=40, **options):
         ({"id": np.arange(120) // 2}, "Whole patients were drawn"),
         ({"weight": ONES * 1.5}, "weighted by the sampling weights"),
         ({"weight": ONES * 2, "weight_type": "frequency"}, "stood for the number of patients"),
-        ({"by": "centre"}, "across the subgroups of centre"),
+        ({"by": "centre"}, "Subgroups by centre were compared"),
         ({"split": 0.25}, "a test set (25%)"),
         ({"by": "cohort", "train": "development"}, "carried over unchanged"),
         (MODEL, "that out-of-bag estimate was reported instead."),

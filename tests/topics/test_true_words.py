@@ -92,7 +92,8 @@ def test_each_cohort_has_its_own_follow_up_and_methods_names_the_censored():
         resamples=40,
         **options,
     )
-    early, late = map(float, re.findall(r"median of time was ([\d.]+) ", found.results()))
+    medians = re.search(r"of time, was ([\d.]+) in .+? and ([\d.]+) in", found.results())
+    early, late = map(float, medians.groups())
     assert late == early + 100
     assert "“alive” or “moved” were censored" in found.methods()
 

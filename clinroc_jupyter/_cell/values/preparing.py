@@ -135,6 +135,15 @@ def unknown(span: Span, context: Context) -> list[str] | dict[str, list[str]]:
     return by_column
 
 
+def indeterminate(span: Span, context: Context) -> dict[str, list[str]]:
+    """``ultrasound = equivocal; PCR = failed, invalid``."""
+    names.need_table(span, context, "indeterminate")
+    by_column = _entries(span, context, "indeterminate") if lists.has_pairs(span) else {}
+    if not by_column or not all(by_column.values()):
+        raise span.point(RocError("incomplete_value", example=Phrase("cell.form.indeterminate")))
+    return by_column
+
+
 def write_unknown(value: Any) -> str:
     if not isinstance(value, Mapping):
         return _values(value)

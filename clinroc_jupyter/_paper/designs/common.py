@@ -30,7 +30,7 @@ FURTHER = (
     paragraph("adjusted"),
     table("adjusted"),
     paragraph("subgroups"),
-    figure("forest", when=conditions.has_subgroups),
+    figure("subgroups"),
     paragraph("partial"),
 )
 
@@ -62,10 +62,13 @@ SUPPLEMENT = (
     table("counts"),
     table("cutoffs"),
     table("comparisons"),
+    table("crosstab", when=conditions.some_are_indeterminate),
     table("agreement"),
+    table("indeterminate"),
     table("tests", when=conditions.tests_are_paired),
     table("zones"),
     figure("adjusted"),
+    table("subgroups"),
     table("groups"),
     table("partial", when=conditions.region_is_given),
     table("calibration", when=conditions.risks_are_stated),

@@ -5,7 +5,16 @@ from clinroc_jupyter._paper.designs import common
 from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 
 PLAN = Plan(
-    abstract=("patients", "accuracy", "validation", "cutoffs", "comparisons", "yes_no", "adjusted"),
+    abstract=(
+        "patients",
+        "accuracy",
+        "validation",
+        "cutoffs",
+        "comparisons",
+        "yes_no",
+        "indeterminate",
+        "adjusted",
+    ),
     main=(
         *common.PATIENTS,
         paragraph("baseline", "levels"),
@@ -18,7 +27,7 @@ PLAN = Plan(
         figure("roc"),
         paragraph("comparisons"),
         table("comparisons", when=conditions.a_few_are_compared),
-        paragraph("yes_no", "combinations"),
+        paragraph("yes_no", "indeterminate", "combinations"),
         table("tests", when=conditions.few_tests_are_paired),
         *common.ZONES,
         *common.FURTHER,

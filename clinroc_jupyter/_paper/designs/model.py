@@ -5,7 +5,15 @@ from clinroc_jupyter._paper.designs import common
 from clinroc_jupyter._paper.items import Plan, paragraph, table
 
 PLAN = Plan(
-    abstract=("patients", "accuracy", "validation", "comparisons", "calibration", "adjusted"),
+    abstract=(
+        "patients",
+        "accuracy",
+        "validation",
+        "comparisons",
+        "calibration",
+        "indeterminate",
+        "adjusted",
+    ),
     main=(
         *common.PATIENTS,
         *common.TABLE_1_BY_COHORT,
@@ -13,7 +21,7 @@ PLAN = Plan(
         paragraph("accuracy", "cutoffs", "validation"),
         table("summary"),
         *common.PERFORMANCE,
-        paragraph("comparisons", "yes_no", "combinations"),
+        paragraph("comparisons", "yes_no", "indeterminate", "combinations"),
         table("comparisons", when=conditions.a_few_are_compared),
         paragraph("calibration", "updating", "decision"),
         *common.ZONES,

@@ -13,7 +13,7 @@ PLAN = Plan(
         *common.THE_MODEL,
         paragraph("concordance"),
         table("concordance"),
-        paragraph("accuracy", "validation", "comparisons", "combinations"),
+        paragraph("accuracy", "validation", "comparisons", "indeterminate", "combinations"),
         *(replace(item, cutoffs=False) for item in common.PERFORMANCE),
         paragraph("calibration", "updating", "decision"),
         paragraph("survival"),

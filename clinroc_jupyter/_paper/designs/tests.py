@@ -8,25 +8,23 @@ from clinroc_jupyter._paper.designs import common
 from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 
 PLAN = Plan(
-    abstract=("patients", "yes_no"),
+    abstract=("patients", "yes_no", "indeterminate"),
     main=(
         *common.PATIENTS,
         paragraph("baseline"),
         table("baseline"),
-        paragraph("yes_no", "combinations"),
+        paragraph("yes_no", "indeterminate", "combinations"),
+        table("crosstab"),
         table("agreement"),
         table("tests", when=conditions.few_tests_are_paired),
         *common.ZONES,
         paragraph("adjusted"),
         table("adjusted"),
         paragraph("subgroups"),
-        table("groups", when=conditions.has_subgroups),
+        table("subgroups"),
+        figure("subgroups"),
         paragraph("partial"),
     ),
-    supplement=(
-        *common.supplement_without("counts", "cutoffs"),
-        table("counts", when=conditions.has_subgroups),
-        figure("forest", when=conditions.has_subgroups),
-    ),
+    supplement=common.supplement_without("counts", "cutoffs"),
     also_in_methods=("cutoffs",),
 )

@@ -19,7 +19,7 @@ from clinroc_jupyter._stats.roc.readers import (
 )
 from clinroc_jupyter._study.curves.curve import Curve
 from clinroc_jupyter._study.curves.readers import ReaderCurve
-from clinroc_jupyter._study.sample import Factor, Key, Sample
+from clinroc_jupyter._study.sample import Key, ReaderFactor, Sample
 from clinroc_jupyter._study.study import Study
 
 MEASURES = ("auc", "sensitivity", "specificity")
@@ -38,7 +38,9 @@ class Level:
         return len(self.each["auc"].values)
 
 
-def levels(study: Study, factor: Factor, name: str, within: Bools | None = None) -> list[Level]:
+def levels(
+    study: Study, factor: ReaderFactor, name: str, within: Bools | None = None
+) -> list[Level]:
     """At the study's own cut-off. A stand-alone score has no subgroups of readers."""
     sample, score = study.sample, study.sample.scores[name]
     threshold, found = study.thresholds(Key(name))[0], []
@@ -71,12 +73,14 @@ def _curve(sample: Sample, ratings: Floats, rows: Bools) -> Curve:
     return Curve(rows, ratings[rows, 0], *of_rows)
 
 
-def p_between(study: Study, factor: Factor, each: list[Performance]) -> float:
+def p_between(study: Study, factor: ReaderFactor, each: list[Performance]) -> float:
     auto = study.sample.settings.ci == "auto"
     return compare_levels(each, paired=factor.cases is not None, auto=auto)
 
 
-def gains(study: Study, factor: Factor, a: str, b: str) -> tuple[dict[Any, Comparison], float]:
+def gains(
+    study: Study, factor: ReaderFactor, a: str, b: str
+) -> tuple[dict[Any, Comparison], float]:
     """The mean AUC of ``a`` less that of ``b`` in each level, and the P of the interaction."""
     sample, settings = study.sample, study.sample.settings
     shared = sample.scores[a].present & sample.scores[b].present

@@ -10,6 +10,7 @@ from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._speaking import phrase
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.request.request import Request
+from clinroc_jupyter._study.request.settings import as_list
 from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._text.words import Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
@@ -57,6 +58,9 @@ def _answered(request: Request, answer: Answer) -> Request:
         return replace(request, data=replace(data, **{answer.option: value}))
     if answer.option == "order":
         return replace(request, order={**(request.order or {}), **answer.value})
+    if answer.option == "indeterminate":
+        listed = {name: as_list(labels) for name, labels in (request.indeterminate or {}).items()}
+        return replace(request, indeterminate=joined("unknown", listed, answer.value))
     changes: dict[str, Any] = {answer.option: tuple(answer.value)}
     return replace(request, **changes)
 

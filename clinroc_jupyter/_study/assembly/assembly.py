@@ -38,13 +38,14 @@ def assemble(request: Request) -> Sample:
         sample = _scored(reading, _with_folds(reading, sample, kept), kept)
     if request.has("by") and not reading.request.has("by"):
         factors = readers.factors([request.by], reading.inputs, reading.terms, kept)
-        sample = replace(sample, factors=factors)
+        sample = replace(sample, reader_factors=factors)
     if reading.inputs.sheet is not None:
         sample = replace(sample, long_rows=len(reading.inputs.sheet.ratings.kept))
     variables = [replace(variable, kept=kept) for variable in reading.variables]
     return replace(
         sample,
         variables=as_measured(adjusting.described(variables, kept), reading.inputs),
+        factors=tuple(factor.among(kept) for factor in reading.factors),
         zones=Zones.of(request.zones, sample.scores),
     )
 
@@ -55,6 +56,8 @@ def _questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErr
     # Another spelling is no new category, and has its own question.
     spelt = {one.values["name"] for one in asked if one.code.endswith("_in_sources")}
     yield from (one for one in new_categories(reading) if one.values["name"] not in spelt)
+    prepared = reading.inputs.prepared
+    yield from reading.indeterminates.questions(reading.request, reading.terms, prepared)
 
 
 def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:
@@ -84,16 +87,24 @@ def _scored(reading: Reading, sample: Sample, kept: Bools) -> Sample:
     scores = scoring.scores(single, reading.scored, kept, sample, request.lower, request.n_jobs)
     for term, column in reading.markers():
         score = scores[term.name]
+        unclear = reading.indeterminates.of(term, reading.inputs.prepared)
         scores[term.name] = replace(
             score,
             column=term.columns[0][0],
             in_sample=risks.in_sample(score, sample, column, reading.outcome.codes),
             percent_unit=column.percent_unit,
+            indeterminate=unclear[kept] if unclear is not None and unclear[kept].any() else None,
         )
     scores = scoring.with_combinations(terms, scores)
     scores |= {name: risks.as_risk(scores[name]) for name in scores if name in listed}
-    lacking = {name: int(np.count_nonzero(~score.present)) for name, score in scores.items()}
-    return replace(sample, scores=scores, flow=_with_partial(sample.flow, lacking))
+    lacking = {name: int(np.count_nonzero(~score.tested)) for name, score in scores.items()}
+    unclear_rows = {
+        name: int(score.indeterminate.sum())
+        for name, score in scores.items()
+        if score.indeterminate is not None
+    }
+    flow = _with_partial(_with_partial(sample.flow, lacking), unclear_rows, "indeterminate")
+    return replace(sample, scores=scores, flow=flow)
 
 
 def _screened(request: Request, sample: Sample, kept: Bools, candidates: Candidates) -> Sample:
@@ -104,6 +115,6 @@ def _screened(request: Request, sample: Sample, kept: Bools, candidates: Candida
     return replace(sample, scores=ranked, flow=flow, findings=findings)
 
 
-def _with_partial(flow: Flow, lacking: Mapping[str, int]) -> Flow:
-    losses = (Loss("missing", name, "", rows) for name, rows in lacking.items() if rows)
-    return replace(flow, partial=tuple(losses))
+def _with_partial(flow: Flow, lacking: Mapping[str, int], reason: str = "missing") -> Flow:
+    losses = (Loss(reason, name, "", rows) for name, rows in lacking.items() if rows)
+    return replace(flow, partial=(*flow.partial, *losses))

@@ -12,6 +12,7 @@ from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._study.assembly.indeterminate import Indeterminates, inputs_of
 from clinroc_jupyter._study.assembly.scoring import columns_of
 from clinroc_jupyter._study.request.composites import Readers
 from clinroc_jupyter._study.request.inputs import Inputs
@@ -20,7 +21,7 @@ from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.risks import listed_names
-from clinroc_jupyter._study.sample import Factor
+from clinroc_jupyter._study.sample import ReaderFactor
 from clinroc_jupyter._syntax.answers import Answer, confirmed
 from clinroc_jupyter._text.words import Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
@@ -39,18 +40,18 @@ _READER = re.compile(
 )
 
 
-def opened(request: Request) -> tuple[Request, Inputs]:
+def opened(request: Request) -> tuple[Request, Inputs, Indeterminates]:
     """The data, as a table of cases. With readers, ``by`` makes no groups: see ``factors``."""
     given = request.scores.values() if isinstance(request.scores, Mapping) else [request.scores]
     panels = [score for score in given if isinstance(score, Readers)]
     if panels and not request.has("train"):
         request = replace(request, by=None)
     if (layout := Layout.of(panels, request.id)) is None:
-        return request, Inputs(request.data, request.order)
+        return request, *inputs_of(request)
     order, grades = modality_grades(request.order, layout)
     inputs = Inputs(request.data, request.order, private=(layout.reader, layout.case))
     inputs.fold(layout, grades)
-    return replace(request, order=order), inputs
+    return replace(request, order=order), inputs, Indeterminates()
 
 
 def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -> list[Term]:
@@ -230,12 +231,12 @@ def _is_case(column: pd.Series, reader: pd.Series, outcome: Outcome) -> bool:
 
 def factors(
     given: Sequence[object], inputs: Inputs, terms: Sequence[Term], kept: Bools
-) -> tuple[Factor, ...]:
+) -> tuple[ReaderFactor, ...]:
     """Each column of a reader study, as levels of its cases or, in a long sheet, of its readers."""
     return tuple(_factor(one, inputs, terms, kept) for one in given)
 
 
-def _factor(given: object, inputs: Inputs, terms: Sequence[Term], kept: Bools) -> Factor:
+def _factor(given: object, inputs: Inputs, terms: Sequence[Term], kept: Bools) -> ReaderFactor:
     sheet = inputs.sheet
     if sheet and np.isscalar(given) and (key := inputs.any_label(given)) in sheet.varying:
         inputs.refuse_identifier(key, key, labelling=True)
@@ -243,9 +244,9 @@ def _factor(given: object, inputs: Inputs, terms: Sequence[Term], kept: Bools) -
         if (codes := sheet.of_readers(read.codes)) is not None:
             each = dict(zip(sheet.modalities, codes, strict=True))
             of_readers = {term.name: each[term.ratings.modality] for term in terms if term.ratings}
-            return Factor(read.name, read.labels, readers=of_readers)
+            return ReaderFactor(read.name, read.labels, readers=of_readers)
     read = _levels(*inputs.column(given, "by"))
-    return Factor(read.name, read.labels, cases=read.codes[kept])
+    return ReaderFactor(read.name, read.labels, cases=read.codes[kept])
 
 
 def _levels(column: pd.Series, name: str) -> Labels:

@@ -14,13 +14,14 @@ from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._stats.results import Bools, Ints
-from clinroc_jupyter._study.assembly import readers, scoring
+from clinroc_jupyter._study.assembly import indeterminate, readers, scoring
 from clinroc_jupyter._study.assembly.asking import questions_of
 from clinroc_jupyter._study.assembly.sources import between_sources, sources_first
 from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
 from clinroc_jupyter._study.request import conflicts
 from clinroc_jupyter._study.request.covariates import Adjusting
+from clinroc_jupyter._study.request.factors import Factor, read_factors, without_factors
 from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._study.request.outcome import (
     Outcome,
@@ -60,6 +61,8 @@ class Reading:
     adjusting: Adjusting
     variables: tuple[Variable, ...]
     candidates: Candidates | None
+    factors: tuple[Factor, ...]
+    indeterminates: indeterminate.Indeterminates
 
     @property
     def columns(self) -> list[tuple[str, Column]]:
@@ -89,25 +92,27 @@ class Reading:
 
 
 def read(request: Request) -> Reading:
-    request, inputs = readers.opened(request)
+    request, inputs, unclear = readers.opened(request)
     with sources_first(request, inputs):
-        return _read(request, inputs)
+        return _read(request, inputs, unclear)
 
 
-def _read(request: Request, inputs: Inputs) -> Reading:
+def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminates) -> Reading:
     screening = conflicts.is_screening(request, inputs)
     conflicts.check_options(request, screening=screening)
     try:
         labels, in_order = read_labels(inputs, request.outcome, request.classes)
         roles = Roles.read(inputs, request)
         outcome, terms = _outcome_and_terms(
-            request, inputs, labels, in_order=in_order, screening=screening
+            request, inputs, labels, unclear, in_order=in_order, screening=screening
         )
     except RocError:
         explain_outcome(request.outcome, inputs.data)
         raise
     conflicts.check_terms(request, terms, outcome, screening=screening)
     terms = readers.checked_readers(request, terms, outcome)
+    unclear.check(terms, outcome, inputs.prepared)
+    factors = _factors(request, inputs, terms, screening=screening)
     adjusting = Adjusting.of(request, inputs, terms, outcome)
     describing = Describing.of(request.describe, request.order, inputs, terms)
     order = adjusting.order(describing.order)
@@ -118,14 +123,29 @@ def _read(request: Request, inputs: Inputs) -> Reading:
         candidates = Candidates.read(table, grades)
     else:
         analysed = scoring.column_names(terms).values()
+        order = without_factors(order, factors, [*analysed, *(term.name for term in terms)])
         scored = scoring.read_columns(terms, _order(order, inputs, analysed))
         readers.check_shared_cases(request, terms, scored)
+        owners = (term for term in terms for _ in term.columns)
+        for term, (key, column) in zip(owners, list(scored.items()), strict=True):
+            if (rows := unclear.of(term, inputs.prepared)) is not None:
+                assert isinstance(column, Numbers)
+                scored[key] = indeterminate.without_gaps(column, rows)
     variables = describing.variables(_named(terms, scored), np.ones(len(outcome.codes), bool))
-    reading = Reading(
-        request, inputs, outcome, roles, terms, scored, adjusting, variables, candidates
-    )
+    columns = scored, adjusting, variables, candidates, factors, unclear
+    reading = Reading(request, inputs, outcome, roles, terms, *columns)
     _check_markers(reading)
     return reading
+
+
+def _factors(
+    request: Request, inputs: Inputs, terms: Sequence[Term], *, screening: bool
+) -> tuple[Factor, ...]:
+    if request.has("subgroups") and screening:
+        raise RocError("not_with_screen", option="subgroups", typed="subgroups")
+    if request.has("subgroups") and any(term.kind == "readers" for term in terms):
+        raise RocError("subgroups_of_readers", option="subgroups")
+    return read_factors(request.subgroups, inputs, request.order)
 
 
 def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocError]:
@@ -134,6 +154,7 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
     described = [(one.column, one.read) for one in reading.variables if one.extra and one.read]
     columns = [(outcome.name, outcome.labels), *reading.roles.columns(), *reading.columns]
     columns += described
+    columns += [(name, factor.levels) for factor in reading.factors for name in factor.columns]
     doubts = [doubt for _, column in columns for doubt in column.doubts]
     if outcome.multiclass:
         doubts += coded_labels(outcome.labels)
@@ -199,7 +220,13 @@ def _named(terms: Sequence[Term], scored: Mapping[str, Column]) -> list[tuple[st
 
 
 def _outcome_and_terms(
-    request: Request, inputs: Inputs, labels: Labels, *, in_order: bool, screening: bool
+    request: Request,
+    inputs: Inputs,
+    labels: Labels,
+    unclear: indeterminate.Indeterminates,
+    *,
+    in_order: bool,
+    screening: bool,
 ) -> tuple[Outcome, list[Term]]:
     if request.classes is not None:
         labels = declared(labels, request.classes)
@@ -214,6 +241,10 @@ def _outcome_and_terms(
     every = list(dict.fromkeys([*labels.labels, *(c for term in terms for c in term.classes)]))
     if len(every) > len(labels.labels):
         outcome = classified(declared(labels, every), request, inputs.prepared)
+    terms = list(map(unclear.blanked, terms))
+    for term in terms:
+        if term.kind == "marker" and inputs.prepared is not None and not outcome.multiclass:
+            indeterminate.ask_about_third_label(term, request.order, outcome, inputs.prepared)
     markers = ("marker", "readers")
     return outcome, [
         replace(term, pair=_pair(request, inputs, term, outcome)) if term.kind in markers else term

@@ -246,11 +246,15 @@ def with_combinations(terms: Sequence[Term], scores: Mapping[str, Score]) -> dic
         if term.hidden:
             completed[term.name] = replace(completed[term.name], hidden=True)
         if term.combination is not None:
-            present = np.all([completed[name].present for name in term.combination.scores], axis=0)
+            parts = [completed[name] for name in term.combination.scores]
+            present = np.all([part.tested for part in parts], axis=0)
             if not present.any():
                 raise RocError("combination_without_rows", name=term.name)
             values = np.where(present, 0.0, np.nan)
-            completed[term.name] = Score(
+            score = Score(
                 term.name, values, texts=_RESULTS, graded=True, combination=term.combination
             )
+            if any(part.indeterminate is not None for part in parts):
+                score = replace(score, indeterminate=np.zeros_like(present))
+            completed[term.name] = score
     return {term.name: completed[term.name] for term in terms}

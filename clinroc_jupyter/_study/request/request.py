@@ -42,6 +42,8 @@ class Request:
     zones: Any
     adjust: Any
     paired: bool | None
+    subgroups: Any
+    indeterminate: Any
     by: Any
     train: Any
     split: float | None
@@ -86,6 +88,7 @@ class Request:
 _AS_GIVEN = (
     *("data", "outcome", "scores", "lower", "order", "describe", "zones", "adjust"),
     *("by", "train", "id", "weight", "time"),
+    *("subgroups", "indeterminate"),
 )
 _LISTS = ("positive", "negative", "competing", "classes", "horizons")
 _SETTINGS = ("missing", "ci", "level", "resamples", "seed", "alternative")

@@ -13,7 +13,7 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
 from clinroc_jupyter._topics.subgroups.charts import forest_chart
-from clinroc_jupyter._topics.subgroups.subgroups import forest_caption
+from clinroc_jupyter._topics.subgroups.groups import forest_caption
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 
 _IN_PRINT = 20

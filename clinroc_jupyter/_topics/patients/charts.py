@@ -1,10 +1,12 @@
 """The flow of patients, from the records given to the 2x2 counts, as STARD asks for it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clinroc_jupyter._data.times import DAYS, span, span_phrase
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Line, Mark, Texts
 from clinroc_jupyter._report.notes import loss_title
@@ -12,6 +14,7 @@ from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._syntax.widths import serif_width, wrapped
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry
@@ -69,7 +72,8 @@ def flow_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
     say, flow, middle = Writer(study), study.sample.flow, DIAGRAM_EMS / 2
     everyone = np.ones(len(study.sample.outcome.codes), bool)
     marks: list[Mark] = []
-    analysed = _Box.of(_counted(say, say("flow.analysed"), everyone), middle, _WIDEST)
+    lines = [*_counted(say, say("flow.analysed"), everyone), *_followed(say, everyone)]
+    analysed = _Box.of(lines, middle, _WIDEST)
     if flow.left_out:
         given = _Box.of(
             [say("flow.counted", title=given_title(say), n=flow.total)], middle, _WIDEST
@@ -118,12 +122,36 @@ def _reasons(say: Writer) -> list[str]:
     return [say("flow.counted", title=title, n=rows) for title, rows in every]
 
 
+def median_follow_up(say: Writer, rows: Bools) -> str:
+    """By the reverse Kaplan-Meier method, in the unit of the horizons; nothing if not reached."""
+    sample = say.sample
+    if sample.time is None or not math.isfinite(median := sample.followup(rows).median_followup()):
+        return ""
+    if sample.time_unit is None:
+        return f"{median:.5g}"
+    typed = span(sample.spans.get(sample.horizons[-1], ""))
+    unit = typed[1] if typed else sample.time_unit
+    amount = median * float(DAYS[sample.time_unit] / DAYS[unit])
+    rounded = round(amount, 1) if amount >= 1 else float(f"{amount:.2g}")
+    return say.words.format_field(span_phrase(rounded, unit), "")
+
+
+def _followed(say: Writer, rows: Bools) -> list[str]:
+    median = median_follow_up(say, rows)
+    return [say("format.labelled", name=say("flow.follow_up"), value=median)] if median else []
+
+
 def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
     """How many these rows are, and how many have each outcome."""
     study, outcome, size = say.study, say.sample.outcome, say.sample.design.size
     if say.sample.time is None and not outcome.multiclass:
         sides = zip(titles.side_titles(study, Key("")), (1, 0), strict=True)
         parts = [(name, outcome.codes == code) for name, code in sides]
+    elif say.sample.time is not None:
+        competing = outcome.has(outcome.competing)
+        parts = [(say("flow.events"), outcome.codes == 1)]
+        parts += [(say("flow.competing"), competing)] if outcome.competing else []
+        parts.append((say("flow.censored"), (outcome.codes == 0) & ~competing))
     else:
         parts = [
             (titles.label_title(study, outcome.name, label), outcome.labels.codes == code)
@@ -135,9 +163,7 @@ def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
     ]
     if say.sample.design.patient is not None:
         people = say.nouns.people(say.sample.design.patients(rows))
-        lines.insert(
-            0, say("results.rows_of_people", rows=say.nouns.rows(size(rows)), people=people)
-        )
+        lines.insert(0, say("flow.from_people", people=people))
     return [say("flow.counted", title=title, n=size(rows)), *lines[: _MOST_REASONS + 4]]
 
 
@@ -147,28 +173,46 @@ def _below(
     """Each box under this one, with the box that it hangs from: cohorts, then test results."""
     sample = say.sample
     if sample.groups is None or sample.train is None:
-        yield from _row(say, above, room, _results(say, replace(key, group=None), rows))
+        results = _results(say, replace(key, group=None), rows)
+        if is_of_tests(say.study):
+            yield from _verified(say, above, room, results)
+        else:
+            yield from _row(above, room, [_counted(say, *part) for part in results])
         return
     codes = sample.group_codes[:_MOST_SIDE_BY_SIDE]
     cohorts = [(titles.group_title(say.study, c), sample.groups.codes == c) for c in codes]
     if len(sample.group_codes) > len(codes):
         cohorts[-1] = say("flow.other_cohorts"), ~np.isin(sample.groups.codes, codes[:-1])
-    boxes = _row(say, above, room, cohorts)
+    boxes = _row(above, room, [[*_counted(say, *c), *_followed(say, c[1])] for c in cohorts])
     yield from boxes
     if len(codes) == 2:
         lowest = max(box.bottom for _, box in boxes)
         for code, (_, cohort_rows), (_, box) in zip(codes, cohorts, boxes, strict=True):
             results = _results(say, replace(key, group=code), cohort_rows)
-            yield from _row(say, box, room / 2, results, lowest)
+            yield from _row(box, room / 2, [_counted(say, *part) for part in results], lowest)
+
+
+def _verified(
+    say: Writer, above: _Box, room: float, results: Sequence[tuple[str, Bools]]
+) -> Iterator[tuple[_Box, _Box]]:
+    """Each result of the index test, and under it what the reference standard showed."""
+    texts = [_counted(say, *part) for part in results]
+    sizes = (say("flow.counted", title="", n=say.sample.design.size(rows)) for _, rows in results)
+    heads = zip(results, sizes, texts, strict=True)
+    boxes = _row(above, room, [[title, n.strip(), *lines[1:-2]] for (title, _), n, lines in heads])
+    yield from boxes
+    for (_, box), lines in zip(boxes, texts, strict=True):
+        verdicts = _Box.of([say("yes_no.truth.standard"), *lines[-2:]], box.centre, box.width)
+        yield box, replace(verdicts, top=box.bottom + _GAP)
 
 
 def _row(
-    say: Writer, above: _Box, room: float, parts: Sequence[tuple[str, Bools]], under: float = 0
+    above: _Box, room: float, parts: Sequence[Sequence[str]], under: float = 0
 ) -> list[tuple[_Box, _Box]]:
     slot, top = room / max(len(parts), 1), max(above.bottom, under) + _GAP
     centres = above.centre + slot * (np.arange(len(parts)) - (len(parts) - 1) / 2)
     boxes = [
-        _Box.of(_counted(say, *part), centre, min(slot - 1, _WIDEST))
+        _Box.of(part, centre, min(slot - 1, _WIDEST))
         for part, centre in zip(parts, centres, strict=True)
     ]
     tallest = max((len(box.lines) for box in boxes), default=0)
@@ -176,7 +220,7 @@ def _row(
 
 
 def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
-    """The rows that a score calls positive and negative, and any that lack it."""
+    """The rows that a score calls positive and negative, and any without a result."""
     study, score = say.study, say.sample.scores[key.name]
     if score.values.ndim > 1 or np.isnan(threshold := study.thresholds(key)[0]):
         return []
@@ -188,5 +232,7 @@ def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
         (say(entry, name=name, criterion=criterion), rows & positive),
         (say("flow.negative", name=name), rows & score.present & ~positive),
     ]
-    lacking = rows & ~score.present
+    if score.indeterminate is not None:
+        parts.append((say("flow.indeterminate", name=name), rows & score.indeterminate))
+    lacking = rows & ~score.tested
     return [*parts, (say("flow.lacking", name=name), lacking)] if lacking.any() else parts

@@ -7,7 +7,6 @@ from itertools import islice
 
 import numpy as np
 
-from clinroc_jupyter._data.times import span_phrase
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Draft, Row, frame
@@ -25,7 +24,7 @@ from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.patients.charts import flow_chart, given_title
+from clinroc_jupyter._topics.patients.charts import flow_chart, given_title, median_follow_up
 from clinroc_jupyter._topics.shared.leading import example, leader, measured, models
 from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -50,6 +49,7 @@ def _flow(study: Study) -> Draft:
         if loss is not None:
             lacking = step == "lacking"
             reason = score_title(study, loss.column) if lacking else loss_title(study, loss)
+            step = "indeterminate" if loss.reason == "indeterminate" else step
         if len(printed) < _MOST_STEPS_IN_PRINT or step == "analysed":
             title = Cell(words(f"step.{step}", reason=reason), indent=loss is not None)
             if step == "given" and study.sample.long_rows is not None:
@@ -158,7 +158,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         yield _direction(say)
     if _limits(say):
         yield say("methods.beyond_limits")
-    if sample.flow.partial:
+    if sample.flow.has_gaps:
         yield say("methods.missing.keep")
     elif _lost(sample, "missing"):
         yield from islice(missing(say), 1)
@@ -238,7 +238,7 @@ def _limits(say: Writer) -> dict[str, list[str]]:
 def _values(say: Writer) -> Iterator[str]:
     scores = [say.sample.scores[name] for name in say.study.names]
     graded = [
-        say("methods.grades", name=say.score(score.name), grades=_grades(dict(score.texts)))
+        say("methods.grades", name=say.nouns.called(score.name), grades=_grades(dict(score.texts)))
         for score in scores
         if score.graded and not score.yes_no
     ]
@@ -271,7 +271,7 @@ def _grades(texts: dict[float, str]) -> str:
 def missing(say: Writer) -> Iterator[str]:
     sample, flow = say.sample, say.sample.flow
     built_in = [score.model.built_in for score in models(say.study) if score.model]
-    if sample.settings.missing == "keep" and (flow.partial or built_in):
+    if sample.settings.missing == "keep" and (flow.has_gaps or built_in):
         yield say("methods.missing.keep")
         if _lost(sample, "missing"):
             yield say("methods.missing.essential")
@@ -279,11 +279,24 @@ def missing(say: Writer) -> Iterator[str]:
             yield say("methods.missing.imputed")
         if not all(built_in):
             yield say("methods.missing.passed")
+    elif _lost(sample, "missing"):
+        yield say("methods.missing.drop")
     else:
-        yield say("methods.missing.drop" if _lost(sample, "missing") else "methods.missing.none")
+        yield say("flow.none_missing" if _other_gaps(sample) else "methods.missing.none")
     for reason in ("other_label", "zero_weight"):
         if _lost(sample, reason):
             yield say(f"methods.missing.{reason}")
+
+
+def _other_gaps(sample: Sample) -> bool:
+    """Whether a described variable or a factor of subgroups has any."""
+    described = (
+        variable.kept[rows]
+        for variable in sample.variables
+        if variable.extra and variable.read
+        for rows in variable.read.gaps.values()
+    )
+    return any(map(np.any, [*described, *(factor.levels.codes < 0 for factor in sample.factors)]))
 
 
 def design(say: Writer) -> Iterator[str]:
@@ -321,7 +334,7 @@ def _everyone(sample: Sample) -> Bools:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    sample, flow, everyone = say.sample, say.sample.flow, _everyone(say.sample)
+    sample, flow = say.sample, say.sample.flow
     if flow.left_out == flow.individual > 0:
         see = say.see("table.flow", "plot.flow")
         yield say("privacy.all_excluded", total=flow.total, excluded=_individually(say), see=see)
@@ -336,7 +349,7 @@ def _results(say: Writer) -> Iterator[str]:
         )
     yield _analysed(say)
     if sample.train is None:
-        yield from follow_up(say, everyone)
+        yield from follow_up(say)
     if sample.design.weight is not None and not sample.design.frequency:
         yield say("results.unweighted")
     yield from _available(say)
@@ -346,7 +359,7 @@ def _available(say: Writer) -> Iterator[str]:
     """The scores that some of those analysed lack."""
     sample = say.sample
     total = sample.design.size(_everyone(sample))
-    sizes = {name: sample.design.size(sample.scores[name].present) for name in say.study.names}
+    sizes = {name: sample.design.size(sample.scores[name].tested) for name in say.study.names}
     fewer = {name: count for name, count in sizes.items() if count < total}
     if len(fewer) > MOST_NAMED:
         extremes = {"low": min(sizes.values()), "high": max(sizes.values())}
@@ -359,15 +372,20 @@ def _available(say: Writer) -> Iterator[str]:
         yield say("results.available", each=say.series(each))
 
 
-def follow_up(say: Writer, rows: Bools) -> Iterator[str]:
-    sample = say.sample
-    if sample.time is not None and math.isfinite(median := sample.followup(rows).median_followup()):
-        if sample.time_unit is None:
-            time = say.column(sample.columns["time"])
-            yield say("results.followup", median=f"{median:.5g}", time=time)
-        else:
-            span = span_phrase(float(f"{median:.4g}"), sample.time_unit)
-            yield say("results.followup_span", median=span)
+def follow_up(say: Writer, cohorts: Sequence[int] = ()) -> Iterator[str]:
+    """One sentence, for everyone or for these cohorts."""
+    sample, groups = say.sample, say.sample.groups
+    if sample.time is None:
+        return
+    rows = {Key("", group=code): groups.codes == code for code in cohorts} if groups else {}
+    medians = [
+        say("results.there", value=median, where=say.where(key))
+        for key, members in (rows or {Key(""): _everyone(sample)}).items()
+        if (median := median_follow_up(say, members))
+    ]
+    if medians:
+        entry = "flow.follow_up_in_units" if sample.time_unit is None else "flow.follow_up_was"
+        yield say(entry, medians=say.series(medians), time=say.column(sample.columns["time"]))
 
 
 def _unit(say: Writer, noun: Noun | None = None) -> str:
@@ -386,8 +404,8 @@ def size(say: Writer, rows: Bools) -> str:
     return say("results.rows_of_people", rows=counted, people=nouns.people(sampling.patients(rows)))
 
 
-def make_up(say: Writer, rows: Bools) -> str:
-    """How these rows divide among the classes."""
+def make_up(say: Writer, rows: Bools, *, briefly: bool = False) -> str:
+    """How these rows divide among the classes. ``briefly``, the event has been named already."""
     sample, endpoint = say.sample, say.sample.outcome
     sizes = class_sizes(sample, rows)
 
@@ -414,9 +432,15 @@ def make_up(say: Writer, rows: Bools) -> str:
             control_count=sizes[0],
         )
     competing = int(sample.followup(rows).competing.sum())
-    clauses = [say("results.events", share=share(sizes[1]), event=say.aside(nouns.known))]
+    clauses = [
+        say(
+            "results.events", share=share(sizes[1]), event="" if briefly else say.aside(nouns.known)
+        )
+    ]
     if endpoint.competing:
         clauses.append(say("results.competing", share=share(competing)))
+    if briefly:
+        return say.series(clauses)
     censored = sizes[0] - competing
     return say.series([*clauses, say("results.censored", share=share(censored), count=censored)])
 
@@ -433,7 +457,7 @@ def _on_missing(say: Writer) -> Iterator[str]:
         share = say.number(flow.left_out / flow.total, "percent")
         values = {"rows": flow.left_out, "total": flow.total, "share": share}
         yield say("reviewers.left_out", **values, see=say.see("table.flow"))
-    if flow.partial or _lost(say.sample, "missing"):
+    if flow.has_gaps or _lost(say.sample, "missing"):
         yield say("reviewers.missing_bias")
 
 

@@ -148,7 +148,7 @@ def _draft(study: Study, division: Division) -> Draft:
         list(_footnotes(say, division, described)),
         list(_in_blocks(say, division, described, list(heads))),
         titles=heads,
-        spans=dict.fromkeys(heads, spanned and say.column(spanned)),
+        spans=dict.fromkeys(heads, spanned and say.sample.naming.name(spanned)),
         unprinted=_UNPRINTED,
         caption=_caption(say, division),
     )

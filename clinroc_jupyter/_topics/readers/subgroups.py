@@ -17,7 +17,7 @@ from clinroc_jupyter._study.accuracy import reader_subgroups
 from clinroc_jupyter._study.accuracy.reader_subgroups import MEASURES, Level
 from clinroc_jupyter._study.accuracy.readers import reference
 from clinroc_jupyter._study.curves.readers import ReaderCurve
-from clinroc_jupyter._study.sample import Factor, Key
+from clinroc_jupyter._study.sample import Key, ReaderFactor
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.readers.tables import CELLS, RATES, on_criteria
 from clinroc_jupyter._topics.readers.wording import mode
@@ -44,7 +44,7 @@ def _at_cutoff(study: Study, name: str, level: Level) -> Row:
     return row | limits(RATES[0], rates[RATES[0]]) | limits(RATES[1], rates[RATES[1]])
 
 
-def _rows(study: Study, factor: Factor, name: str) -> list[Row]:
+def _rows(study: Study, factor: ReaderFactor, name: str) -> list[Row]:
     levels, rated = reader_subgroups.levels(study, factor, name), study.sample.scores[name].readers
     tests: Row = {
         f"p_{measure}": reader_subgroups.p_between(study, factor, [v.each[measure] for v in levels])
@@ -69,14 +69,14 @@ def _rows(study: Study, factor: Factor, name: str) -> list[Row]:
     ]
 
 
-def _blocks(study: Study) -> Iterator[tuple[Factor, list[Row]]]:
-    for factor in study.sample.factors:
+def _blocks(study: Study) -> Iterator[tuple[ReaderFactor, list[Row]]]:
+    for factor in study.sample.reader_factors:
         for name in study.names:
             if rows := _rows(study, factor, name):
                 yield factor, rows
 
 
-def _level(say: Writer, factor: Factor, label: Any) -> str:
+def _level(say: Writer, factor: ReaderFactor, label: Any) -> str:
     if isinstance(label, bool | np.bool_):
         return say(f"readers.subgroups.{'yes' if label else 'no'}", column=say.column(factor.name))
     return titles.label_title(say.study, factor.name, label)
@@ -84,7 +84,7 @@ def _level(say: Writer, factor: Factor, label: Any) -> str:
 
 def _table(study: Study) -> Draft:
     say, blocks, printed = Writer(study), list(_blocks(study)), []
-    factors = study.sample.factors
+    factors = study.sample.reader_factors
     blank: Row = dict.fromkeys([*_COLUMNS, *(f"{key}_low" for key in _TESTED)], Cell(""))
     for factor, rows in blocks:
         title = say.score(rows[0]["name"])
@@ -124,16 +124,16 @@ def _table(study: Study) -> Draft:
 
 
 def _columns(say: Writer) -> str:
-    return say.names(say.column(factor.name) for factor in say.sample.factors)
+    return say.names(say.column(factor.name) for factor in say.sample.reader_factors)
 
 
 def _on_tests(say: Writer) -> Iterator[str]:
-    if any(factor.levels[2:] for factor in say.sample.factors):
+    if any(factor.levels[2:] for factor in say.sample.reader_factors):
         yield say("readers.methods.bonferroni")
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    nested = any(factor.cases is None for factor in say.sample.factors)
+    nested = any(factor.cases is None for factor in say.sample.reader_factors)
     yield say(f"readers.methods.{'reader_' if nested else ''}subgroups", columns=_columns(say))
     yield from _on_tests(say)
 
@@ -170,7 +170,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 TOPIC = Topic(
     section="subgroups",
-    applies=lambda study: bool(study.sample.factors),
+    applies=lambda study: bool(study.sample.reader_factors),
     tables=(TableKind("groups", _table),),
     methods=_methods,
     results=_results,

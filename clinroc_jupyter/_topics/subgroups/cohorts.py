@@ -9,7 +9,7 @@ from clinroc_jupyter._topics.accuracy.accuracy import across
 from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
 from clinroc_jupyter._topics.shared.leading import leader, settings_of
 from clinroc_jupyter._topics.subgroups import charts
-from clinroc_jupyter._topics.subgroups.subgroups import forest_caption
+from clinroc_jupyter._topics.subgroups.groups import forest_caption
 from clinroc_jupyter._topics.topic import PlotKind, Topic
 
 
@@ -21,9 +21,17 @@ def _methods(say: Writer) -> Iterator[str]:
         return
     train, *others = map(say.group, sample.group_codes)
     by_role = group_title(say.study, sample.train) == say("source.development") and not others[1:]
-    yield say(
-        "source.cohorts" if by_role else "cohorts.given", train=train, others=say.names(others)
-    )
+    if by_role:
+        yield say("source.cohorts")
+    elif any(word in train.casefold() for word in say("subgroups.development").split()):
+        yield say(
+            "subgroups.validated_in",
+            train=train,
+            others=say.names(others),
+            people=say.nouns.people(),
+        )
+    else:
+        yield say("cohorts.given", train=train, others=say.names(others))
 
 
 def _results(say: Writer) -> Iterator[str]:
@@ -31,9 +39,9 @@ def _results(say: Writer) -> Iterator[str]:
     assert sample.groups is not None
     for code in sample.group_codes[:MOST_NAMED]:
         rows = sample.groups.codes == code
-        values = {"size": size(say, rows), "make_up": make_up(say, rows)}
+        values = {"size": size(say, rows), "make_up": make_up(say, rows, briefly=True)}
         yield say("results.cohort", group=say.group(code), **values)
-        yield from follow_up(say, rows)
+    yield from follow_up(say, sample.group_codes[:MOST_NAMED])
 
 
 def _validation(say: Writer) -> Iterator[str]:

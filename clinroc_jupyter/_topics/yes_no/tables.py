@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
+
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, identity, limits
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._stats.groups.paired import EXACT_BELOW, PAIRED_MEASURES
-from clinroc_jupyter._stats.results import Comparison
+from clinroc_jupyter._stats.fourfold import Fourfold
+from clinroc_jupyter._stats.groups.paired import EXACT_BELOW, PAIRED_MEASURES, PREDICTIVE_VALUES
+from clinroc_jupyter._stats.results import Comparison, Estimate
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.diagnosis import paired
+from clinroc_jupyter._study.diagnosis import indeterminate, paired
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study, combinations_of, part_keys
 from clinroc_jupyter._study.subject import is_of_tests
@@ -23,14 +26,17 @@ from clinroc_jupyter.errors import RocError
 
 Pair = tuple[Key, Key]
 _CELLS = ("tp", "fp", "fn", "tn")
-_AGREEMENT: Columns = {
-    "name": "label",
-    **each("count", "cases", "controls"),
-    **each("percent", "predictive", "sensitivity", "specificity", "accuracy"),
-    "kappa": "decimal",
+_SHARES = {
+    "sensitivity": ("tp", "fn"),
+    "specificity": ("tn", "fp"),
+    "ppv": ("tp", "fp"),
+    "npv": ("tn", "fn"),
 }
+_AGREEMENT: Columns = {"name": "label", **each("percent", *_SHARES, "accuracy"), "kappa": "decimal"}
+_CROSSTAB: Columns = {"result": "label", **each("count", "cases", "controls", "total")}
 _TESTS: Columns = {
     "comparison": "label",
+    "n": "count",
     **each("percent", "first", "second", "difference"),
     "statistic": "statistic",
     "p_value": "p",
@@ -88,10 +94,83 @@ def leading_pairs(study: Study, setting: Key) -> list[Pair]:
     return [*single_pairs(study, setting), *(p for key in made for p in with_parts(study, key))]
 
 
+def counted(say: Writer, share: Estimate, right: float, wrong: float) -> Cell:
+    """``84.8 (173/204)`` over its interval. Sums of weights are no counts to print."""
+    cell = formats.estimate(say.words, share, "percent")
+    if is_weighted(say.study) or math.isnan(share.value):
+        return cell
+    counts = f"{formats.count(right)}/{formats.count(right + wrong)}"
+    return replace(cell, text=say("title.counted", label=cell.text, count=counts))
+
+
+def _counted_heading(say: Writer, key: str) -> Cell:
+    title = say("format.in_percent", name=say(f"column.{key}"))
+    if not is_weighted(say.study):
+        title = say("title.counted", label=title, count="n/N")
+    return Cell(title, say("format.level", level=say.level))
+
+
+def with_counts(say: Writer, draft: Draft, keys: Sequence[str]) -> Draft:
+    """These columns are printed with n/N, under keys of their own: a workbook has just numbers."""
+    names = {key: f"counted {key}" for key in keys}
+    return replace(
+        draft,
+        columns={names.get(key, key): style for key, style in draft.columns.items()},
+        printed=[{names.get(k, k): cell for k, cell in r.items()} for r in draft.printed or ()],
+        titles={**draft.titles, **{names[key]: _counted_heading(say, key) for key in keys}},
+        unprinted={**draft.unprinted, **each("percent", *keys)},
+    )
+
+
+def whole_cells(study: Study, table: Fourfold) -> Row:
+    """Counts of patients are whole numbers."""
+    whole = not (is_weighted(study) or np.isnan(table.cells).any())
+    return dict(zip(_CELLS, map(int if whole else float, table.cells), strict=True))
+
+
+def _verdicts(study: Study) -> list[Key]:
+    """The yes/no tests, and any that can be indeterminate; without either, every score."""
+    names = {*yes_no_names(study), *indeterminate.tests_with_any(study)} or study.names
+    return [key for key in study.curve_keys() if key.name in names]
+
+
+def crosstab(study: Study) -> Draft:
+    """Each test's 2x2 table, or its 3x2 table."""
+    say, keys, rows = Writer(study), _verdicts(study), []
+    printed: list[Row] = []
+    for key in keys:
+        point = study.point(key)
+        results = {"positive": (point.tp, point.fp), "negative": (point.fn, point.tn)}
+        if study.sample.scores[key.name].indeterminate is not None:
+            results["indeterminate"] = indeterminate.by_outcome(study, key)
+        heading = {"result": Cell(titles.curve_title(study, key))}
+        printed.append(dict.fromkeys(_CROSSTAB, Cell("")) | heading)
+        for result, (ill, well) in [*results.items(), ("total", np.sum([*results.values()], 0))]:
+            counts = {"cases": ill, "controls": well, "total": ill + well}
+            printed.append(counts | {"result": Cell(say(f"result.{result}"), indent=True)})
+            if result != "total":
+                rows.append(identity(study, key) | {"result": result} | counts)
+    headings = {"result": say("yes_no.result"), "total": say("result.total")}
+    if len({(key.positive, key.horizon) for key in keys}) == 1:
+        headings |= zip(("cases", "controls"), titles.side_titles(study, keys[0]), strict=True)
+    truth = "standard" if study.sample.time is None else "outcome"
+    notes = [footnotes.on_outcome(study) if truth == "outcome" else "", *on_results(say, keys)]
+    return Draft(
+        frame(rows),
+        _CROSSTAB,
+        [*notes, say("footnote.weighted_counts") if is_weighted(study) else ""],
+        printed,
+        titles=headings,
+        spans=dict.fromkeys(("cases", "controls"), say(f"yes_no.truth.{truth}")),
+        caption=say(f"yes_no.against.{truth}"),
+    )
+
+
 def agreement(study: Study) -> Draft:
-    """Each yes/no test's 2x2 table; without any, each score's at its cut-off."""
-    say, names = Writer(study), yes_no_names(study) or study.names
-    keys = [key for key in study.curve_keys() if key.name in names]
+    """Each test's measures, with the counts that they rest on."""
+    say, keys, stated = Writer(study), _verdicts(study), study.choice.prevalence
+    # A predictive value at another prevalence is no share of these patients.
+    shares = {m: cells for m, cells in _SHARES.items() if not (stated and m in PREDICTIVE_VALUES)}
     rows, printed = [], []
     for key in keys:
         point = study.point(key)
@@ -99,43 +178,29 @@ def agreement(study: Study) -> Draft:
         for measure in PAIRED_MEASURES:
             row |= limits(measure, getattr(point, measure))
         rows.append(row | limits("kappa", paired.agreement(study, key)) | stated_prevalence(study))
-        blank = dict.fromkeys(("predictive", "predictive_low"), Cell(""))
-        totals = {"cases": point.tp + point.fn, "controls": point.fp + point.tn}
-        printed.append(rows[-1] | blank | totals | {"name": Cell(titles.curve_title(study, key))})
-        for result, ill, well, value in (
-            ("positive", point.tp, point.fp, point.ppv),
-            ("negative", point.fn, point.tn, point.npv),
-        ):
-            cells = {
-                "name": Cell(say(f"chart.{result}"), indent=True),
-                "cases": ill,
-                "controls": well,
-            }
-            printed.append(
-                dict.fromkeys(_AGREEMENT, Cell("")) | cells | limits("predictive", value)
-            )
-    headings = {"name": say("yes_no.result"), "predictive": say("yes_no.predictive_value")}
-    if len({(key.positive, key.horizon) for key in keys}) == 1:
-        headings |= zip(("cases", "controls"), titles.side_titles(study, keys[0]), strict=True)
-    stated = study.choice.prevalence
+        cells = {m: counted(say, getattr(point, m), row[a], row[b]) for m, (a, b) in shares.items()}
+        right, wrong = point.tp + point.tn, point.fp + point.fn
+        cells["accuracy"] = counted(say, point.accuracy, right, wrong)
+        printed.append(rows[-1] | cells | {"name": Cell(titles.curve_title(study, key))})
     prevalence = "footnote.stated_prevalence" if stated else "footnote.sample_prevalence"
-    notes = [*_on_results(say, keys), say("yes_no.footnote.kappa")]
-    notes.append(say(prevalence, prevalence=formats.level(stated or 0)))
-    if is_weighted(study):
-        notes.append(say("footnote.weighted_counts"))
-    truth = "standard" if study.sample.time is None else "outcome"
-    if study.sample.time is not None:
-        notes.insert(0, footnotes.on_outcome(study))
-    return Draft(
+    unclear = indeterminate.tests_with_any(study)
+    notes = [
+        "" if study.sample.time is None else footnotes.on_outcome(study),
+        *on_results(say, keys),
+        say("indeterminate.footnote.left_out") if unclear else "",
+        say(prevalence, prevalence=formats.level(stated or 0)),
+        say("yes_no.footnote.kappa"),
+    ]
+    draft = Draft(
         frame(rows),
         _AGREEMENT,
         notes,
         printed,
-        titles=headings,
-        spans=dict.fromkeys(("cases", "controls"), say(f"yes_no.truth.{truth}")),
-        caption=say(f"yes_no.against.{truth}"),
-        unprinted={**each("count", *_CELLS), **each("percent", "ppv", "npv")},
+        titles={"name": say("yes_no.test")},
+        caption=say("yes_no.accuracy", purpose=say.nouns.purpose),
+        unprinted=each("count", *_CELLS),
     )
+    return with_counts(say, draft, [*shares, "accuracy"])
 
 
 def tests(study: Study) -> Draft:
@@ -184,7 +249,7 @@ def _tests(study: Study, pairs: Sequence[Pair], measures: Sequence[str]) -> Draf
             printed.append(row | stub | {"difference": _points(say, comparison)})
     keys = list(dict.fromkeys(key for pair in pairs for key in pair))
     notes = [
-        say("yes_no.footnote.difference", rows=say.nouns.rows()),
+        say("yes_no.footnote.difference", rows=say.nouns.rows(), results=both_results(say, keys)),
         say(f"yes_no.footnote.{'mcnemar' if is_mcnemar(study) else 'score'}", exact=EXACT_BELOW),
         say("yes_no.footnote.predictive") if "ppv" in measures else "",
         say("yes_no.footnote.kosinski") if "ppv" in measures and is_mcnemar(study) else "",
@@ -193,10 +258,15 @@ def _tests(study: Study, pairs: Sequence[Pair], measures: Sequence[str]) -> Draf
             sides=say(f"yes_no.sides.{say.sample.settings.alternative}"),
         ),
         say("yes_no.footnote.sparse") if sparse else "",
-        *_on_results(say, keys),
+        *on_results(say, keys),
     ]
     headings = {name: say(f"yes_no.{name}") for name in ("comparison", "difference", "statistic")}
-    return Draft(frame(rows), _TESTS, notes, printed, headings, unprinted={"n": "count"})
+    return Draft(frame(rows), _TESTS, notes, printed, headings)
+
+
+def both_results(say: Writer, keys: Sequence[Key]) -> str:
+    unclear = any(say.sample.scores[key.name].indeterminate is not None for key in keys)
+    return say("yes_no.both_conclusive" if unclear else "yes_no.both_results")
 
 
 def points(difference: float) -> str:
@@ -214,7 +284,7 @@ def _points(say: Writer, comparison: Comparison) -> Cell:
     )
 
 
-def _on_results(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
+def on_results(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
     """What counts as positive, where the name of a test does not say."""
     study, scores = say.study, say.sample.scores
     measured = {titles.slot_title(study, key): key for key in keys if not scores[key.name].yes_no}

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from clinroc_jupyter._report import formats
-from clinroc_jupyter._report.titles import criterion_of
+from clinroc_jupyter._report.nouns import spaced
+from clinroc_jupyter._report.titles import criterion_of, label_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
-from clinroc_jupyter._study.diagnosis import paired
+from clinroc_jupyter._study.diagnosis import indeterminate, paired
+from clinroc_jupyter._study.diagnosis.subgroups import RATES
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study, combinations_of
@@ -20,7 +22,6 @@ from clinroc_jupyter._topics.topic import TableKind, Topic
 from clinroc_jupyter._topics.yes_no import tables
 from clinroc_jupyter._topics.yes_no.tables import Pair, yes_no_names
 
-_RATES = ("sensitivity", "specificity")
 _MOST_SCORES = 12
 
 
@@ -36,6 +37,10 @@ def _pairs(study: Study) -> list[Pair]:
     return [pair for key in tables.settings(study) for pair in tables.leading_pairs(study, key)]
 
 
+def _has_verdicts(study: Study) -> bool:
+    return bool(yes_no_names(study) or indeterminate.tests_with_any(study))
+
+
 def _are_paired(study: Study) -> bool:
     return bool(_pairs(study)) or 1 < len(study.names) <= _MOST_SCORES
 
@@ -45,8 +50,8 @@ def _methods(say: Writer) -> Iterator[str]:
     results = [
         say(
             "yes_no.methods.result",
-            name=say.score(name),
-            result=say.quoted([_positive(scores[name])]),
+            name=say.nouns.called(name),
+            result=say.quoted([_positive(say, scores[name])]),
         )
         for name in scores
         if scores[name].yes_no and scores[name].kind != "combination"
@@ -61,8 +66,8 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("yes_no.methods.unadjusted")
 
 
-def _positive(score: Score) -> str:
-    return score.text(score.positive_result)
+def _positive(say: Writer, score: Score) -> str:
+    return label_title(say.study, score.column, score.text(score.positive_result))
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
@@ -108,6 +113,8 @@ def rate(say: Writer, key: Key, measure: str, *, first: bool) -> str:
 
 def _rates(say: Writer, key: Key, entry: str) -> str:
     point, stated = say.study.point(key), say.study.choice.prevalence
+    if entry == "yes_no.rates" and _is_unclear(say, key):
+        return with_indeterminates(say, key)
     return say(
         entry,
         name=called(say, key),
@@ -117,7 +124,44 @@ def _rates(say: Writer, key: Key, entry: str) -> str:
         ppv=say.estimate(point.ppv, "percent", first=False),
         npv=say.estimate(point.npv, "percent", first=False),
         at=say("yes_no.at_prevalence", prevalence=formats.level(stated)) if stated else "",
-        see=say.see("table.agreement"),
+        see=say.see("table.crosstab", "table.agreement"),
+    )
+
+
+def _is_unclear(say: Writer, key: Key) -> bool:
+    return say.sample.scores[key.name].indeterminate is not None
+
+
+def handled_rates(say: Writer, key: Key, handling: str) -> list[str]:
+    table, level = indeterminate.handled(say.study, key, handling), say.sample.settings.level
+    rates = (table.proportion(*cells, level, "wilson") for cells in RATES.values())
+    return [say.number(estimate.value, "percent") for estimate in rates]
+
+
+def with_indeterminates(say: Writer, key: Key) -> str:
+    """The result among conclusive tests flatters, so it never stands without the worst case."""
+    share, count, total = indeterminate.rate(say.study, key)
+    worst_sensitivity, worst_specificity = handled_rates(say, key, "wrong")
+    return say(
+        "indeterminate.rates",
+        name=called(say, key),
+        where=say.where(key),
+        sensitivity=rate(say, key, "sensitivity", first=True),
+        specificity=rate(say, key, "specificity", first=False),
+        share=say.number(share.value, "percent"),
+        counts="" if tables.is_weighted(say.study) else say.aside(f"{count}/{total}"),
+        worst_sensitivity=worst_sensitivity,
+        worst_specificity=worst_specificity,
+        see=say.see("table.crosstab", "table.agreement"),
+        further=say.see("table.indeterminate"),
+    )
+
+
+def _measures(say: Writer, key: Key) -> Iterator[str]:
+    if _is_unclear(say, key):
+        yield with_indeterminates(say, key)
+    yield _rates(
+        say, key, "indeterminate.predictive" if _is_unclear(say, key) else "yes_no.measures"
     )
 
 
@@ -125,7 +169,7 @@ def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
     study = say.study
     for setting in told_settings(study, brief=brief):
         keys, pairs = _told_tests(study, setting), tables.single_pairs(study, setting)
-        yield from (_rates(say, key, "yes_no.measures") for key in keys)
+        yield from (sentence for key in keys for sentence in _measures(say, key))
         if keys and (not brief or say.holds("table.agreement")):
             yield _kappas(say, keys)
         yield from differences(say, pairs)
@@ -175,17 +219,17 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool = False) -> I
     study, alpha = say.study, 1 - say.sample.settings.level
     if len(pairs) > MOST_IN_FULL:
         p_values = [
-            tables.compared(study, *pair, measure).p_value for pair in pairs for measure in _RATES
+            tables.compared(study, *pair, measure).p_value for pair in pairs for measure in RATES
         ]
         counts = {"count": len(p_values), "differing": sum(p_value < alpha for p_value in p_values)}
         where, see = say.where(pairs[0][0]), say.see("table.tests")
         tests = (key.name for pair in pairs for key in pair if key.name in yes_no_names(study))
-        names = [say.score(name) for name in dict.fromkeys(tests)]
+        names = [say.nouns.called(name) for name in dict.fromkeys(tests)]
         yield say("yes_no.many", **counts, names=names, alpha=say.alpha, where=where, see=see)
         return
     for a, b in pairs:
         differing, alike = [], []
-        for measure in _RATES:
+        for measure in RATES:
             comparison, title = (
                 tables.compared(study, a, b, measure),
                 say(f"yes_no.measure.{measure}"),
@@ -203,19 +247,25 @@ def differences(say: Writer, pairs: Sequence[Pair], *, brief: bool = False) -> I
                         detail=_detail(say, a, b, measure, brief=brief),
                     )
                 )
-        about = {"first": called(say, a), "second": called(say, b), "where": _among(say, a, b)}
+        about = {"first": called(say, a), "second": called(say, b), "where": say.where(a)}
+        opening = _among(say, a, b)
         if differing:
             entry, items = "yes_no.mixed" if alike else "yes_no.differ", clauses(say, differing)
-            yield say(entry, **about, items=items, alike=alike, see=say.see("table.tests"))
+            text = say(entry, **about, items=items, alike=alike, see=say.see("table.tests"))
+            yield spaced(opening, text)
         elif alike:
-            yield say("yes_no.alike", **about, items=alike, see=say.see("table.tests"))
+            text = say("yes_no.alike", **about, items=alike, see=say.see("table.tests"))
+            yield spaced(opening, text)
 
 
 def _among(say: Writer, a: Key, b: Key) -> str:
     """Rates that rest on fewer patients than each test's own say so."""
     if (say.sample.rows(a) == say.sample.rows(b)).all():
-        return say.where(a)
-    return say.where(a) + say("yes_no.with_both", rows=say.nouns.rows())
+        return ""
+    count = tables.compared(say.study, a, b, "accuracy").n
+    return say(
+        "yes_no.with_both", rows=say.nouns.rows(count), results=tables.both_results(say, (a, b))
+    )
 
 
 def _detail(say: Writer, a: Key, b: Key, measure: str, *, brief: bool) -> str:
@@ -240,7 +290,8 @@ TOPIC = Topic(
     section="tests",
     applies=lambda study: study.screening is None,
     tables=(
-        TableKind("agreement", tables.agreement, lambda study: bool(yes_no_names(study))),
+        TableKind("crosstab", tables.crosstab, _has_verdicts),
+        TableKind("agreement", tables.agreement, _has_verdicts),
         TableKind("tests", tables.tests, _are_paired, brief=tables.leading_tests),
     ),
     methods=_methods,

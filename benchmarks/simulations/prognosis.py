@@ -99,10 +99,47 @@ def validated_study(random, patients, competing):
     }
 
 
+def subdistribution_cohort(random, patients):
+    """Fine and Gray's (1999) design: ``a`` has the log ratio ``EFFECT``, and ``b`` none.
+
+    About 40% have the event, 35% a competing one, and the rest are censored.
+    """
+    frame = pd.DataFrame(random.normal(size=(patients, len(CANDIDATES))), columns=CANDIDATES)
+    relative, drawn = np.exp(EFFECT * frame["a"]), random.uniform(size=patients)
+    first = drawn < 1 - 0.5**relative
+    time = -np.log(2 * (1 - drawn * first) ** (1 / relative) - 1)
+    time = np.where(first, time, random.exponential(np.exp(-EFFECT * frame["b"])))
+    lost = random.uniform(0, 4, patients)
+    return frame.assign(status=(2 - first) * (time < lost), time=np.minimum(time, lost))
+
+
+def _fine_gray(random, patients):
+    frame = subdistribution_cohort(random, patients)
+    return analysis(frame, Model(CANDIDATES, "finegray"), cv="none", horizons=1)
+
+
+def fine_gray_intervals(random, patients):
+    terms = _fine_gray(random, patients).table("coefficients").set_index("term")
+    low, high = np.log(terms.loc["a", ["hazard_ratio_low", "hazard_ratio_high"]].astype(float))
+    return {"subdistribution hazard ratio": (low <= EFFECT <= high, high - low)}
+
+
+def fine_gray_tests(random, patients):
+    model = _fine_gray(random, patients)
+    terms = model.table("coefficients").set_index("term")
+    return {
+        "noise": rejects(terms.loc["noise", "p_value"]),
+        "cause of the competing event": rejects(terms.loc["b", "p_value"]),
+        "proportional hazards": rejects(model.table("fit")["ph_p"][0]),
+    }
+
+
 HEADING = "patients, competing hazard"
 SETTINGS = [(100, 0), (400, 0), (100, 0.08), (400, 0.08)]
 PARTS = {
     "prognosis": Part(interval_study, coverage, HEADING, SETTINGS, 0.25),
     "prognosis-tests": Part(null_study, level, HEADING, SETTINGS, 0.5),
     "cox-validated": Part(validated_study, coverage, HEADING, SETTINGS[:2], 0.1),
+    "fine-gray": Part(fine_gray_intervals, coverage, "patients", [(100,), (400,)], 0.5),
+    "fine-gray-tests": Part(fine_gray_tests, level, "patients", [(100,), (400,)], 0.5),
 }

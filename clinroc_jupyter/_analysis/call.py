@@ -106,7 +106,8 @@ def roc(
         Columns for the baseline table, beside the markers and predictors: ``"*"`` for all, or
         ``{column: "mean"}`` (or ``"median"``, ``"count"``) to choose how each is shown.
     zones
-        Ascending edges that divide the scores into zones, or ``{score: edges}``.
+        Ascending edges that divide the scores into zones, or ``{score: edges}``. Also ``"median"``,
+        ``"tertiles"`` or ``"quartiles"`` of the training cohort, or ``"100, 160 points"``.
     adjust
         The covariates of the adjusted AUC, such as age and sex.
     paired

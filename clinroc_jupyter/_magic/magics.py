@@ -79,7 +79,7 @@ class RocMagics(Magics):
             alternative: greater       or less, two-sided; for comparisons
             ci: bootstrap              or auto, delong, bca
             level: 95%                 also resamples: 2000 and seed: 0
-            zones: 0.3, 0.7            rule-out, grey and rule-in zones
+            zones: 0.3, 0.7            zones; or tertiles, or 100, 160 points
             describe: age, sex         for the baseline table; * for all
             adjust: age, sex           for the covariate-adjusted AUC
             subgroups: sex, BMI >= 30  accuracy by each factor, with tests

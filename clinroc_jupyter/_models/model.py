@@ -13,7 +13,8 @@ from clinroc_jupyter._columns.names import find, fold
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
-REGRESSIONS = ("logistic", "lasso", "firth", "cox")
+TIMED = ("cox", "finegray")
+REGRESSIONS = ("logistic", "lasso", "firth", *TIMED)
 BUILT_IN = (*REGRESSIONS, "forest", "svm", "boosting")
 SELECTIONS = ("backward", "univariable", "lasso")
 PENALTIES = ("min", "1se")
@@ -48,7 +49,7 @@ class Model:
         ``"logistic"`` (unpenalised), ``"firth"``, ``"lasso"``, ``"forest"``, ``"svm"`` or
         ``"boosting"``, which encode categories, scale and impute inside each fold; or any
         scikit-learn classifier, Pipeline or search object. Yours is copied, never modified.
-        With ``time``, it is ``"cox"``.
+        With ``time``, it is ``"cox"``, or ``"finegray"`` where there are ``competing`` events.
     fitted
         The estimator is already trained: score it as it is, without refitting.
     balanced
@@ -126,8 +127,8 @@ class Model:
 
     @property
     def is_cox(self) -> bool:
-        """Whether it models the time to an event."""
-        return self.built_in and self.estimator == "cox"
+        """Whether it models the time to an event, by Cox's regression or by Fine and Gray's."""
+        return self.built_in and self.estimator in TIMED
 
     @property
     def uses_lasso(self) -> bool:

@@ -9,6 +9,7 @@ from clinroc_jupyter._paper.designs import (
     classes,
     markers,
     model,
+    no_model,
     prognosis,
     readers,
     screen,
@@ -61,7 +62,7 @@ class Outline:
         ``calibration`` stands for the table and the plot, and ``table.calibration`` for one.
         """
         subject, topics = subject_of(study), contents.topics(study)
-        plan = PLANS[subject.design]
+        plan = no_model.PLAN if "nothing_kept" in topics else PLANS[subject.design]
         offered = [Item("table", (kind,)) for kind in contents.table_kinds(study)]
         offered += [Item("plot", (kind,)) for kind in contents.plot_kinds(study)]
         left = {*ids(offered), *(f"paragraph.{name}" for name in topics)}

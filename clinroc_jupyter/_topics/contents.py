@@ -140,7 +140,11 @@ def caption(say: Writer, view: View, drawn: Sequence[Chart]) -> list[str]:
 
 
 def paragraphs(say: Writer, sentences: Callable[[Topic], Sentences]) -> list[str]:
-    sections = groupby(topics(say.study).values(), lambda topic: topic.section)
+    told = topics(say.study)
+    if "nothing_kept" in told:  # there is no performance to tell of
+        names = [*told][: [*told].index("nothing_kept") + 1]
+        told = {name: told[name] for name in (*names, "software")}
+    sections = groupby(told.values(), lambda topic: topic.section)
     texts = (paragraph(say, map(sentences, section)) for _, section in sections)
     return list(filter(None, texts))
 

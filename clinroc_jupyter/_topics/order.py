@@ -5,10 +5,10 @@ from clinroc_jupyter._topics.classes import classes
 from clinroc_jupyter._topics.comparisons import comparisons, screening
 from clinroc_jupyter._topics.cutoffs import cutoffs, zones
 from clinroc_jupyter._topics.levels import dots
-from clinroc_jupyter._topics.models import effects, models, odds, selection
+from clinroc_jupyter._topics.models import effects, models, nothing_kept, odds, selection
 from clinroc_jupyter._topics.nomogram import nomogram
 from clinroc_jupyter._topics.patients import baseline, patients
-from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, survival
+from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, performance, survival
 from clinroc_jupyter._topics.readers import readers
 from clinroc_jupyter._topics.readers import sample as ratings
 from clinroc_jupyter._topics.readers import subgroups as reader_subgroups
@@ -27,12 +27,14 @@ TOPICS = {
     "levels": dots.TOPIC,
     "models": models.TOPIC,
     "selection": selection.TOPIC,
+    "nothing_kept": nothing_kept.TOPIC,
     "odds": odds.TOPIC,
     "cox": cox.TOPIC,
     "effects": effects.TOPIC,
     "nomogram": nomogram.TOPIC,
     "concordance": concordance.TOPIC,
     "accuracy": accuracy.TOPIC,
+    "performance": performance.TOPIC,
     "readers": readers.TOPIC,
     "screening": screening.TOPIC,
     "classes": classes.TOPIC,

@@ -171,6 +171,7 @@ def test_a_prognosis_is_about_its_primary_score(scores):
     made = paper(followed(scores, zones=[0.3, 0.45]))
     (curves,) = (figure for figure in made.main.figures if figure.kind == "survival")
     told = [s for s in section(made.manuscript, "Results") if "were divided" in s]
-    told += [next(s for s in section(made.manuscript, "Abstract") if "C-index" in s)]
+    index = next(s for s in section(made.manuscript, "Abstract") if "C-index" in s)
+    told.append(index.partition(", against")[0])
     told += [curves.caption, *(t.footnotes[0] for t in made.main.tables if t.kind == "univariable")]
     assert all("Mayo" in sentence and "stage" not in sentence for sentence in told)

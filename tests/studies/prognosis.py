@@ -33,6 +33,17 @@ KINDS = {
         horizons="3 years",
         zones=[0.2, 0.5],
     ),
+    "prognosis fine-gray": lambda: followed(
+        {"Nomogram": Model(PREDICTORS, "finegray"), "age": "age"},
+        competing="transplant",
+        by="cohort",
+        train="development",
+        zones="tertiles",
+    ),
+    "prognosis points": lambda: followed(Model(PREDICTORS, "cox"), zones=[80, "120 points"]),
+    "prognosis nothing kept": lambda: followed(
+        Model(["age", "sex"], "cox", select="univariable < 0.000000001"), cv="none"
+    ),
     "prognosis risks": lambda: followed(
         {"Model": ["p1", "p3"], "albumin": "albumin (g/L)"},
         lower="albumin",

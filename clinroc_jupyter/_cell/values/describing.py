@@ -6,6 +6,7 @@ from typing import Any
 from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words, spelled
 from clinroc_jupyter._cell.reading import Names, Token
 from clinroc_jupyter._cell.values import amounts, cutoffs, lists, names
+from clinroc_jupyter._study.zone_edges import QUANTILES
 from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._syntax.spans import Span
 from clinroc_jupyter._text.words import Phrase
@@ -43,7 +44,7 @@ def offer_describe(typed: Span, context: Context) -> Choices:
 
 
 def zones(span: Span, context: Context) -> Any:
-    """``0.3, 0.7``, or ``CRP = 5, 10; PCT = 0.5``."""
+    """``0.3, 0.7``, ``tertiles``, ``100, 160 points``, or ``CRP = 5, 10; PCT = 0.5``."""
 
     def edges(tokens: list[Token]) -> list[float | str]:
         return [amounts.number_or_text(span.part(token.start, token.end)) for token in tokens]
@@ -66,6 +67,7 @@ def write_zones(value: Any) -> str:
 
 
 def offer_zones(typed: Span, context: Context) -> Choices:
+    quantiles = offered_words(*QUANTILES)
     if lists.open_key(typed):
-        return {}
-    return {f"{name} = ": "curve" for name in spelled(context.curves.all, "curve")}
+        return quantiles if lists.awaits_value(typed) else {}
+    return quantiles | {f"{name} = ": "curve" for name in spelled(context.curves.all, "curve")}

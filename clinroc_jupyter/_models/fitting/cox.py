@@ -1,18 +1,20 @@
-"""Cox's regression as a family, and the risks that a fitted one gives."""
+"""Cox's regression and Fine and Gray's as families, and the risks that a fitted one gives."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from clinroc_jupyter._models.fitting.families import RiskScale
-from clinroc_jupyter._stats.design import Design
-from clinroc_jupyter._stats.regression.lasso import lasso_path
-from clinroc_jupyter._stats.regression.logistic import DRIFT, Maximum
+from clinroc_jupyter._stats.regression.lasso import RowDerivatives, lasso_path
+from clinroc_jupyter._stats.regression.logistic import DRIFT, Maximum, linear_predictor
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
-from clinroc_jupyter._stats.survival.concordance import harrell
+from clinroc_jupyter._stats.survival import fine_gray
+from clinroc_jupyter._stats.survival.concordance import Pairs
 from clinroc_jupyter._stats.survival.cox import (
+    CoxFit,
     Hazard,
     Proportionality,
     cumulative_incidence,
@@ -21,12 +23,18 @@ from clinroc_jupyter._stats.survival.cox import (
     proportional_hazards,
 )
 from clinroc_jupyter._stats.survival.followup import Followup
+from clinroc_jupyter._stats.survival.many_fits import baselines, maximise_many
 from clinroc_jupyter._stats.survival.partial_likelihood import RiskSets, breslow
 from clinroc_jupyter.errors import RocError
 
 SIGNIFICANT = 0.05  # for the test of proportional hazards
 
 _NO_INFORMATION = 1e-10  # for each event
+_BATCH = 65_536  # array elements
+
+_Fields: TypeAlias = tuple[
+    Floats, float, Floats, Floats, bool, bool
+]  # of a ``Maximum``, for one fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +50,17 @@ class Cox:
 
     intercept: ClassVar[bool] = False
     ratio: ClassVar[str] = "hazard_ratio"
+    lingering: ClassVar[bool] = False
 
     def _sets(self, weight: Floats) -> RiskSets:
         return RiskSets.of(self.followup.time, self.followup.event, weight)
+
+    def _derivatives(self, weight: Floats) -> RowDerivatives:
+        return breslow(self.followup.time, self.followup.event, weight)
+
+    def regression(self, x: Floats) -> CoxFit:
+        """On columns that are no model's own, such as risk groups or a linear predictor."""
+        return fit_cox(x, self.followup.time, self.followup.event)
 
     def fit(
         self, x: Floats, weight: Floats, free: Bools | None = None, start: Floats | None = None
@@ -55,28 +71,44 @@ class Cox:
         fits = np.broadcast_shapes(
             (1,), x.shape[:-2], weight.shape[:-1], free.shape[:-1], start.shape[:-2]
         )
-        shared = self._sets(weight) if weight.ndim == 1 else None
-        each = zip(
-            np.broadcast_to(x, (*fits, rows, columns)),
-            np.broadcast_to(weight, (*fits, rows)),
-            np.broadcast_to(free & (np.arange(columns) > 0), (*fits, columns)),
-            np.broadcast_to(start[..., 0, :], (*fits, columns)),
-            strict=True,
+        x, weight = np.broadcast_to(x, (*fits, rows, columns)), np.atleast_2d(weight)
+        weight = np.broadcast_to(weight, (*fits, rows))
+        free = np.broadcast_to(free & (np.arange(columns) > 0), (*fits, columns))
+        start = np.broadcast_to(start[..., 0, :], (*fits, columns))
+        maxima = dict(self._in_batches(x, weight, free, start))
+        each = (
+            maxima.get(k) or _maximum(self._sets(weight[k]), x[k], free[k], start[k])
+            for k in range(len(x))
         )
-        maxima = [
-            _maximum(shared or self._sets(w), columns_of_fit, *rest)
-            for columns_of_fit, w, *rest in each
-        ]
-        return Maximum(*map(np.array, zip(*maxima, strict=True)))
+        return Maximum(*map(np.array, zip(*each, strict=True)))
+
+    def _in_batches(
+        self, x: Floats, weight: Floats, free: Bools, start: Floats
+    ) -> Iterator[tuple[int, _Fields]]:
+        """The fits that have a plain maximum, if there are several and they are small."""
+        size = _BATCH // x[0].size
+        for first in range(0, len(x), size) if min(size, len(x)) > 1 else ():
+            part = slice(first, first + size)
+            columns = x[part] if x.strides[0] else x[:1]
+            fits = maximise_many(
+                self.followup,
+                columns,
+                weight[part],
+                free[part],
+                start[part],
+                lingering=self.lingering,
+            )
+            for k in np.flatnonzero(fits.settled).tolist():
+                summit = fits.coefficients[k, None], fits.log_likelihood[k], fits.information[k]
+                yield first + k, (*summit, np.zeros_like(summit[0]), False, True)
 
     def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
-        derivatives = breslow(self.followup.time, self.followup.event, weight)
-        path = lasso_path(x, derivatives, len(weight), penalties)
+        path = lasso_path(x, self._derivatives(weight), len(weight), penalties)
         path[..., 0] = 0  # the likelihood is the same whatever is added to every row
         return path[:, :, None]
 
     def strongest(self, x: Floats, weight: Floats) -> float:
-        derivatives = breslow(self.followup.time, self.followup.event, weight[None])
+        derivatives = self._derivatives(weight[None])
         return float(np.abs(derivatives(np.zeros((1, len(x))))[1] @ x).max())
 
     def log_likelihood(self, linear: Floats, weight: Floats) -> Floats:
@@ -97,8 +129,34 @@ class Cox:
 
     def metric(self, scores: Floats, weight: Floats) -> float:
         """Harrell's C."""
-        design = Design(weight, frequency=True)
-        return harrell(scores[:, 0], self.followup.time, self.followup.event, design).value
+        return float(self.metrics(scores, weight[None])[0])
+
+    def metrics(self, scores: Floats, weights: Floats) -> Floats:
+        """The same for each line of weights."""
+        return self._pairs.harrell(scores[:, 0], weights)
+
+    @cached_property
+    def _pairs(self) -> Pairs:
+        return Pairs(self.followup.time, self.followup.event)
+
+    def scores_of_refits(self, x: Floats, coefficients: Floats, copies: Ints) -> Floats:
+        """Refits by rows by scores. Each refit has the baseline hazard of its own sample."""
+        time, event, competing = self.followup.time, self.followup.event, self.followup.competing
+        if competing.any() and not self.lingering:
+            each = []
+            for fitted, rows in zip(
+                coefficients, map(np.arange(len(x)).repeat, copies), strict=True
+            ):
+                family = replace(self, followup=Followup(time[rows], event[rows], competing[rows]))
+                each.append(family.risk_model(x[rows], fitted).scores(x))
+            return np.array(each)
+        linear = linear_predictor(x, coefficients[:, 0])
+        shifted = linear - linear.max(axis=1, keepdims=True)
+        hazards = baselines(
+            self.followup, shifted, copies.astype(float), self.horizons, lingering=self.lingering
+        )
+        risks = -np.expm1(-np.exp(shifted)[..., None] * hazards[:, None])
+        return np.concatenate([linear[..., None], risks], axis=-1)
 
     def column(self, horizon: float) -> int:
         """Where a model's scores have the risks by a horizon."""
@@ -107,14 +165,49 @@ class Cox:
     def proportionality(self, x: Floats, coefficients: Floats, owner: Ints) -> Proportionality:
         """``owner`` has each column's predictor. The tests follow them in rising order."""
         time, event = self.followup.time, self.followup.event
-        predictors = [np.flatnonzero(owner[1:] == j).tolist() for j in np.unique(owner[1:])]
-        return proportional_hazards(x[:, 1:], time, event, coefficients[0, 1:], predictors)
+        return proportional_hazards(x[:, 1:], time, event, coefficients[0, 1:], _columns(owner))
 
 
-def _maximum(
-    sets: RiskSets, x: Floats, free: Bools, start: Floats
-) -> tuple[Floats, float, Floats, Floats, bool, bool]:
-    """The fields of a ``Maximum``, for one fit."""
+class FineGray(Cox):
+    """The ``Family`` of the subdistribution hazard, whose risks are cumulative incidences.
+
+    Its weighted likelihood is no true one, so its errors are a sandwich and its tests Wald's.
+    """
+
+    lingering: ClassVar[bool] = True
+
+    def _sets(self, weight: Floats) -> RiskSets:
+        return fine_gray.LingeringSets.after(self.followup, weight)
+
+    def _derivatives(self, weight: Floats) -> RowDerivatives:
+        lingering = self.followup.competing, fine_gray.uncensored(self.followup, weight)
+        return breslow(self.followup.time, self.followup.event, weight, lingering)
+
+    def regression(self, x: Floats) -> CoxFit:
+        return fine_gray.fit_fine_gray(x, self.followup)
+
+    def influence(self, x: Floats, linear: Floats, weight: Floats) -> Floats:
+        parts = fine_gray.influence(self.followup, x[:, 1:], linear[0])
+        return np.column_stack([np.zeros(len(x)), parts])
+
+    def risk_model(self, x: Floats, coefficients: Floats) -> "Hazards":
+        hazard = Hazard.over(self._sets(np.ones(len(x))), x[:, 1:], coefficients[0, 1:])
+        return Hazards(self.horizons, hazard, None)
+
+    def proportionality(self, x: Floats, coefficients: Floats, owner: Ints) -> Proportionality:
+        slopes, predictors = coefficients[0, 1:], _columns(owner)
+        return fine_gray.proportional_subhazards(x[:, 1:], self.followup, slopes, predictors)
+
+
+TIMED_FAMILIES: dict[str, type[Cox]] = {"cox": Cox, "finegray": FineGray}
+
+
+def _columns(owner: Ints) -> list[list[int]]:
+    """Of each predictor, not counting the ones."""
+    return [np.flatnonzero(owner[1:] == j).tolist() for j in np.unique(owner[1:])]
+
+
+def _maximum(sets: RiskSets, x: Floats, free: Bools, start: Floats) -> _Fields:
     columns = sets.columns(x[:, free])
     summit = maximise(sets, columns, start[free])
     coefficients, step, information = np.zeros(len(free)), np.zeros(len(free)), np.eye(len(free))
@@ -138,13 +231,13 @@ class Hazards:
     def scores(self, x: Floats) -> Floats:
         """For any rows. ``x`` begins with its column of ones."""
         columns, horizons = x[:, 1:], self.horizons
+        linear = linear_predictor(x, np.append(0, self.event.coefficients)[None])[0]
+        if self.competing is None:
+            return np.column_stack([linear, self.event.risk_of(linear, horizons)])
         # Rounding in a product of matrices depends on a row's place, and would untie equal rows.
         distinct, place = np.unique(columns, axis=0, return_inverse=True)
-        if self.competing is None:
-            risks = self.event.risk(distinct, horizons)
-        else:
-            risks = cumulative_incidence(self.event, self.competing, distinct, horizons)
-        return np.column_stack([distinct @ self.event.coefficients, risks])[place.ravel()]
+        risks = cumulative_incidence(self.event, self.competing, distinct, horizons)
+        return np.column_stack([linear, risks[place.ravel()]])
 
     @property
     def scales(self) -> tuple[RiskScale, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinroc_jupyter._models.design.coding import Coding
 from clinroc_jupyter._models.design.encoder import Encoder
-from clinroc_jupyter._models.fitting.cox import Cox
+from clinroc_jupyter._models.fitting.cox import TIMED_FAMILIES
 from clinroc_jupyter._models.fitting.families import Family, FirthLogistic, Logistic
 from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.model import REGRESSIONS, Selection
@@ -71,7 +71,8 @@ class Learner:
 
     def family(self, rows: Rows) -> Family:
         if rows.time is not None and rows.competing is not None:
-            return Cox(Followup(rows.time, rows.y == 1, rows.competing), self.horizons)
+            followup = Followup(rows.time, rows.y == 1, rows.competing)
+            return TIMED_FAMILIES[self.estimator](followup, self.horizons)
         kind = FirthLogistic if self.is_one_of("firth") else Logistic
         return kind(rows.y, self.classes, self.seed, self.canonical(rows))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from clinroc_jupyter._models.fitting.cox import FineGray
 from clinroc_jupyter._models.fitting.families import Family, FirthLogistic
 from clinroc_jupyter._stats.linearised import sandwich, sandwich_freedom
 from clinroc_jupyter._stats.regression.logistic import Maximum, inverse
@@ -22,7 +23,7 @@ class Likelihood:
 
     For each column of ``x``, ``source`` is its place among the encoder's, and ``owner`` the
     position of its predictor; both are -1 for the ones. ``errors`` is ``plain``, or ``robust``
-    (for weights) or ``clustered`` (by ``patient``) where the likelihood is no true one.
+    (for weights), ``clustered`` (by ``patient``) or ``finegray`` where it is no true likelihood.
     """
 
     family: Family
@@ -92,6 +93,8 @@ class Likelihood:
     def covariance(self) -> Floats:
         if self.errors == "plain":
             return self.plain_covariance
+        if self.errors == "finegray":  # as published, without a factor for few patients
+            return self.plain_covariance @ self._scores.T @ self._scores @ self.plain_covariance
         return sandwich(self._scores @ self.plain_covariance, self.patient)
 
     @cached_property
@@ -101,7 +104,7 @@ class Likelihood:
     @cached_property
     def freedom(self) -> float:
         """Of ``covariance``: infinite, unless it is a sandwich that rests on few patients."""
-        if self.errors == "plain":
+        if self.errors in ("plain", "finegray"):
             return math.inf
         return sandwich_freedom(self._scores, self.plain_covariance, self.patient)
 
@@ -162,7 +165,7 @@ def likelihood_of(
         x,
         np.ones(rows) if weight is None else weight,
         patient,
-        errors,
+        "finegray" if isinstance(family, FineGray) else errors,
         source=np.append(-1, kept),
         owner=np.append(-1, owner[kept]),
         centre=np.append(0, centre[kept]),

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._models.design.coding import Coding
+from clinroc_jupyter._models.model import TIMED
 from clinroc_jupyter._models.results.equation import Equation, equation_of
 from clinroc_jupyter._models.results.nomogram import Nomogram, nomogram_of
 from clinroc_jupyter._models.results.solution import Solution
@@ -163,7 +164,7 @@ class Regression:
         ratio = self.ratio
         numbers = ["per", "coefficient", "se", "wald", ratio, f"{ratio}_low", f"{ratio}_high"]
         numbers += ["p_value", "lr_p", "vif", "nonlinear_p"]
-        if self.method == "cox":
+        if self.method in TIMED:
             numbers.append("ph_p")
         blank = {"class": "", "predictor": "", "term": "", "level": "", "reference": False}
         blank |= dict.fromkeys(numbers, math.nan)
@@ -177,7 +178,7 @@ class Regression:
         reference, *others = self.classes
         sides = [f"ln(P({label}) / P({reference}))" for label in others]
         if len(others) == 1:
-            sides = ["PI" if self.method == "cox" else "logit(P)"]
+            sides = ["PI" if self.method in TIMED else "logit(P)"]
         scales = self.fitted.risk_model.scales
         return tuple(equation_of(self.solution, k, side, scales) for k, side in enumerate(sides))
 
@@ -212,7 +213,7 @@ class Regression:
         parameters = np.count_nonzero(counted) if self.method == "lasso" else counted.size
         total = model.weight.sum()
         calibrated, overall = Significance("hosmer-lemeshow"), Significance("none")
-        if true and len(self.classes) == 2 and self.method != "cox":
+        if true and len(self.classes) == 2 and self.method not in TIMED:
             risks = self.fitted.risks(self.fitted.encoder.training)
             calibrated = hosmer_lemeshow(risks, self.y == 1)
         if self.method != "lasso" and len(model.predictors) and (true or not model.diverges):

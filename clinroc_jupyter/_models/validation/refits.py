@@ -138,7 +138,7 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
     result = Result(scores, fitted.probabilities, said, fitted if task.keep else None)
     if fitted.built_in is None:
         return result
-    if learner.is_one_of("logistic", "firth", "cox"):
+    if learner.is_one_of("logistic", "firth", "cox", "finegray"):
         final = fitted.built_in.final
         if not final.maximum.converged[0]:
             said += (("convergence", ""),)

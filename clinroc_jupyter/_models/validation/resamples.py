@@ -90,6 +90,8 @@ class Resamples:
         """The family's, as a ``measure``."""
         if scores.ndim == 1:
             return auc(Tally.of(scores, self._case)(times * self.weight))
+        if isinstance(self.family, Cox):
+            return self.family.metrics(scores, times * self.weight)
         metric = self.family.metric
         return np.array([metric(scores, t * self.weight) if t.any() else math.nan for t in times])
 
@@ -164,19 +166,17 @@ class Resamples:
     @cached_property
     def linear_slope(self) -> float:
         """The same for the slope of a Cox model's linear predictor."""
+        linear = self.scores[..., 0]
+        spread = np.where(np.ptp(linear, axis=1) > 0, linear.std(axis=1), np.nan)[:, None]
+        standard = np.nan_to_num((linear - linear.mean(axis=1, keepdims=True)) / spread)
+        x = np.stack([np.ones_like(standard), standard], axis=-1)
 
-        def slope(linear: Floats, weight: Floats) -> float:
-            if not np.ptp(linear):
-                return math.nan
-            x = np.column_stack([np.ones(len(linear)), (linear - linear.mean()) / linear.std()])
-            fit = self.family.fit(x, weight, start=np.array([[0, linear.std()]]))
-            return math.nan if fit.diverges[0] else fit.coefficients[0, 0, 1] / linear.std()
+        def slopes(weight: Floats) -> Floats:
+            fits = self.family.fit(x, weight, start=np.nan_to_num(spread * [0, 1])[:, None])
+            return np.where(fits.diverges, np.nan, fits.coefficients[:, 0, 1] / spread[:, 0])
 
-        gains = [
-            (1 if self.fitted else slope(scores[:, 0], drawn)) - slope(scores[:, 0], self.weight)
-            for scores, drawn in self._each()
-        ]
-        return self._typical(np.array(gains))
+        in_sample = 1 if self.fitted else slopes(self.times * self.weight)
+        return self._typical(in_sample - slopes(self.weight))
 
     def _typical(self, gains: Floats) -> float:
         """An infinite coefficient has no slope. If most refits have one, the rest tell nothing."""

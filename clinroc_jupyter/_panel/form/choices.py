@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from clinroc_jupyter._cell.values import amounts
-from clinroc_jupyter._models.model import Model
+from clinroc_jupyter._models.model import TIMED, Model
 from clinroc_jupyter._panel.form.columns import Columns
 from clinroc_jupyter._syntax.answers import Answer
 from clinroc_jupyter._syntax.spans import Span
@@ -143,8 +143,8 @@ def _without(entries: Mapping[str, Item], *names: str) -> dict[str, Item]:
 def _with_kind(choices: Choices, kind: str) -> Choices:
     model = choices.model
     if kind == "prognosis":
-        model = model and "cox"
-    elif model == "cox" or (kind == "model" and model is None):
+        model = model and (model if model in TIMED else "cox")
+    elif model in TIMED or (kind == "model" and model is None):
         model = "logistic"
     return replace(choices, kind=kind, model=model)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from clinroc_jupyter._columns.grades import MOST_GRADES
 from clinroc_jupyter._columns.source import shown
-from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS, SELECTIONS
+from clinroc_jupyter._models.model import BUILT_IN, REGRESSIONS, SELECTIONS, TIMED
 from clinroc_jupyter._panel.form.call import measured, modality_name
 from clinroc_jupyter._panel.form.parts import (
     Form,
@@ -131,7 +131,7 @@ def _model_step(form: Form) -> Html:
     words, choices = form.words, form.choices
     timed, leads = choices.kind == "prognosis", choices.kind == "model"
     title = words("picker.model" if choices.kind == "markers" else "picker.prediction")
-    offered = [model for model in BUILT_IN if (model == "cox") == timed]
+    offered = [model for model in BUILT_IN if (model in TIMED) == timed]
     models: list[tuple[str | None, str]] = [] if leads else [(None, words("picker.none"))]
     models += [(model, words(f"picker.models.{model}")) for model in offered]
     chooser = menu(models, choices.model, ("model",), aria_label=title)

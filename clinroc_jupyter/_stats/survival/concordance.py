@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clinroc_jupyter._stats.counts import running
+from clinroc_jupyter._stats.counts import ratio, running
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.linearised import bounded_wald, contributions, row_weights
 from clinroc_jupyter._stats.results import Bools, Comparison, Estimate, Floats, Ints
@@ -18,6 +18,7 @@ from clinroc_jupyter._stats.roc.contrasts import by_variance
 from clinroc_jupyter._stats.survival.followup import Followup
 
 _FEW_PATIENTS = 200
+_MOST_PAIRS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,32 @@ def harrell(score: Floats, time: Floats, event: Bools, design: Design) -> Concor
     return _concordance(score, time, event, event.astype(float), design, "harrell")
 
 
+class Pairs:
+    """Harrell's index alone, for many scores and whole-numbered weights of the same patients."""
+
+    def __init__(self, time: Floats, event: Bools) -> None:
+        self._event, self._turn = event, 2 * np.unique(time, return_inverse=True)[1] + ~event
+        # While a table of all the pairs is small, it is quicker than a pass for each bit.
+        self._comparable = None
+        if event.sum() * len(time) <= _MOST_PAIRS and len(time) <= np.iinfo(np.int16).max:
+            self._comparable = (self._turn[event, None] < self._turn).astype(np.float32)
+
+    def harrell(self, score: Floats, weights: Floats) -> Floats:
+        """For each line of weights. NaN without a comparable pair."""
+        rank, event = np.unique(score, return_inverse=True)[1], self._event
+        if self._comparable is None:
+            outranked, later = (
+                part[:, event] for part in _among_earlier(-self._turn, rank, weights)
+            )
+        else:
+            short, single = rank.astype(np.int16), weights.astype(np.float32)
+            signs = np.sign(short[event, None] - short) * self._comparable
+            later = (single @ self._comparable.T).astype(float)
+            outranked = (later + single @ signs.T) / 2
+        dying = weights[:, event]
+        return ratio((dying * outranked).sum(axis=1), (dying * later).sum(axis=1))
+
+
 def uno(score: Floats, time: Floats, event: Bools, horizon: float, design: Design) -> Concordance:
     """Uno et al. (2011): an event by the horizon counts 1 / G(T-)², G being the censoring curve."""
     weight = row_weights(design.weight, len(time))
@@ -93,20 +120,21 @@ def _among_earlier(turn: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floa
 
     Equal ranks count a half. A wavelet matrix (Claude, Navarro and Ordóñez, 2015) takes one pass
     for each bit of the ranks: ``start:stop`` holds the earlier rows that match a row's bits so far.
+    The weights may have leading axes.
     """
     order = np.argsort(turn)
-    ranks, weight = rank[order], weight[order]
+    ranks, weight = rank[order], weight[..., order]
     rank, stop = ranks, np.searchsorted(turn[order], turn[order])
-    start, below, everyone = np.zeros_like(stop), np.zeros(len(ranks)), running(weight)[stop]
+    start, below, everyone = np.zeros_like(stop), np.zeros(weight.shape), running(weight)[..., stop]
     for bit in reversed(range(int(ranks.max(initial=0)).bit_length())):
         low, high = (rank >> bit) & 1 == 0, (ranks >> bit) & 1 == 1
         lows, mass = np.append(0, np.cumsum(low)), running(weight * low)
-        below += high * (mass[stop] - mass[start])
+        below += high * (mass.take(stop, axis=-1) - mass.take(start, axis=-1))
         start, stop = (
             np.where(high, lows[-1] + end - lows[end], lows[end]) for end in (start, stop)
         )
         parted = np.concatenate([np.flatnonzero(low), np.flatnonzero(~low)])
-        rank, weight = rank[parted], weight[parted]
-    mass, totals = running(weight), np.empty((2, len(ranks)))
-    totals[:, order] = below + (mass[stop] - mass[start]) / 2, everyone
+        rank, weight = rank[parted], weight.take(parted, axis=-1)
+    mass, totals = running(weight), np.empty((2, *weight.shape))
+    totals[..., order] = below + (mass[..., stop] - mass[..., start]) / 2, everyone
     return totals[0], totals[1]

@@ -51,15 +51,19 @@ def fit_cox(x: Floats, time: Floats, event: Bools) -> CoxFit:
     zero = np.zeros(x.shape[1])
     if not event.any():
         return CoxFit(zero, np.full_like(zero, np.nan))
-    sets = RiskSets.of(time, event, np.ones(len(time)))
+    coefficients, covariance, known = fit_to(RiskSets.of(time, event, np.ones(len(time))), x)
+    return CoxFit(coefficients, np.where(known, np.sqrt(np.diag(covariance)), np.nan))
+
+
+def fit_to(sets: RiskSets, x: Floats) -> tuple[Floats, Floats, Bools]:
+    """The coefficients, the inverse of their information, and which have a finite estimate."""
     columns = sets.columns(x)
     columns -= columns.mean(axis=1, keepdims=True)
     scale = np.sqrt((columns**2).mean(axis=1))
     scale[scale == 0] = 1
-    summit = maximise(sets, columns / scale[:, None], zero)
+    summit = maximise(sets, columns / scale[:, None], np.zeros(len(scale)))
     unknown = summit.redundant | (np.abs(summit.next_step) > _STILL_MOVING)
-    se = np.where(unknown, np.nan, np.sqrt(np.diag(summit.covariance)))
-    return CoxFit(summit.coefficients / scale, se / scale)
+    return summit.coefficients / scale, summit.covariance / np.outer(scale, scale), ~unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +80,10 @@ class Hazard:
     @staticmethod
     def of(x: Floats, time: Floats, event: Bools, coefficients: Floats) -> "Hazard":
         """From the rows that the coefficients were fitted to. Needs an event."""
-        sets = RiskSets.of(time, event, np.ones(len(time)))
+        return Hazard.over(RiskSets.of(time, event, np.ones(len(time))), x, coefficients)
+
+    @staticmethod
+    def over(sets: RiskSets, x: Floats, coefficients: Floats) -> "Hazard":
         rises = PartialLikelihood(sets, sets.columns(x), coefficients).baseline_hazard()
         return Hazard(coefficients, sets.times[::-1], rises[::-1].cumsum())
 
@@ -88,9 +95,14 @@ class Hazard:
         return np.append(0, self.cumulative)[np.searchsorted(self.times, horizons, "right")]
 
     def risk(self, x: Floats, horizons: Sequence[float] | Floats) -> Floats:
-        """1 - survival, rows by horizons. With competing events, that is not a patient's risk."""
+        """Rows by horizons. Of a cause-specific hazard, that is not a patient's risk."""
+        return self.risk_of(x @ self.coefficients, horizons)
+
+    def risk_of(self, linear: Floats, horizons: Sequence[float] | Floats) -> Floats:
+        """The same from linear predictors."""
+        relative = np.exp(np.minimum(linear, _LARGEST_EXPONENT))
         with np.errstate(over="ignore"):
-            return -np.expm1(-np.outer(self.relative_hazard(x), self.baseline(horizons)))
+            return -np.expm1(-np.outer(relative, self.baseline(horizons)))
 
 
 def _independent(information: Floats) -> Bools:

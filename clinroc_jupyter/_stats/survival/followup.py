@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,18 @@ class Followup:
         self._censored_places = np.flatnonzero(sorted_censored)
         self._censored_before = np.empty(len(time), dtype=np.int64)
         self._censored_before[self._order] = np.cumsum(sorted_censored) - sorted_censored
+
+    @cached_property
+    def days(self) -> tuple[Ints, Ints, Ints]:
+        """The rows by time, where each distinct time begins among them, and each row's own.
+
+        A censoring that was put a last digit beyond a horizon still belongs to that day.
+        """
+        time, censored = self._sorted_time, self._censored[self._order]
+        begins = np.append(True, np.where(censored, np.nextafter(time, 0), time)[1:] > time[:-1])
+        day = np.empty(len(time), dtype=np.int64)
+        day[self._order] = begins.cumsum() - 1
+        return self._order, np.flatnonzero(begins), day
 
     def case(self, horizon: float) -> Bools:
         """Who had the event by the horizon, that day included."""

@@ -31,9 +31,9 @@ class RiskSets:
     departed: Floats  # j/d of each step
 
     @staticmethod
-    def of(time: Floats, event: Bools, copies: Floats) -> "RiskSets":
-        """Needs an event. ``copies`` are whole numbers."""
-        rows = np.flatnonzero((copies > 0) & (time >= time[event & (copies > 0)].min()))
+    def of(time: Floats, event: Bools, copies: Floats, *, kept: Bools | bool = False) -> "RiskSets":
+        """Needs an event. ``copies`` are whole numbers. The ``kept`` rows may end before it."""
+        rows = np.flatnonzero((copies > 0) & (kept | (time >= time[event & (copies > 0)].min())))
         rows = rows[np.argsort(-time[rows])]
         negated, copies, events = -time[rows], copies[rows], np.flatnonzero(event[rows])
         days, first_event, event_time = np.unique(
@@ -117,23 +117,35 @@ class PartialLikelihood:
         return self._sets.by_time(1 / self._total) * np.exp(-self._shift)
 
 
-def breslow(time: Floats, event: Bools, copies: Floats) -> RowDerivatives:
+def breslow(
+    time: Floats, event: Bools, copies: Floats, lingering: tuple[Bools, Floats] | None = None
+) -> RowDerivatives:
     """For the lasso, as in glmnet (Simon et al., 2011). ``copies`` is fits by rows.
 
     Tied events all see the whole risk set (Breslow, 1974). The curvature is an upper bound, which
-    the lasso's free column of ones brings close to the true one.
+    the lasso's free column of ones brings close to the true one. For Fine and Gray's risk sets,
+    ``lingering`` has who had a competing event, and each fit's G(T-) for every row.
     """
     order = np.argsort(time)
     place, ordered = np.argsort(order), time[order]
     first, last = (np.searchsorted(ordered, ordered, side) for side in ("left", "right"))
     share = (copies / copies.sum(axis=1, keepdims=True))[:, order]
     dying = share * event[order]
+    if lingering is not None:
+        staying = lingering[1][:, order]
+        carried = lingering[0][order] / np.where(staying > 0, staying, np.inf)
 
     def derivatives(linear: Floats) -> tuple[Floats, Floats, Floats]:
         shifted = linear[:, order] - linear.max(axis=1, keepdims=True)
         hazard = share * np.exp(shifted)
         at_risk = np.maximum(hazard[:, ::-1].cumsum(axis=1)[:, ::-1][:, first], 1e-300)
-        expected = (hazard * (dying / at_risk).cumsum(axis=1)[:, last - 1])[:, place]
+        if lingering is not None:
+            at_risk += staying * np.insert((hazard * carried).cumsum(axis=1), 0, 0, 1)[:, first]
+        exposure = (dying / at_risk).cumsum(axis=1)[:, last - 1]
+        if lingering is not None:
+            upto = (dying * staying / at_risk).cumsum(axis=1)
+            exposure += carried * (upto[:, -1:] - upto[:, last - 1])
+        expected = (hazard * exposure)[:, place]
         return (
             (dying * (shifted - np.log(at_risk))).sum(axis=1),
             dying[:, place] - expected,

@@ -46,7 +46,7 @@ def assemble(request: Request) -> Sample:
         sample,
         variables=as_measured(adjusting.described(variables, kept), reading.inputs),
         factors=tuple(factor.among(kept) for factor in reading.factors),
-        zones=Zones.of(request.zones, sample.scores),
+        zones=Zones.of(request.zones, sample.scores, scoring.training_rows(sample), sample.design),
     )
 
 

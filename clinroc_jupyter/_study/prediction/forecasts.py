@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinroc_jupyter._models.fitting.cox import TIMED_FAMILIES
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.regression import calibration as fit
 from clinroc_jupyter._stats.regression import risk
 from clinroc_jupyter._stats.regression.risk import Reclassification, reclassify
 from clinroc_jupyter._stats.results import Estimate, Floats, wald
-from clinroc_jupyter._stats.survival.cox import fit_cox
 from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.curves.allowance import REFITTING
 from clinroc_jupyter._study.curves.curve import Curve, HorizonCurve
@@ -112,8 +112,8 @@ def linear_slope(sample: Sample, key: Key) -> Estimate | None:
     model, rows = sample.scores[key.name].predictions, sample.rows(key)
     if model is None or not model.model.is_cox:
         return None
-    followup = sample.followup(rows)
-    cox = fit_cox(model.scores[rows, :1], followup.time, followup.event)
+    family = TIMED_FAMILIES[model.model.estimator](sample.followup(rows), sample.horizons)
+    cox = family.regression(model.scores[rows, :1])
     value = math.nan if math.isnan(cox.se[0]) else cox.coefficients[0]
     slope = wald(value, cox.se[0], sample.settings.level, "wald")
     if headline.leads_with(sample, key) is None or model.validation.resamples is None:

@@ -7,10 +7,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from clinroc_jupyter._models.fitting.cox import Cox, FineGray
 from clinroc_jupyter._stats.results import Estimate, Ints
 from clinroc_jupyter._stats.roc.cutoffs import Rule
 from clinroc_jupyter._stats.significance import Significance
-from clinroc_jupyter._stats.survival.cox import fit_cox
 from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._stats.survival.life_table import (
     LifeTable,
@@ -37,12 +37,14 @@ class RiskGroups:
     """``group`` counts the rising ``thresholds`` that each patient reaches. A group may be empty.
 
     With ``competing`` events the curves are cumulative incidences, and otherwise of survival.
+    The hazard ratios are then cause-specific, or Fine and Gray's of the ``subdistribution``.
     """
 
     thresholds: tuple[float, ...]
     followup: Followup
     group: Ints
     competing: bool
+    subdistribution: bool
     influence: Influence
     level: float
 
@@ -88,7 +90,7 @@ class RiskGroups:
         if not others:
             return {}
         columns = np.equal.outer(self.group, others).astype(float)
-        fit = fit_cox(columns, self.followup.time, self.followup.event)
+        fit = (FineGray if self.subdistribution else Cox)(self.followup, ()).regression(columns)
         return {group: fit.hazard_ratio(place, self.level) for place, group in enumerate(others)}
 
     def _if_valid(self, test: Significance) -> Significance:
@@ -126,7 +128,7 @@ class RiskGroups:
 
 def _thresholds(study: Study, key: Key) -> tuple[float, ...]:
     score = study.sample.scores[key.name]
-    if edges := edges_of(study, key.name):
+    if edges := edges_of(study, key.name, key.horizon):
         return tuple(sorted(score.turned(np.array(edges)).tolist()))
     threshold = study.thresholds(key)[0]
     return (threshold,) if math.isfinite(threshold) else ()
@@ -156,7 +158,13 @@ def risk_groups(study: Study, key: Key) -> RiskGroups:
         followup, competing = sample.followup(sample.rows(key)), has_competing(study)
         latest.clear()
         latest[asked] = RiskGroups(
-            thresholds, followup, group, competing, influence, sample.settings.level
+            thresholds,
+            followup,
+            group,
+            competing,
+            has_fine_gray(study),
+            influence,
+            sample.settings.level,
         )
     return latest[asked]
 
@@ -164,3 +172,8 @@ def risk_groups(study: Study, key: Key) -> RiskGroups:
 def has_competing(study: Study) -> bool:
     outcome = study.sample.outcome
     return bool(outcome.has(outcome.competing).any())
+
+
+def has_fine_gray(study: Study) -> bool:
+    models = (study.sample.scores[name].model for name in study.names)
+    return any(model and model.built_in and model.estimator == "finegray" for model in models)

@@ -63,6 +63,8 @@ def check_terms(request: Request, terms: list[Term], outcome: Outcome, *, screen
     for term in terms:
         if term.model is not None:
             _check_timing(term, request.time, is_cox=term.model.is_cox)
+            if term.model.built_in and term.model.estimator == "finegray" and not outcome.competing:
+                raise RocError("finegray_needs_competing", name=term.name)
     if request.cv not in ("auto", 5) and all(model.fitted for model in models):
         raise RocError("cv_without_model", option="cv")
     if request.classes is not None and all(

@@ -194,7 +194,8 @@ def _abstract(say: Writer) -> Iterator[str]:
 
 def _results(say: Writer) -> Iterator[str]:
     study, sample = say.study, say.sample
-    if study.screening is not None:
+    # A manuscript with that table has told the AUCs, and its supplement does not repeat them.
+    if study.screening is not None or {"supplement", "table.performance"} <= say.places.keys():
         return
     lead, settings = leader(study, measured(study)), settings_of(study)
     others = [name for name in study.names if name != lead]

@@ -15,6 +15,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._topics.cutoffs import charts, tables
+from clinroc_jupyter._topics.models.nothing_kept import kept_nothing
 from clinroc_jupyter._topics.shared import captions, drawing, footnotes
 from clinroc_jupyter._topics.shared.corrected import rates_clause, with_refitting
 from clinroc_jupyter._topics.shared.leading import (
@@ -138,6 +139,7 @@ def _described(study: Study) -> list[Key]:
         return []
     keys = [key for key in in_full(study) if key.average is None and origin(study, key) != "none"]
     keys = [key for key in keys if study.sample.curve(key).defined]
+    keys = [key for key in keys if not kept_nothing(study, key.name)]
     keys.sort(key=lambda key: key.name != leader(study))
     return [key for key in keys if not math.isnan(study.thresholds(key)[0])]
 

@@ -138,7 +138,8 @@ def _chart(study: Study, view: View, key: Key) -> Chart:
         elif swarm.n and view.boxes:
             marks += _bars(place, code, swarm.shares / largest, scale)
     left, right = -0.5, len(by_class) - 0.5
-    heights = [_between(scale, edge, lower=score.lower) for edge in edges_of(study, key.name)]
+    edges = edges_of(study, key.name, key.horizon)
+    heights = [_between(scale, edge, lower=score.lower) for edge in edges]
     for place, height in enumerate(heights):
         marks.append(
             drawing.segment(f"edge {place}", [left, right], [height] * 2, "muted", "dotted")

@@ -137,7 +137,7 @@ def _column(key: str, x: float, cells: Sequence[tuple[float, str]]) -> Texts:
 
 def ratio_label(study: Study, ratio: str, *, intervals: bool) -> str:
     words, level = Words(study.language), formats.level(study.sample.settings.level)
-    name = words(f"column.{ratio}")
+    name = names.ratio_title(study, ratio)
     return words("format.with_interval", name=name, level=level) if intervals else name
 
 

@@ -209,7 +209,9 @@ def _predictions(study: Study) -> Draft:
 
 
 def _has_regression(study: Study) -> bool:
-    return any(predictions.model.regression for predictions in names.predictions(study))
+    """With a coefficient: a Cox model has no intercept."""
+    regressions = (model for model in names.predictions(study) if model.model.regression)
+    return any(model.final.selected or not model.model.is_cox for model in regressions)
 
 
 TOPIC = Topic(

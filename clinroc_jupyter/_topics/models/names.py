@@ -118,11 +118,23 @@ def short(value: float, digits: int = 4) -> str:
     return np.format_float_positional(float(value), digits, fractional=False, trim="-")
 
 
-def family_words(study: Study) -> dict[str, str]:
-    """``ratio`` and ``family`` for a sentence. A study's regressions are all of one family."""
+def _fine_gray(study: Study, *models: Predictions) -> list[bool]:
+    return [model.model.estimator == "finegray" for model in models or predictions(study)]
+
+
+def ratio_title(study: Study, ratio: str) -> str:
+    """The heading of a column or an axis."""
+    subdistribution = study.sample.time is not None and all(_fine_gray(study))
+    return Words(study.language)("column.subdistribution" if subdistribution else f"column.{ratio}")
+
+
+def family_words(study: Study, *models: Predictions) -> dict[str, str]:
+    """``ratio`` and ``family`` for a sentence on these regressions, or else on all."""
     say, sample = Writer(study), study.sample
     family = "logistic" if sample.time is None else "cox"
     ratio = "competing" if sample.time is not None and sample.outcome.competing else family
+    if sample.time is not None and any(fine_gray := _fine_gray(study, *models)):
+        family = ratio = "finegray" if all(fine_gray) else "both"
     return {"ratio": say(f"family.ratio.{ratio}"), "family": say(f"family.name.{family}")}
 
 

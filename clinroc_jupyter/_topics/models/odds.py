@@ -131,7 +131,7 @@ def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
         sort = "adjusted" if len(predictions.final.selected) > 1 else "crude"
         sort = "shrunk" if predictions.model.estimator == "lasso" else sort
         values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
-        yield say(f"results.ratios.{sort}", **values, **family_words(say.study))
+        yield say(f"results.ratios.{sort}", **values, **family_words(say.study, predictions))
 
 
 def _nested(say: Writer) -> Iterator[str]:

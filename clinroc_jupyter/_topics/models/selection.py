@@ -100,7 +100,8 @@ def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
 
 def _is_sandwich(say: Writer, predictions: Predictions) -> bool:
     design = say.sample.design
-    return design.patient is not None or design.weight is not None or predictions.model.balanced
+    weighted = design.weight is not None or predictions.model.balanced
+    return design.patient is not None or weighted or predictions.model.estimator == "finegray"
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -130,7 +130,7 @@ def multivariable(study: Study) -> Draft:
         ),
         *equations.footnotes(study, models),
     ]
-    titles = {"lr_p": say("column.whole_p")}
+    titles = {"lr_p": say("column.whole_p"), ratio: names.ratio_title(study, ratio)}
     printed = {**_stubs(study, rows), **columns}
     return Draft(
         _numbers(study, alone=False),
@@ -158,6 +158,7 @@ def univariable(study: Study, *, brief: bool = False) -> Draft:
     columns = _filled({**alone, **together}, rows)
     spans = {key: say("span.alone" if key in alone else "span.together") for key in columns}
     titles = {key: say(f"column.{key.removeprefix(_ALONE)}") for key in alone}
+    titles |= dict.fromkeys((ratio, _ALONE + ratio), names.ratio_title(study, ratio))
     notes = [
         say(
             "footnote.side_by_side",
@@ -222,7 +223,7 @@ def _on_methods(
             yield say("footnote.profile", name=name)
         elif regression.method in ("firth", "lasso"):
             yield say(f"footnote.{regression.method}", name=name)
-        if regression.errors in ("robust", "clustered"):
+        if regression.errors in ("robust", "clustered", "finegray"):
             yield say(f"footnote.errors.{regression.errors}", name=name)
         if deviations := [j for j, unit in regression.per.items() if unit == "sd"]:
             listed = [names.plain_title(study, predictions.codings[j]) for j in deviations]

@@ -222,6 +222,8 @@ def _row(
 def _results(say: Writer, key: Key, rows: Bools) -> list[tuple[str, Bools]]:
     """The rows that a score calls positive and negative, and any without a result."""
     study, score = say.study, say.sample.scores[key.name]
+    if study.sample.time is not None:  # a cut-off belongs to one horizon, and the flow to none
+        return []
     if score.values.ndim > 1 or np.isnan(threshold := study.thresholds(key)[0]):
         return []
     name, positive = say.score(key.name), score.turned(score.values) >= threshold

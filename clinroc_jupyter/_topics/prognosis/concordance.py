@@ -5,7 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from clinroc_jupyter._report.document import Cell
-from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity, limits
+from clinroc_jupyter._report.draft import (
+    STUBS,
+    Columns,
+    Draft,
+    Row,
+    each,
+    frame,
+    identity,
+    limits,
+    without_repeats,
+)
 from clinroc_jupyter._report.titles import horizon_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Comparison, Estimate, Method
@@ -92,7 +102,7 @@ def _table(study: Study) -> Draft:
     first, blank = study.sample.horizons[0], dict.fromkeys(_OF_A_COHORT, Cell(""))
     printed = [
         row if row["horizon"] == first else row | {key: blank[key] for key in blank if key in row}
-        for row in rows
+        for row in map(_if_tested, rows)
     ]
     notes = [say("concordance.footnote.harrell"), say("concordance.footnote.uno")]
     return Draft(frame(rows), _columns(study), [*notes, *_footnotes(say)], printed, _titles(say))
@@ -102,8 +112,14 @@ def _brief(study: Study) -> Draft:
     say = Writer(study)
     rows = [_row(study, key) for name in study.names for key in _whole(study, name)]
     numbers = frame(rows).drop(columns=["horizon", "uno", "uno_low", "uno_high"])
-    notes = [say("concordance.footnote.harrell"), *_footnotes(say)]
-    return Draft(numbers, _columns(study), notes, titles=_titles(say))
+    printed = without_repeats([*map(_if_tested, numbers.to_dict("records"))], "name")
+    return Draft(numbers, _columns(study), list(_footnotes(say)), printed, _titles(say))
+
+
+def _if_tested(row: Row) -> Row:
+    """A difference that has no interval would be read as a finding."""
+    untested = "difference" in row and math.isnan(row["difference_low"])
+    return row | {"difference": math.nan} if untested else row
 
 
 def _titles(say: Writer) -> dict[str, str]:
@@ -118,7 +134,7 @@ def _footnotes(say: Writer) -> Iterator[str]:
     if _beside_apparent(study):
         kinds = {key.name: kind for key in keys if (kind := headline.leads_with(study.sample, key))}
         for name, kind in kinds.items():
-            yield say(f"concordance.footnote.leads_{kind}", name=say.score(name))
+            yield say(f"concordance.footnote.leads_{kind}", name=say.nouns.called(name))
     elif any(study.sample.is_apparent(key) for key in keys):
         yield say("concordance.footnote.apparent")
     if any(say.sample.curve(key).cross_validated for key in keys):
@@ -126,11 +142,20 @@ def _footnotes(say: Writer) -> Iterator[str]:
     if not _beside_apparent(study) and any(corrected(say.sample, key) for key in keys):
         yield say("concordance.footnote.corrected")
     if study.names[1:]:
-        yield say("concordance.footnote.difference", name=say.score(leader(study)))
-        if study.sample.held_out is not study.sample:
-            yield say("footnote.held_out_tests")
+        yield say("prose.space").join(_on_differences(say, keys))
+
+
+def _on_differences(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
+    study, reference = say.study, leader(say.study)
+    compared_ones = [(key, test) for key in keys if (test := _against(study, key))]
+    tested = [key for key, test in compared_ones if not math.isnan(test.p_value)]
+    if tested:
+        yield say("concordance.footnote.difference", name=say.nouns.called(reference))
         if say.sample.settings.alternative != "two-sided":
             yield say("concordance.footnote.one_sided")
+    pairs = (one for key in tested for one in (key, replace(key, name=reference)))
+    if study.sample.held_out is not study.sample and any(map(study.sample.is_apparent, pairs)):
+        yield say("footnote.held_out_tests")
     if any(_is_nested(study, key) for key in keys):
         yield say("concordance.footnote.nested")
 
@@ -231,10 +256,32 @@ def _brief_results(say: Writer) -> Iterator[str]:
 
 
 def _abstract(say: Writer) -> Iterator[str]:
-    if _leads(say):
-        yield _of_score(say, [_where_it_counts(say.study, leader(say.study))])
-        if len(say.subject.comparators) == 1:
-            yield from _compared(say, _where_it_counts(say.study, say.subject.comparators[0]))
+    """One sentence, with the comparator if there is just one and its own C was compared."""
+    if not _leads(say):
+        return
+    study, sample = say.study, say.sample
+    key, *others = (_where_it_counts(study, n) for n in (leader(study), *say.subject.comparators))
+    comparison = _against(study, others[0]) if len(others) == 1 else None
+    if comparison is None or math.isnan(comparison.p_value):
+        yield _of_score(say, [key])
+    elif any(
+        sample.is_apparent(k) or not sample.scores[k.name].present.all() for k in (key, *others)
+    ):
+        yield _of_score(say, [key])
+        yield from _compared(say, others[0])
+    else:
+        test = say.p_value(comparison.p_value)
+        yield say(
+            "concordance.against",
+            name=say.nouns.called(key.name),
+            where=say.where(replace(key, horizon=None)),
+            value=say.estimate(leading(sample, key)),
+            other=say.nouns.called(others[0].name),
+            theirs=say.number(leading(sample, others[0]).value),
+            test=test
+            if sample.settings.alternative == "two-sided"
+            else say("results.one_sided", p=test),
+        )
 
 
 TOPIC = Topic(

@@ -1,4 +1,4 @@
-"""What a Cox model adds to any regression: its ties, its risks and its proportional hazards."""
+"""What a Cox or Fine-Gray model adds to any regression: ties, risks and proportional hazards."""
 
 import math
 from collections.abc import Iterator
@@ -10,19 +10,28 @@ from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, models
 from clinroc_jupyter._topics.topic import Topic
 
 
+def _families(say: Writer) -> list[str]:
+    return sorted({score.model.estimator for score in models(say.study) if score.model})
+
+
 def _methods(say: Writer) -> Iterator[str]:
     yield from _brief_methods(say)
-    yield say("cox.methods.ties")
+    families = _families(say)
+    yield from (say(f"cox.methods.ties.{family}") for family in families)
     if any(score.model and score.model.uses_lasso for score in models(say.study)):
         yield say("cox.methods.lasso")
-    yield say("cox.methods.competing" if has_competing(say.study) else "cox.methods.risks")
-    yield say("cox.methods.proportional")
+    if "cox" in families:
+        yield say("cox.methods.competing" if has_competing(say.study) else "cox.methods.risks")
+        yield say("cox.methods.proportional")
+    if "finegray" in families:
+        yield say("cox.methods.finegray")
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    if has_competing(say.study):
+    families = _families(say)
+    if "cox" in families and has_competing(say.study):
         yield say("cox.brief.competing")
-    yield say("cox.brief.proportional")
+    yield from (say(f"cox.brief.proportional.{family}") for family in families)
 
 
 def _results(say: Writer) -> Iterator[str]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.roc.cutoffs import Rule
-from clinroc_jupyter._study.diagnosis.zones import edges_of
-from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups
+from clinroc_jupyter._study.diagnosis.zones import division_of, edge_in_points, edges_of
+from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, risk_groups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -42,12 +42,24 @@ def group_name(say: Writer, groups: RiskGroups, group: int, form: str = "name") 
     return say(f"survival.{form}.{level}", number=group + 1)
 
 
+def in_points(study: Study, key: Key, groups: RiskGroups) -> list[str]:
+    """The bounds as a nomogram's totals, if they are told so."""
+    totals = [edge_in_points(study, key, edge) or "" for edge in groups.thresholds]
+    return totals if all(totals) else []
+
+
 def group_range(study: Study, key: Key, groups: RiskGroups, group: int) -> str:
     """The values of the score in a group, with their unit."""
     score, words = study.sample.scores[key.name], Words(study.language)
     low, high = (-math.inf, *groups.thresholds, math.inf)[group : group + 2]
     if not groups.thresholds:
         return titles.score_title(study, key.name)
+    if totals := in_points(study, key, groups):
+        ends = dict(zip(("low", "high"), ("", *totals, "")[group : group + 2], strict=True))
+        text = words("zones.between", low=ends["low"], high=f"<{ends['high']}")
+        if not all(ends.values()):
+            text = f"< {ends['high']}" if ends["high"] else f"≥ {ends['low']}"
+        return words("zones.points", range=text)
     if score.graded or score.yes_no:
         held = score.texts or set(score.at(key.horizon)[score.present].tolist())
         turned = (0.0 - value if score.lower else value for value in sorted(held))
@@ -67,8 +79,10 @@ def group_range(study: Study, key: Key, groups: RiskGroups, group: int) -> str:
 
 
 def measure(say: Writer, key: Key) -> str:
-    """What divides the patients: a marker, or a model's risk by a horizon."""
+    """What divides the patients: a marker, or a model's points or its risk by a horizon."""
     name = say.nouns.called(key.name)
+    if in_points(say.study, key, risk_groups(say.study, key)):
+        return say("survival.points_of", name=name)
     if not say.sample.scores[key.name].by_horizon:
         return name
     return say("survival.risk_of", name=name, horizon=horizon(say, key))
@@ -82,6 +96,12 @@ def horizon(say: Writer, key: Key) -> str:
 def origin(say: Writer, key: Key) -> str:
     """Where the bounds of the groups came from. Nothing for a yes/no test."""
     study = say.study
+    if quantiles := division_of(study, key.name).quantiles:
+        return say(
+            "survival.origin.quantiles" + ("" if say.sample.train is None else "_frozen"),
+            quantiles=say(f"zones.quantiles.{quantiles}"),
+            where=say.where(Key(key.name, group=say.sample.train)),
+        )
     if edges_of(study, key.name):
         return say("survival.origin.zones")
     if not isinstance(study.cutoff_rule(key), Rule):
@@ -90,6 +110,11 @@ def origin(say: Writer, key: Key) -> str:
     entry = "chosen" if say.sample.train is None else "frozen"
     where, rule = say.where(study.deciding(key)), titles.cutoff_title(study, key)
     return say(f"survival.origin.{entry}", rule=rule, where=where)
+
+
+def ratio_name(say: Writer, groups: RiskGroups) -> str:
+    kind = "finegray" if groups.subdistribution else "competing" if groups.competing else "cox"
+    return say(f"family.ratio.{kind}")
 
 
 def test_name(say: Writer, groups: RiskGroups) -> str:

@@ -1,14 +1,20 @@
 """Kaplan-Meier curves, or cumulative incidence, by risk group."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.titles import time_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, has_competing, risk_groups
+from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.prognosis.risk_groups import (
+    RiskGroups,
+    has_competing,
+    has_fine_gray,
+    risk_groups,
+)
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import charts, tables
@@ -52,7 +58,8 @@ def _cautions(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
 def _methods(say: Writer) -> Iterator[str]:
     study = say.study
     yield from _compared(say, _told(study))
-    yield say(f"survival.methods.{_variant(study)}", level=say.level)
+    variant = "finegray" if has_fine_gray(study) else _variant(study)
+    yield say(f"survival.methods.{variant}", level=say.level)
     if any(risk_groups(study, key).validity == "corrected" for key in study.score_keys()):
         yield say("survival.methods.corrected")
 
@@ -69,15 +76,21 @@ def _confirmed(study: Study) -> list[Split]:
 
 
 def _told_briefly(say: Writer) -> list[Split]:
-    """A confirmed split is a main finding, even where its figure is in the supplement."""
-    return _told(say.study) if say.holds(*_KINDS) else _confirmed(say.study)
+    """A confirmed split is a main finding, even where its figure is in the supplement.
+
+    Beside it, the cohort that shaped the groups is left to the figure.
+    """
+    if not say.holds(*_KINDS):
+        return _confirmed(say.study)
+    told = _told(say.study)
+    return [(key, groups) for key, groups in told if groups.validity == "valid"] or told
 
 
 def _compared(say: Writer, told: Sequence[Split]) -> Iterator[str]:
     corrected = any(groups.validity == "corrected" for _, groups in told)
     correction = say("survival.brief.corrected") if corrected else ""
-    yield say(f"survival.brief.{_variant(say.study)}", correction=correction)
     yield named.origin(say, named.leading(say.study))
+    yield say(f"survival.brief.{_variant(say.study)}", correction=correction)
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
@@ -111,28 +124,50 @@ def _survival(say: Writer) -> str:
     return say("survival.overall" if death else "survival.event_free")
 
 
-def _outcomes(say: Writer, key: Key, groups: RiskGroups) -> str:
-    """Of the lowest and the highest risk. The table has any groups between them."""
+def _in_each(say: Writer, groups: RiskGroups, values: Mapping[int, str]) -> str:
+    return say.series(
+        say("survival.in_group", value=value, group=named.group_name(say, groups, g, "group_of"))
+        for g, value in values.items()
+    )
+
+
+def _outcomes(say: Writer, key: Key, groups: RiskGroups, *, intervals: bool = True) -> str:
     assert key.horizon is not None
-    low, high = groups.occupied[0], groups.occupied[-1]
     test = ""
+    values: dict[int, str] = {}
     if groups.validity != "invalid":
-        numbers = say.test("χ²", groups.test.statistic, groups.test.p_value)
+        numbers = say.test(
+            "χ²", groups.test.statistic if intervals else math.nan, groups.test.p_value
+        )
         test = say(
             f"survival.test.{groups.validity}", name=named.test_name(say, groups), test=numbers
         )
+    for group in groups.occupied:
+        estimate = groups.curves[group].at(key.horizon)
+        estimate = estimate if intervals else Estimate(estimate.value)
+        values[group] = say.estimate(estimate, "percent", first=not values)
     return say(
         f"survival.outcomes.{_variant(say.study)}",
         survival=_survival(say),
         where=say.where(replace(key, horizon=None)),
         horizon=named.horizon(say, key),
-        low=named.group_name(say, groups, low, "group_of"),
-        high=named.group_name(say, groups, high, "group_of"),
-        in_low=say.estimate(groups.curves[low].at(key.horizon), "percent"),
-        in_high=say.estimate(groups.curves[high].at(key.horizon), "percent", first=False),
-        ratio=say.estimate(groups.hazard_ratios[high], "multiple", first=False),
-        test=test and say("prose.aside", text=test),
+        values=_in_each(say, groups, values),
+        test=say.aside(test),
     )
+
+
+def _ratios(say: Writer, key: Key, groups: RiskGroups) -> Iterator[str]:
+    values: dict[int, str] = {}
+    for group, ratio in groups.hazard_ratios.items():
+        values[group] = say.estimate(ratio, "multiple", first=not values)
+    if values:
+        yield say(
+            "survival.ratios",
+            reference=named.group_name(say, groups, groups.occupied[0], "group_of"),
+            where=say.where(replace(key, horizon=None)),
+            ratio=named.ratio_name(say, groups),
+            values=_in_each(say, groups, values),
+        )
 
 
 def _medians(say: Writer, key: Key, groups: RiskGroups) -> Iterator[str]:
@@ -164,6 +199,7 @@ def _sentences(say: Writer, told: Sequence[Split], *, medians: bool = False) -> 
         if key is told[0][0]:
             yield _division(say, told)
         yield _outcomes(say, key, groups)
+        yield from _ratios(say, key, groups)
         if medians:
             yield from _medians(say, key, groups)
     yield from _cautions(say, [key for key, _ in told])
@@ -186,5 +222,7 @@ TOPIC = Topic(
     results=lambda say: _sentences(say, _told(say.study), medians=True),
     brief_methods=_brief_methods,
     brief_results=lambda say: _sentences(say, _told_briefly(say)),
-    abstract=lambda say: (_outcomes(say, *split) for split in _confirmed(say.study)),
+    abstract=lambda say: (
+        _outcomes(say, *split, intervals=False) for split in _confirmed(say.study)
+    ),
 )

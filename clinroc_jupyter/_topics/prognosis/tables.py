@@ -10,6 +10,7 @@ from clinroc_jupyter._report.draft import Columns, Draft, Row, each, frame, iden
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Estimate
 from clinroc_jupyter._stats.survival.life_table import aalen_johansen
+from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.risk_groups import RiskGroups, has_competing, risk_groups
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
@@ -48,6 +49,8 @@ def table(study: Study, group: int | None = None) -> Draft:
         printed.append(blank | heading | {"statistic": groups.test.statistic})
         printed += [row | _cells(say, key, groups, place) for place, row in enumerate(of_groups)]
     named_columns = {"zone": say("survival.group"), "median": _median_title(say), "statistic": "χ²"}
+    if every[0].subdistribution:
+        named_columns["hazard_ratio"] = say("column.subdistribution")
     notes = list(_footnotes(say, keys, every))
     # The numbers follow a group through the horizons; the print compares the groups at each.
     numbers = frame(row for _, row in sorted(rows, key=lambda entry: entry[0]))
@@ -114,10 +117,12 @@ def _median_title(say: Writer) -> str:
 
 
 def _footnotes(say: Writer, keys: Sequence[Key], every: Sequence[RiskGroups]) -> Iterator[str]:
-    yield say("survival.footnote.competing" if every[0].competing else "survival.footnote.plain")
-    if any(say.sample.scores[key.name].by_horizon for key in keys):
+    variant = "competing" if every[0].competing else "plain"
+    yield say(f"survival.footnote.{variant}", ratio=named.ratio_name(say, every[0]))
+    by_risk = [key for key in keys if say.sample.scores[key.name].by_horizon]
+    if not all(named.in_points(say.study, key, risk_groups(say.study, key)) for key in by_risk):
         yield say("survival.footnote.risks")
-    if say.sample.horizons[1:]:
+    if say.sample.horizons[1:] and not all(edges_of(say.study, key.name) for key in keys):
         yield say("survival.footnote.horizons")
     if say.sample.train is not None:
         yield say("survival.footnote.frozen")

@@ -18,6 +18,7 @@ from clinroc_jupyter._study.prediction.validation import Validation, no_folds
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.models.nothing_kept import kept_nothing
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import (
     RATES,
@@ -145,7 +146,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 
 def _leading(study: Study) -> list[Key]:
-    names = [score.name for score in fitted_here(study)]
+    names = [score.name for score in fitted_here(study) if not kept_nothing(study, score.name)]
     names = names if len(names) <= MOST_IN_FULL else [leader(study, names)]
     return [_on_training(study, name) for name in names]
 

@@ -123,7 +123,9 @@ def test_the_p_value_is_the_level_at_which_the_interval_reaches_a_half(cv):
 
 def test_a_model_that_keeps_nothing_is_wholly_sensitive():
     result = analysed(Model("x2", select="univariable < 0.000001"), outcome="noise")
-    assert "a sensitivity of 100.0%" in " ".join(repr(result).split())
+    assert result.table("optimism").set_index("measure")["corrected"]["sensitivity"] == 1
+    assert "no model to assess" in result.results()
+    assert "cut-off" not in result.results()
 
 
 @pytest.mark.parametrize("estimator", ["firth", "logistic", "lasso", "svm"])

@@ -101,7 +101,7 @@ def test_a_group_without_events_has_no_hazard_ratio():
     spared = (FRAME["status"] != "died") & (FRAME.index < 60)
     result = followed("marker", data=FRAME.assign(marker=1 - spared), horizons=1000)
     assert result.table("survival")["hazard_ratio"].isna().tolist() == [False, True]
-    assert "the hazard ratio of the latter was not estimable" in result.results()
+    assert "the hazard ratio was not estimable in the high-risk group" in result.results()
 
 
 def test_the_numbers_at_risk_lie_inside_the_figure():

@@ -13,6 +13,7 @@ from simulations import (
     auc_tests,
     diagnosis,
     intervals,
+    levels,
     prognosis,
     readers,
     risk_tests,
@@ -29,6 +30,7 @@ SIMULATIONS = (
     prognosis,
     readers,
     subgroups,
+    levels,
 )
 PARTS = {name: part for module in SIMULATIONS for name, part in module.PARTS.items()}
 

@@ -51,6 +51,7 @@ def roc(
     horizons: float | str | Sequence[float | str] | None = None,
     competing: Any = None,
     describe: Any = None,
+    relate: Any = None,
     zones: Any = None,
     adjust: Any = None,
     paired: bool | None = None,
@@ -105,6 +106,9 @@ def roc(
     describe
         Columns for the baseline table, beside the markers and predictors: ``"*"`` for all, or
         ``{column: "mean"}`` (or ``"median"``, ``"count"``) to choose how each is shown.
+    relate
+        Columns to set each marker against, in the rows that have them: a stage or a category
+        (the table ``levels``), or a measurement (``correlations``).
     zones
         Ascending edges that divide the scores into zones, or ``{score: edges}``. Also ``"median"``,
         ``"tertiles"`` or ``"quartiles"`` of the training cohort, or ``"100, 160 points"``.

@@ -208,6 +208,12 @@ OPTIONS: Mapping[str, Option] = {
         describing.offer_describe,
         mistaken=("baseline", "table1", "table 1", "基线", "基线资料", "一般资料"),
     ),
+    "relate": Option(
+        describing.relate,
+        names.write_columns,
+        names.offer_column,
+        mistaken=("correlate", "correlation", "correlations", "trend", "相关", "相关性", "分期"),
+    ),
     "adjust": Option(
         names.covariates,
         names.write_list,

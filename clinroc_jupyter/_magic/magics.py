@@ -81,6 +81,7 @@ class RocMagics(Magics):
             level: 95%                 also resamples: 2000 and seed: 0
             zones: 0.3, 0.7            zones; or tertiles, or 100, 160 points
             describe: age, sex         for the baseline table; * for all
+            relate: stage, APACHE II   levels by stage, and correlations
             adjust: age, sex           for the covariate-adjusted AUC
             subgroups: sex, BMI >= 30  accuracy by each factor, with tests
             indeterminate: US = equivocal   a third result of a test

@@ -1,6 +1,7 @@
 """When a table or a figure has something to tell, and fits a page. No result is consulted."""
 
 from clinroc_jupyter._report.writer import MOST_NAMED
+from clinroc_jupyter._study.diagnosis import correlations
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._topics import contents
@@ -39,6 +40,10 @@ def has_markers(study: Study) -> bool:
 def few_measured_markers(study: Study) -> bool:
     listed = markers(study)
     return len(listed) <= MOST_NAMED and not all(study.sample.scores[n].graded for n in listed)
+
+
+def few_correlations(study: Study) -> bool:
+    return len(correlations.distinct(study)) <= MOST_NAMED
 
 
 def some_are_measured(study: Study) -> bool:

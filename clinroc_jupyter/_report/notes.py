@@ -65,7 +65,7 @@ def loss_title(study: Study, loss: Loss) -> str:
     reason = "marked" if loss.reason == "missing" and loss.mark else loss.reason
     column = loss.condition or column_title(study, loss.column)
     mark = label_title(study, loss.column, loss.mark)
-    return Words(study.language)(f"loss.{reason}", column=column, mark=mark)
+    return Writer(study)(f"loss.{reason}", column=column, mark=mark)
 
 
 def _values(study: Study, finding: Finding) -> dict[str, Any]:

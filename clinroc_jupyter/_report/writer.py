@@ -237,7 +237,7 @@ class Writer:
 
     def place(self, kinds: Sequence[str]) -> str:
         self.mentioned.update(kinds)
-        return self("title.comma").join(self.places[kind] for kind in kinds if kind in self.places)
+        return self("list.comma").join(self.places[kind] for kind in kinds if kind in self.places)
 
     def see(self, *kinds: str) -> str:
         """`` (Table 1, Figure 1)``, for those that this paragraph has not yet pointed to.

@@ -30,7 +30,7 @@ from clinroc_jupyter._study.request.covariates import Adjustment
 from clinroc_jupyter._study.request.factors import Factor
 from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.settings import Settings
-from clinroc_jupyter._study.request.variables import Variable
+from clinroc_jupyter._study.request.variables import Omitted, Variable
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.zone_edges import Zones
 from clinroc_jupyter._text.words import Finding, Phrase
@@ -89,6 +89,8 @@ class Sample:
     scheme: Scheme | None = None
     variables: tuple[Variable, ...] = ()
     reader_factors: tuple[ReaderFactor, ...] = ()
+    related: tuple[Variable, ...] = ()
+    omitted: Omitted | None = None
     zones: Zones | None = None
     adjustment: Adjustment | None = None
     time_unit: str | None = None

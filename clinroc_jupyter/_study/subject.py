@@ -88,6 +88,7 @@ def _combines_markers(sample: Sample, score: Score) -> bool:
     if sample.train is not None or not score.predictions or not score.predictions.model.regression:
         return False
     markers = {other.column for other in sample.scores.values()}
+    markers |= {one.name for one in sample.definitions if markers.issuperset(one.columns)}
     return all(
         coding.name in markers or str(coding.predictor.column) in markers
         for coding in score.predictions.codings

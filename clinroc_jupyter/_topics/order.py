@@ -4,10 +4,10 @@ from clinroc_jupyter._topics.accuracy import accuracy, partial
 from clinroc_jupyter._topics.classes import classes
 from clinroc_jupyter._topics.comparisons import comparisons, screening
 from clinroc_jupyter._topics.cutoffs import cutoffs, zones
-from clinroc_jupyter._topics.levels import dots
+from clinroc_jupyter._topics.levels import correlations, dots, levels
 from clinroc_jupyter._topics.models import effects, models, nothing_kept, odds, selection
 from clinroc_jupyter._topics.nomogram import nomogram
-from clinroc_jupyter._topics.patients import baseline, patients
+from clinroc_jupyter._topics.patients import baseline, left_out, patients
 from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, performance, survival
 from clinroc_jupyter._topics.readers import readers
 from clinroc_jupyter._topics.readers import sample as ratings
@@ -22,6 +22,7 @@ from clinroc_jupyter._topics.yes_no import combinations, indeterminate, yes_no
 TOPICS = {
     "patients": patients.TOPIC,
     "ratings": ratings.TOPIC,
+    "left_out": left_out.TOPIC,
     "cohorts": cohorts.TOPIC,
     "baseline": baseline.TOPIC,
     "levels": dots.TOPIC,
@@ -47,6 +48,8 @@ TOPICS = {
     "yes_no": yes_no.TOPIC,
     "indeterminate": indeterminate.TOPIC,
     "combinations": combinations.TOPIC,
+    "by_level": levels.TOPIC,
+    "correlations": correlations.TOPIC,
     "zones": zones.TOPIC,
     "adjusted": adjusted.TOPIC,
     "subgroups": subgroups.TOPIC,

@@ -12,7 +12,15 @@ from clinroc_jupyter._view.view import View
 _MOST_OVERLAID = 6
 _MOST_GROUPS_OVERLAID = 12
 _AVERAGES = {None: (), "macro": ("macro",), "micro": ("micro",), "both": ("macro", "micro")}
-_OF_SINGLE_CURVES = ("pr", "calibration", "decision", "distribution", "cutoffs", "dots")
+_OF_SINGLE_CURVES = (
+    "pr",
+    "calibration",
+    "decision",
+    "distribution",
+    "cutoffs",
+    "dots",
+    "correlations",
+)
 
 
 def selected(study: Study, view: View) -> Key:

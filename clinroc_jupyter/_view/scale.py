@@ -1,6 +1,7 @@
 """The axis on which a marker's own values are drawn: logarithmic where they are very skewed."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,18 +45,31 @@ def scale_of(study: Study, key: Key) -> Scale:
 
 def _scale(study: Study, key: Key) -> Scale:
     score, curve = study.sample.scores[key.name], study.sample.curve(key)
+    observed = score.turned(curve.score)
     values = np.sort(score.turned(curve.thresholds[1:]))
+    return scale_for(values, observed, score.texts, graded=score.graded, risk=score.predicted_risk)
+
+
+def scale_for(
+    values: Floats,
+    observed: Floats,
+    texts: Mapping[float, str],
+    *,
+    graded: bool,
+    risk: bool = False,
+) -> Scale:
+    """``values`` are the distinct ones of those ``observed``, ascending."""
     if not len(values):
         return Scale(0, 1)
     low, high = float(values[0]), float(values[-1])
-    if score.graded or (len(values) <= _MOST_CATEGORIES and not np.any(values % 1)):
+    if graded or (len(values) <= _MOST_CATEGORIES and not np.any(values % 1)):
         half = float(np.diff(values).min()) / 2 if len(values) > 1 else 0.5
-        ticks = tuple((float(v), score.texts.get(v, f"{v:g}")) for v in values)
+        ticks = tuple((float(v), texts.get(v, f"{v:g}")) for v in values)
         return Scale(low - half, high + half, ticks=ticks, levels=values)
     if low == high:
         return Scale(low - 1, high + 1, levels=values)
-    squashed = np.median(score.turned(curve.score)) - low < 0.1 * (high - low)
-    if low >= 0 and squashed and not score.predicted_risk:
+    squashed = np.median(observed) - low < 0.1 * (high - low)
+    if low >= 0 and squashed and not risk:
         least = float(values[values > 0][0])
         if high > 30 * least:
             return _logarithmic(least, high, with_zero=low == 0)

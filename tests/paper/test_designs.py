@@ -80,9 +80,9 @@ def test_readers_read_with_ai_and_their_differences_are_printed_once():
 
 def test_the_interval_of_a_macro_average_is_said_to_be_a_bootstrap():
     methods = section(paper(analysis("classes")).manuscript, "Methods")
-    (sentence,) = (sentence for sentence in methods if "macro average" in sentence)
-    assert "percentile bootstrap" in sentence
-    assert "DeLong" not in sentence
+    (sentence,) = (sentence for sentence in methods if "confidence interval" in sentence)
+    assert "by the percentile bootstrap for an average over classes" in sentence
+    assert re.search("DeLong.* for a single class", sentence)
 
 
 @pytest.mark.parametrize("ranks", [(0, 1, 2), (4, 30, 500)])

@@ -43,6 +43,11 @@ def offer_describe(typed: Span, context: Context) -> Choices:
     return offered_columns(context.scope) | offered_words("*")
 
 
+def relate(span: Span, context: Context) -> list[str]:
+    names.need_table(span, context, "relate")
+    return names.columns(span, context)
+
+
 def zones(span: Span, context: Context) -> Any:
     """``0.3, 0.7``, ``tertiles``, ``100, 160 points``, or ``CRP = 5, 10; PCT = 0.5``."""
 

@@ -7,7 +7,7 @@ from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 PLAN = Plan(
     abstract=("patients", "accuracy", "validation", "comparisons"),
     main=(
-        paragraph("patients", "cohorts"),
+        paragraph("patients", "left_out", "cohorts"),
         paragraph("baseline"),
         table("baseline", when=conditions.few_classes),
         paragraph("models", "selection", "odds", "effects"),

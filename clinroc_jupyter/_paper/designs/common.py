@@ -3,7 +3,7 @@
 from clinroc_jupyter._paper import conditions
 from clinroc_jupyter._paper.items import Item, figure, paragraph, table
 
-PATIENTS = (paragraph("patients", "cohorts"), figure("flow"))
+PATIENTS = (paragraph("patients", "left_out", "cohorts"), figure("flow"))
 
 TABLE_1_BY_COHORT = (
     paragraph("baseline"),
@@ -26,7 +26,14 @@ PERFORMANCE = (
 
 # Each is there only if an option asked for it.
 ZONES = (paragraph("zones"), table("zones"))
+LEVELS = (
+    paragraph("by_level"),
+    table("levels"),
+    paragraph("correlations"),
+    figure("correlations", when=conditions.few_correlations),
+)
 FURTHER = (
+    *LEVELS,
     paragraph("adjusted"),
     table("adjusted"),
     paragraph("subgroups"),
@@ -38,7 +45,9 @@ NOMOGRAM = (figure("nomogram"), table("points"))  # and with them the calculator
 
 SUPPLEMENT = (
     figure("flow", when=conditions.some_are_left_out),
+    table("left_out"),
     table("baseline"),
+    table("pairs"),
     table("cohorts"),
     figure("dots", when=conditions.has_markers),
     table("sample_size"),
@@ -66,6 +75,9 @@ SUPPLEMENT = (
     table("agreement"),
     table("indeterminate"),
     table("tests", when=conditions.tests_are_paired),
+    table("levels"),
+    table("correlations"),
+    figure("correlations"),
     table("zones"),
     figure("adjusted"),
     table("subgroups"),

@@ -13,6 +13,7 @@ PLAN = Plan(
         "comparisons",
         "yes_no",
         "indeterminate",
+        "by_level",
         "adjusted",
     ),
     main=(

@@ -12,6 +12,7 @@ PLAN = Plan(
         "comparisons",
         "calibration",
         "indeterminate",
+        "by_level",
         "adjusted",
     ),
     main=(

@@ -7,14 +7,15 @@ from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 PLAN = Plan(
     abstract=("patients", "screening"),
     main=(
-        paragraph("patients"),
-        paragraph("baseline", "levels"),
+        paragraph("patients", "left_out"),
+        paragraph("baseline"),
         table("baseline"),
-        figure("dots", when=conditions.few_measured_markers),
-        paragraph("accuracy", "screening", "cutoffs"),
+        paragraph("accuracy", "screening", "cutoffs", "levels"),
         table("summary"),
         figure("roc"),
+        figure("dots", when=conditions.few_measured_markers),
         *common.ZONES,
+        *common.LEVELS,
     ),
     supplement=(*common.SUPPLEMENT, figure("forest")),
 )

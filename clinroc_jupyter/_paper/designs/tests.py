@@ -8,7 +8,7 @@ from clinroc_jupyter._paper.designs import common
 from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 
 PLAN = Plan(
-    abstract=("patients", "yes_no", "indeterminate"),
+    abstract=("patients", "yes_no", "indeterminate", "by_level"),
     main=(
         *common.PATIENTS,
         paragraph("baseline"),
@@ -18,6 +18,7 @@ PLAN = Plan(
         table("agreement"),
         table("tests", when=conditions.few_tests_are_paired),
         *common.ZONES,
+        *common.LEVELS,
         paragraph("adjusted"),
         table("adjusted"),
         paragraph("subgroups"),

@@ -12,6 +12,7 @@ from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.assembly import readers, scoring
 from clinroc_jupyter._study.assembly.asking import settled
 from clinroc_jupyter._study.assembly.new_categories import new_categories
+from clinroc_jupyter._study.assembly.omitted import omitted
 from clinroc_jupyter._study.assembly.ordering import ordering, training_order
 from clinroc_jupyter._study.assembly.reading import Reading, questions, read
 from clinroc_jupyter._study.assembly.sifting import sifted
@@ -47,6 +48,8 @@ def assemble(request: Request) -> Sample:
         variables=as_measured(adjusting.described(variables, kept), reading.inputs),
         factors=tuple(factor.among(kept) for factor in reading.factors),
         zones=Zones.of(request.zones, sample.scores, scoring.training_rows(sample), sample.design),
+        related=tuple(replace(variable, kept=kept) for variable in reading.related),
+        omitted=omitted(reading, kept),
     )
 
 

@@ -19,7 +19,7 @@ from clinroc_jupyter._study.assembly.asking import questions_of
 from clinroc_jupyter._study.assembly.sources import between_sources, sources_first
 from clinroc_jupyter._study.assembly.who import repeated_patients, unnamed_controls
 from clinroc_jupyter._study.flow import sift
-from clinroc_jupyter._study.request import conflicts
+from clinroc_jupyter._study.request import conflicts, relating
 from clinroc_jupyter._study.request.covariates import Adjusting
 from clinroc_jupyter._study.request.factors import Factor, read_factors, without_factors
 from clinroc_jupyter._study.request.inputs import Inputs
@@ -63,6 +63,7 @@ class Reading:
     candidates: Candidates | None
     factors: tuple[Factor, ...]
     indeterminates: indeterminate.Indeterminates
+    related: tuple[Variable, ...] = ()
 
     @property
     def columns(self) -> list[tuple[str, Column]]:
@@ -116,6 +117,8 @@ def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminate
     adjusting = Adjusting.of(request, inputs, terms, outcome)
     describing = Describing.of(request.describe, request.order, inputs, terms)
     order = adjusting.order(describing.order)
+    related = relating.related(request, inputs, terms, outcome)
+    order = relating.order_without(order, related, terms)
     candidates, scored = None, {}
     if screening:
         table = inputs.others(inputs.taken, "*")
@@ -132,7 +135,7 @@ def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminate
                 assert isinstance(column, Numbers)
                 scored[key] = indeterminate.without_gaps(column, rows)
     variables = describing.variables(_named(terms, scored), np.ones(len(outcome.codes), bool))
-    columns = scored, adjusting, variables, candidates, factors, unclear
+    columns = scored, adjusting, variables, candidates, factors, unclear, related
     reading = Reading(request, inputs, outcome, roles, terms, *columns)
     _check_markers(reading)
     return reading
@@ -155,6 +158,7 @@ def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErro
     columns = [(outcome.name, outcome.labels), *reading.roles.columns(), *reading.columns]
     columns += described
     columns += [(name, factor.levels) for factor in reading.factors for name in factor.columns]
+    columns += [(one.column, one.read) for one in reading.related if one.read]
     doubts = [doubt for _, column in columns for doubt in column.doubts]
     if outcome.multiclass:
         doubts += coded_labels(outcome.labels)

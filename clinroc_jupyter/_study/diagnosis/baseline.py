@@ -1,12 +1,14 @@
 """Each variable summarised in each column of a baseline table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 
-from clinroc_jupyter._columns.labels import Labels, plain_label
+from clinroc_jupyter._columns.labels import plain_label
+from clinroc_jupyter._columns.sequences import sequence
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.groups.baseline import (
@@ -16,6 +18,8 @@ from clinroc_jupyter._stats.groups.baseline import (
     describe_numbers,
 )
 from clinroc_jupyter._stats.results import Floats, Ints
+from clinroc_jupyter._stats.roc.contrasts import holm
+from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._study.precision import Precision
 from clinroc_jupyter._study.request.variables import Variable
 from clinroc_jupyter._study.sample import Sample
@@ -23,16 +27,22 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import is_of_tests
 
 SUMMARIES = ("mean", "sd", "median", "q1", "q3")
+MOST_PAIRED = 6  # columns
+_FEWEST_VALUES = 3  # among those left out
 
 
 @dataclass(frozen=True, eq=False)
 class Division:
-    """The columns of a table: each row's ``place``, and the labels of ``name`` in each column."""
+    """The columns of a table: each row's ``place``, and the labels of ``name`` in each column.
 
-    kind: Literal["baseline", "cohorts"]
+    A row whose place is -1 is in none.
+    """
+
+    kind: Literal["baseline", "cohorts", "levels", "left_out"]
     name: str
     place: Ints
     labels: tuple[tuple[Any, ...], ...]
+    ordered: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +66,38 @@ class Description:
         return [group.missing for group in self.statistics.groups]
 
 
+@dataclass(frozen=True)
+class Pair:
+    """Two columns by their places. ``p_holm`` allows for the variable's other pairs."""
+
+    first: int
+    second: int
+    test: Significance
+    p_holm: float
+
+
+def control_labels(sample: Sample) -> list[Any]:
+    """Those that some row has. Neither classes nor the censored are controls."""
+    outcome = sample.outcome
+    if outcome.multiclass or sample.time is not None:
+        return []
+    labels = outcome.classes[0]
+    return [label for label in labels if not labels[1:] or outcome.has((label,)).any()]
+
+
 def by_outcome(sample: Sample) -> Division:
-    """The disease first. With follow-up: the events, any competing events, and the censored."""
+    """The disease, then each control group. With follow-up: events, competing events, censored."""
     outcome = sample.outcome
     classes = outcome.classes if outcome.multiclass else outcome.classes[::-1]
     if outcome.competing:
         classes = (outcome.classes[1], outcome.competing, outcome.censored)
+    elif 1 < len(controls := control_labels(sample)) < MOST_PAIRED:
+        classes = (outcome.classes[1], *zip(controls))
+    return of_labels(sample, classes)
+
+
+def of_labels(sample: Sample, classes: Sequence[tuple[Any, ...]]) -> Division:
+    outcome = sample.outcome
     columns = [(labels, rows) for labels in classes if (rows := outcome.has(labels)).any()]
     place = np.argmax([rows for _, rows in columns], axis=0)
     return Division("baseline", outcome.name, place, tuple(labels for labels, _ in columns))
@@ -81,9 +117,19 @@ def sizes(sample: Sample, division: Division) -> list[int]:
 
 def characteristics(study: Study) -> list[Variable]:
     """What describes the patients. An index test does not, unless ``describe`` names it."""
-    tests = _index_tests(study)
+    tests = _index_tests(study) | _restated_markers(study)
     readable = (variable for variable in study.sample.variables if variable.read is not None)
     return [variable for variable in readable if variable.asked or variable.name not in tests]
+
+
+def _restated_markers(study: Study) -> set[str]:
+    """Predictors such as ``CRP + 1`` that only calculate from one marker, which has its own row."""
+    sample = study.sample
+    if study.screening is not None or not sample.definitions:
+        return set()
+    markers = {sample.scores[name].column for name in study.names}
+    single = (one for one in sample.definitions if len(set(one.columns)) == 1)
+    return {one.name for one in single if markers.issuperset(one.columns)} - markers
 
 
 def _index_tests(study: Study) -> set[str]:
@@ -122,19 +168,68 @@ def variables(study: Study, division: Division) -> list[Variable]:
 
 
 def descriptions(study: Study, division: Division) -> Iterator[Description]:
+    sample, seed = study.sample, study.sample.settings.seed
     for variable in variables(study, division):
         # Kept with the variable, a result outlives a change of direction or of a combination.
         if division.kind not in variable.results:
-            variable.results[division.kind] = _described(study.sample, variable, division)
+            variable.results[division.kind] = described(variable, division, sample.design, seed)
         yield variable.results[division.kind]
+
+
+def pairs(sample: Sample, description: Description, division: Division) -> list[Pair]:
+    """Each two of three columns or more, by the test that a table of just those would have."""
+    variable, statistics, count = description.variable, description.statistics, len(division.labels)
+    if not 2 < count <= MOST_PAIRED:
+        return []
+    if (known := variable.results.get((division.kind, "pairs"))) is not None:
+        return list(known)
+    # A row of medians is not tested by its means in some of the pairs.
+    shown_as = statistics.shown_as if isinstance(statistics, DescribedNumbers) else None
+    alike, places = replace(variable, shown_as=shown_as), list(combinations(range(count), 2))
+    tests = []
+    for first, second in places:
+        place = np.select([division.place == first, division.place == second], [0, 1], -1)
+        two = replace(
+            division, place=place, labels=(division.labels[first], division.labels[second])
+        )
+        test = described(alike, two, sample.design, sample.settings.seed).statistics.test
+        tests.append(test or Significance("none"))
+    adjusted = holm(np.array([test.p_value for test in tests])).tolist()
+    found = [Pair(*two, test, p) for two, test, p in zip(places, tests, adjusted, strict=True)]
+    variable.results[division.kind, "pairs"] = found
+    return found
+
+
+def by_omission(sample: Sample) -> Division:
+    """Those left out for gaps, and then those analysed."""
+    assert sample.omitted is not None
+    place = np.where(sample.omitted.lost, 0, 1)
+    return Division("left_out", "", place, (("left out",), ("analysed",)))
+
+
+def of_omitted(study: Study) -> list[Description]:
+    """Not of a variable that hardly any of those left out have: that would be their rows."""
+    sample, division = study.sample, by_omission(study.sample)
+    omitted = sample.omitted
+    assert omitted is not None
+    hidden = (_index_tests(study) | _restated_markers(study)) - set(study.names)
+    found = []
+    for variable in omitted.variables:
+        known = omitted.lost & ~np.isnan(values_of(variable))
+        if omitted.design.patients(known) >= _FEWEST_VALUES and variable.name not in hidden:
+            if division.kind not in variable.results:
+                description = described(variable, division, omitted.design, sample.settings.seed)
+                variable.results[division.kind] = description
+            found.append(variable.results[division.kind])
+    return found
 
 
 def testable(sample: Sample, variable: Variable, division: Division) -> bool:
     """Whether its values are of independent patients of equal weight. This runs no test."""
-    return _units(_values(variable), division, sample.design)[2].simple
+    return _units(values_of(variable), division, sample.design)[2].simple
 
 
-def _values(variable: Variable) -> Floats:
+def values_of(variable: Variable) -> Floats:
     read = variable.read
     assert read is not None
     values = (
@@ -145,6 +240,9 @@ def _values(variable: Variable) -> Floats:
 
 def _units(values: Floats, division: Division, design: Design) -> tuple[Floats, Ints, Design, bool]:
     """One row for each patient in each column; or all rows, if some patient's values differ."""
+    if not (placed := division.place >= 0).all():
+        division = replace(division, place=division.place[placed])
+        values, design = values[placed], design.take(placed)
     if design.patient is None:
         return values, division.place, design, False
     count = len(division.labels)
@@ -175,14 +273,28 @@ def _measured(
     return replace(statistics, groups=tuple(groups))
 
 
-def _described(sample: Sample, variable: Variable, division: Division) -> Description:
-    values, place, design, by_row = _units(_values(variable), division, sample.design)
-    read, count, seed = variable.read, len(division.labels), sample.settings.seed
+def levels_of(variable: Variable, values: Floats) -> tuple[list[Any], Ints]:
+    """The labels that these values have, in order; and each value's place among them, or -1."""
+    read, present = variable.read, np.unique(values[~np.isnan(values)])
     assert read is not None
-    present = np.unique(values[~np.isnan(values)])
-    if isinstance(read, Labels):
-        levels, graded = [read.labels[int(code)] for code in present], False
-    else:
+    place = np.where(np.isnan(values), -1, np.searchsorted(present, values))
+    if isinstance(read, Numbers):
+        plain = bool if variable.truths else plain_label
+        return [read.texts.get(value, plain(value)) for value in present.tolist()], place
+    labels = [read.labels[int(code)] for code in present]
+    # Only labels in alphabetical order are moved: any other order is the user's own.
+    alphabetical = all(isinstance(label, str) for label in labels) and labels == sorted(labels)
+    if not alphabetical or (order := sequence(labels)) is None:
+        return labels, place
+    return [labels[code] for code in order], np.append(np.argsort(order), -1)[place]
+
+
+def described(variable: Variable, division: Division, design: Design, seed: int) -> Description:
+    values, place, design, by_row = _units(values_of(variable), division, design)
+    read, count = variable.read, len(division.labels)
+    assert read is not None
+    present, graded = np.unique(values[~np.isnan(values)]), False
+    if isinstance(read, Numbers):
         limits = {value: text for value, text in read.texts.items() if value in present}
         if not read.graded and (variable.shown_as is not None or len(present) != 2):
             shown_as = "median" if limits else variable.shown_as
@@ -194,10 +306,9 @@ def _described(sample: Sample, variable: Variable, division: Division) -> Descri
             spreads = (group.sd if by_mean else group.q3 - group.q1 for group in statistics.groups)
             precision = Precision.of(present, spreads)
             return Description(variable, statistics, (), limits, by_row, precision)
-        levels = [limits.get(value, plain_label(value)) for value in present.tolist()]
         graded = len(present) > 2
+    levels, level = levels_of(variable, values)
     if not levels:
         return Description(variable, describe_numbers(values, place, count, design), (), {}, False)
-    level = np.where(np.isnan(values), -1, np.searchsorted(present, values))
     counted = describe_levels(level, len(levels), place, count, design, ordered=graded, seed=seed)
     return Description(variable, counted, tuple(levels), {}, by_row)

@@ -163,6 +163,9 @@ def classified(observed: Labels, request: Request, prepared: Prepared | None) ->
     controls, cases, competing, kept = (
         tuple(every[code] for code in codes) for codes in (well, ill, rivals, used)
     )
+    if request.negative is not None and not timed:  # the tables have them in the order typed
+        typed = {label_key(label): turn for turn, label in enumerate(request.negative)}
+        controls = tuple(sorted(controls, key=lambda label: typed.get(label_key(label), 0)))
     labelled = replace(observed, codes=place[observed.codes], labels=kept) if others else observed
     return Outcome(name, side[observed.codes], (controls, cases), labelled, competing, others)
 

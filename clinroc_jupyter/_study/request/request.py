@@ -39,6 +39,7 @@ class Request:
     probability: bool | tuple[Any, ...]
     order: Any
     describe: Any
+    relate: Any
     zones: Any
     adjust: Any
     paired: bool | None
@@ -88,7 +89,7 @@ class Request:
 _AS_GIVEN = (
     *("data", "outcome", "scores", "lower", "order", "describe", "zones", "adjust"),
     *("by", "train", "id", "weight", "time"),
-    *("subgroups", "indeterminate"),
+    *("subgroups", "indeterminate", "relate"),
 )
 _LISTS = ("positive", "negative", "competing", "classes", "horizons")
 _SETTINGS = ("missing", "ci", "level", "resamples", "seed", "alternative")

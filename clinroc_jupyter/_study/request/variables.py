@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._columns.labels import Labels, labels
+from clinroc_jupyter._columns.labels import Labels, labels, meaning
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
+from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.request.inputs import Inputs
 from clinroc_jupyter._study.request.settings import as_list, one_of
@@ -35,7 +36,17 @@ class Variable:
     shown_as: str | None = None
     extra: bool = False
     asked: bool = False  # ``describe`` names it
+    truths: bool = False  # its 0 and 1 were False and True
     results: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Omitted:
+    """Everyone who was eligible, of whom gaps have cost those that are ``lost``."""
+
+    lost: Bools
+    design: Design
+    variables: tuple[Variable, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +110,18 @@ class Describing:
                 known = Variable(called, name, values, kept, asked.shown_as, extra=known is None)
             described[known.name] = replace(known, asked=asked.by_name)
         others = (variable for name, variable in by_name.items() if name not in described)
-        return (*described.values(), *others)
+        cells = {heading: column for term in self._terms for heading, column in term.columns}
+        cells |= {name: one.column for name, one in self._asked.items() if one.column is not None}
+        return tuple(
+            replace(variable, truths=_has_truths(cells.get(variable.column)))
+            for variable in (*described.values(), *others)
+        )
+
+
+def _has_truths(column: pd.Series | None) -> bool:
+    if column is None or not len(column) or column.dtype.kind not in "bO":
+        return False
+    return isinstance(meaning(column.iloc[int(column.notna().argmax())]), bool)
 
 
 def as_measured(variables: Iterable[Variable], inputs: Inputs) -> tuple[Variable, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
@@ -49,7 +50,10 @@ _BRIEF: Columns = {
     **each("decimal", "auc", "se", "auc_apparent"),
     "p_value": "p",
     "cutoff": "cutoff",
-    **each("percent", "sensitivity", "specificity"),
+    "sensitivity": "percent",
+    "found": "count",
+    "specificity": "percent",
+    "cleared": "count",
     "youden": "decimal",
 }
 
@@ -86,19 +90,40 @@ def _brief(study: Study) -> Draft:
     numbers = whole.numbers.assign(se=[headline.reported(study.sample, key).se for key in keys])
     printed = numbers.drop(columns=["youden_low", "youden_high"]).to_dict("records")
     divided = study.sample.time is None and not study.sample.class_codes
-    for row in printed if divided else ():
-        row["sides"] = Cell(f"{row['cases']}/{row['controls']}")
+    of_markers = subject_of(study).design == "markers"
+    counted = divided and of_markers and study.sample.design.sampling_weight is None
+    for key, row in zip(keys, printed, strict=True) if divided else ():
+        row["sides"], point = Cell(f"{row['cases']}/{row['controls']}"), study.point(key)
+        row["found"], row["cleared"] = _fraction(point.tp, point.fn), _fraction(point.tn, point.fp)
+    printed.sort(key=lambda row: row["name"] != leader(study))
     printed = without_repeats(printed, "name", "group")
     notes = [footnotes.on_outcome(study), *validated(study, keys)[1]]
     notes += [*footnotes.on_cutoffs(study, keys), words("footnote.p_value")]
-    notes.append(words("footnote.brief_abbreviations"))
+    notes.append(words("results.abbreviations" if counted else "footnote.brief_abbreviations"))
     # The denominators of sensitivity and specificity, unless Table 1 has them.
     alike = numbers["n"].nunique() == 1 and not study.sample.flow.partial
     unsaid = {"n", "sides"} if alike else {"n" if divided else "sides"}
     if subject_of(study).design == "model":  # its cohorts and apparent AUC need the room
         unsaid |= {"se", "youden"}
+    # The counts take the room of two columns, or the table would not fit a page.
+    unsaid = {"n", "sides", "se", "auc_apparent"} if counted else unsaid | {"found", "cleared"}
     columns = {key: style for key, style in _BRIEF.items() if key not in unsaid}
-    return Draft(numbers, _columns(study, keys, columns), notes, printed, caption=whole.caption)
+    titles = dict.fromkeys(("found", "cleared"), words("levels.column.right"))
+    return Draft(
+        numbers,
+        _columns(study, keys, columns),
+        notes,
+        printed,
+        titles=titles,
+        caption=whole.caption,
+    )
+
+
+def _fraction(right: float, wrong: float) -> Cell:
+    total = right + wrong
+    return Cell(
+        f"{formats.count(right)}/{formats.count(total)}" if total > 0 else formats.UNDEFINED
+    )
 
 
 def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:

@@ -10,7 +10,6 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, identity
 from clinroc_jupyter._report.titles import class_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
-from clinroc_jupyter._stats.results import Method
 from clinroc_jupyter._study.accuracy.coordinates import confusion_matrix
 from clinroc_jupyter._study.curves.averages import CLASS_AVERAGES
 from clinroc_jupyter._study.prediction import headline
@@ -58,6 +57,13 @@ def _summary(study: Study, group: int | None = None) -> Draft:
     return summary_of(study, keys, [Words(study.language)("footnote.averages")])
 
 
+def _brief_summary(study: Study) -> Draft:
+    """The macro average, which the text gives. The others are in the supplement."""
+    keys = [replace(key, average="macro") for key in study.score_keys()]
+    keys.sort(key=lambda key: key.name != leader(study))
+    return summary_of(study, keys, [Words(study.language)("classes.macro")])
+
+
 def _classes(study: Study) -> Draft:
     if not _applies(study):
         raise RocError("table_needs_classes", kind="classes")
@@ -73,7 +79,7 @@ def _brief_classes(study: Study) -> Draft:
     numbers = frame(rows.area(study, key) | rows.at_cutoff(study, key) for key in keys)
     notes = [footnotes.on_outcome(study), *footnotes.on_cutoffs(study, keys)]
     columns = {key: style for key, style in _COLUMNS.items() if key not in _FURTHER}
-    return Draft(numbers, columns, [*notes, words("footnote.brief_abbreviations")])
+    return Draft(numbers, columns, [*notes, words("results.abbreviations")])
 
 
 def _confusion(study: Study, group: int | None = None) -> Draft:
@@ -114,9 +120,7 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
-    """An average is always bootstrapped, whatever gives the interval of a single class."""
-    method = Method(say.sample.roc_curve(decisive(say.study)).auc.method)
-    yield say(f"classes.methods.{'bca' if method.source == 'bca' else 'percentile'}")
+    yield say("classes.methods.macro")
 
 
 def _methods(say: Writer) -> Iterator[str]:
@@ -202,7 +206,7 @@ TOPIC = Topic(
     section="accuracy",
     applies=_applies,
     tables=(
-        TableKind("summary", _summary, of_group=_summary),
+        TableKind("summary", _summary, of_group=_summary, brief=_brief_summary),
         TableKind("classes", _classes, brief=_brief_classes),
         TableKind("confusion", _confusion, of_group=_confusion),
     ),

@@ -50,6 +50,8 @@ def _table(study: Study, *, brief: bool = False) -> Draft:
     groups = [] if brief and study.names[1:] else [*_between_groups(study)]
     rows = [*_between_scores(study), *groups, *nested]
     shown = [*_tested(say), *groups, *nested] or rows
+    if brief:  # the paper's own question first
+        shown.sort(key=lambda row: say.subject.primary not in (row["name"], row.get("versus")))
     printed = [_printed(say.words, row) for row in frame(shown).to_dict("records")]
     tests = {row["test"] for row in shown}
     # A difference is of other AUCs than those reported if rows are lacking, or are held out.
@@ -239,14 +241,29 @@ def _methods(say: Writer) -> Iterator[str]:
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
+    nested, primary = nested_pairs(say.sample), say.subject.primary
+    combined = say.subject.design == "markers" and all(
+        pair.large == primary and say.sample.scores[pair.small].kind == "marker" for pair in nested
+    )
+    for method in dict.fromkeys(pair.test.method for pair in nested):
+        if combined:
+            test = differences.nested_test(say, method)
+            yield say("results.added.methods", name=say.nouns.called(primary), test=test)
+        else:
+            yield say(f"methods.nested.{method}")
     if len(measured(say.study)) > 1:
         yield from _methods_of_pairs(say)
+
+
+def _added_value(say: Writer) -> Iterator[str]:
+    return differences.added_value(say, (say.subject.primary, *say.subject.comparators))
 
 
 def _results(say: Writer) -> Iterator[str]:
     study = say.study
     if len(study.names) < 2:
         return
+    yield from _added_value(say)
     for setting in settings_of(study) if len(study.names) > 2 else ():
         keys = [replace(setting, name=name) for name in study.names]
         overall, _ = comparisons.overall(say.sample, keys)
@@ -261,6 +278,7 @@ def _results(say: Writer) -> Iterator[str]:
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
+    yield from _added_value(say)
     if len(measured(say.study)) > 1:
         yield from differences.sentences(say, brief=True)
 

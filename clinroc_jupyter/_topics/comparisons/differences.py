@@ -1,8 +1,9 @@
 """Which scores' AUCs differ, and in which direction."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.writer import Writer
@@ -22,6 +23,7 @@ from clinroc_jupyter._topics.shared.leading import (
 )
 
 _MOST_SETTINGS = 2
+_TINY = 0.001  # the least P value that is printed
 
 
 def pairs(study: Study, setting: Key) -> list[Pair]:
@@ -72,7 +74,9 @@ def sentences(say: Writer, *, brief: bool) -> Iterator[str]:
             yield from _in_short(say, lead, leading)
         else:
             yield from (_in_full(say, lead, pair) for pair in leading)
-        yield from _others(say, [pair for pair in every if lead not in pair.names])
+        # A paper about a model leaves its comparators' own differences to the table.
+        if not brief or study.sample.scores[lead].kind == "marker":
+            yield from _others(say, [pair for pair in every if lead not in pair.names])
 
 
 def _differs(say: Writer, pair: Pair) -> bool:
@@ -191,25 +195,34 @@ def _on_held_out(say: Writer, compared: Sequence[Pair]) -> Iterator[str]:
         yield say("results.held_out", measure=say.measure, values=say.series(each))
 
 
-def _added_value(say: Writer, name: str) -> Iterator[str]:
-    """A model against each score that it contains, by the test that stands in for one of AUCs."""
-    nested = [
-        pair
-        for pair in nested_pairs(say.sample)
-        if pair.large == name and not math.isnan(pair.test.p_value)
-    ]
-    alpha = 1 - say.sample.settings.level
-    for relation in ("better", "alike"):
+def added_value(say: Writer, names: Iterable[str], *, brief: bool = False) -> Iterator[str]:
+    """Models against each score that they contain, by the test that stands in for one of AUCs."""
+    tested = [pair for pair in nested_pairs(say.sample) if not math.isnan(pair.test.p_value)]
+    alpha, where = 1 - say.sample.settings.level, say.where(Key("", group=say.sample.train))
+    for name, relation in product(names, ("better", "alike")):
+        nested = (pair for pair in tested if pair.large == name)
         alike = [pair for pair in nested if (pair.test.p_value < alpha) == (relation == "better")]
-        if alike:
-            each = say(f"results.added.each_{relation}", alpha=say.alpha)
-            yield say(
-                f"results.added.{relation}",
-                name=say.nouns.called(name),
-                others=say.called(pair.small for pair in alike),
-                test=say(f"results.added.{'wald' if alike[0].test.method == 'wald' else 'ratio'}"),
-                p=each if alike[1:] else say.p_value(alike[0].test.p_value),
-            )
+        if not alike:
+            continue
+        test = alike[0].test
+        if alike[1:]:
+            tiny = all(pair.test.p_value < _TINY for pair in alike)
+            p = say(f"results.added.each_{relation}", alpha=_TINY if tiny else say.alpha)
+        else:
+            p = say.test(f"χ²({test.df:.0f})", math.nan if brief else test.statistic, test.p_value)
+        yield say(
+            f"results.added.{relation}",
+            name=say.nouns.called(name),
+            others=[say.nouns.called(pair.small) for pair in alike],
+            test=nested_test(say, test.method),
+            where=where,
+            p=p,
+            see=say.see("table.comparisons"),
+        )
+
+
+def nested_test(say: Writer, method: str) -> str:
+    return say("results.added.wald" if method == "wald" else "results.added.ratio")
 
 
 def headline(say: Writer) -> Iterator[str]:
@@ -220,4 +233,4 @@ def headline(say: Writer) -> Iterator[str]:
         with_lead = [pair for pair in _worth_telling(study, setting) if lead in pair.names]
         yield from _in_short(say, lead, with_lead)
     if say.subject.cohort is None:
-        yield from _added_value(say, lead)
+        yield from added_value(say, [lead], brief=True)

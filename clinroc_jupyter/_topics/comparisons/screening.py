@@ -1,5 +1,6 @@
 """A screen of many markers: their ranking, and the false discovery rate."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -76,7 +77,7 @@ def _results(say: Writer, most: int = MOST_NAMED) -> Iterator[str]:
         say(
             f"screen.marker.{row['direction'] or 'neither'}",
             name=say.score(row["name"]),
-            auc=say.auc(Key(row["name"]), first=row is told[0]),
+            auc=_auc(say, row["name"], first=row is told[0]),
             q=say.p_value(row["q_value"], "q"),
         )
         for row in told
@@ -85,9 +86,18 @@ def _results(say: Writer, most: int = MOST_NAMED) -> Iterator[str]:
         entry = "chosen" if len(told) == len(ticked) else "some_chosen"
         if ticked.index.equals(ranked.index[: len(ticked)]):
             entry = "first"
-        text = say("title.semicolon").join(markers)
-        yield say(f"screen.{entry}", markers=text, count=len(told), see=say.see("plot.roc"))
+        yield say(f"screen.{entry}", markers=markers, count=len(told), see=say.see("plot.roc"))
     yield say("screen.selected")
+
+
+def _auc(say: Writer, name: str, *, first: bool) -> str:
+    """With its interval, but no brackets: it stands inside some."""
+    auc = say.sample.roc_curve(Key(name)).auc
+    texts = say.limits(auc)
+    if math.isnan(auc.low):
+        return texts["value"]
+    interval = say("prose.interval" if first else "prose.next_interval", **texts, level=say.level)
+    return say("screen.marker.auc", value=texts["value"], interval=interval)
 
 
 def _multiplicity(say: Writer) -> Iterator[str]:

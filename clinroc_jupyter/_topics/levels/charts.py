@@ -8,14 +8,17 @@ import numpy as np
 
 from clinroc_jupyter._report import titles
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Texts
+from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.groups.summaries import quantiles
 from clinroc_jupyter._stats.linearised import row_weights
 from clinroc_jupyter._stats.results import Floats
+from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._topics.patients.tables import column_titles
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries
@@ -91,8 +94,20 @@ def panels(study: Study, view: View) -> tuple[Chart, ...]:
 
 
 def swarms(study: Study, key: Key) -> dict[int, Swarm]:
-    """By the code of the class: of two, the cases first."""
+    """By the code of the class; or by ``tone_of`` the cases, and then each control group."""
     return study.sample.remembered(("swarms", key), lambda: dict(_swarms(study, key)))
+
+
+def tone_of(place: int) -> int:
+    """Of a column of Table 1. The cases and the first controls have their classes' codes."""
+    return 1 - place if place < 2 else place
+
+
+def _control_groups(study: Study) -> baseline.Division | None:
+    if len(baseline.control_labels(study.sample)) < 2:
+        return None
+    division = baseline.by_outcome(study.sample)
+    return division if division.labels[2:] else None
 
 
 def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
@@ -100,7 +115,11 @@ def _swarms(study: Study, key: Key) -> Iterator[tuple[int, Swarm]]:
     values, design = sample.scores[key.name].turned(curve.score), curve.weighted
     weight = row_weights(design.weight, len(values))
     classes = sample.outcome.codes[curve.rows] if sample.class_codes else curve.case
-    for code in sample.class_codes or (1, 0):
+    codes = sample.class_codes or [1, 0]
+    if (groups := _control_groups(study)) is not None:
+        codes = [tone_of(place) for place in range(len(groups.labels))]
+        classes = np.array(codes)[groups.place[curve.rows]]
+    for code in codes:
         rows = (classes == code) & (weight > 0)
         n, ordered, box = design.size(rows), np.sort(values[rows]), np.empty(0)
         if n:
@@ -122,6 +141,8 @@ def _chart(study: Study, view: View, key: Key) -> Chart:
         if several
         else titles.side_titles(study, key)
     )
+    if (groups := _control_groups(study)) is not None:
+        names = column_titles(Writer(study), groups)
     score, cutoff = study.sample.scores[key.name], _cutoff_place(study, key, scale)
     boxed = scale.levels is None or _is_measured(score)
     largest = max(swarm.shares.max(initial=0) for swarm in by_class.values())
@@ -153,7 +174,7 @@ def _chart(study: Study, view: View, key: Key) -> Chart:
     x_axis = Axis(titles.outcome_title(study), left, right, ticks=tuple(ticks))
     y_axis = _axis(study, key, scale)
     if view.boxes and scale.levels is None:
-        y_axis = _narrowed(
+        y_axis = narrowed(
             y_axis, [*heights, *(y for swarm in by_class.values() for y in swarm.box)]
         )
     return Chart(x_axis, y_axis, tuple(marks))
@@ -168,7 +189,7 @@ def _axis(study: Study, key: Key, scale: Scale) -> Axis:
     return Axis(label, scale.low, scale.high, ticks=scale.ticks)
 
 
-def _narrowed(axis: Axis, heights: Sequence[float]) -> Axis:
+def narrowed(axis: Axis, heights: Sequence[float]) -> Axis:
     """The whole axis would give away the lowest and the highest value."""
     low, high = min(heights, default=0), max(heights, default=1)
     margin = 0.05 * (high - low) or 1

@@ -163,7 +163,6 @@ def _results(say: Writer) -> Iterator[str]:
                 **values,
                 see=say.see("table.fit"),
             )
-    yield from _nested(say)
 
 
 def _brief_results(say: Writer) -> Iterator[str]:
@@ -173,7 +172,6 @@ def _brief_results(say: Writer) -> Iterator[str]:
     if tabled and len(ratios(say.study, predictions)) > _MOST_IN_TEXT:
         name, place = say.nouns.called(predictions.name), say.place(tabled[:1])
         yield say("results.many_ratios", name=name, place=place, **family_words(say.study))
-    yield from _nested(say)
 
 
 def _side_by_side(study: Study) -> bool:
@@ -213,7 +211,6 @@ TOPIC = Topic(
     ),
     methods=_methods,
     results=_results,
-    brief_methods=_on_nesting,
     brief_results=_brief_results,
     answers={"difference": _nested},
     prepare=_prepare,

@@ -11,7 +11,7 @@ from clinroc_jupyter._stats.groups.group_tests import DRAWS
 from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import Description, Division
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._topics.patients import tables
+from clinroc_jupyter._topics.patients import pairs, tables
 from clinroc_jupyter._topics.patients.tables import SYMBOLS, form, forms, number_text, tests_used
 from clinroc_jupyter._topics.topic import TableKind, Topic
 
@@ -58,6 +58,7 @@ def _test_names(say: Writer, described: Sequence[Description]) -> list[str]:
 def _methods(say: Writer) -> Iterator[str]:
     described = _described(say.study, list(_divisions(say.study)))
     yield _summaries_and_tests(say, described)
+    yield from pairs.methods(say) if _by_outcome(say.study) else ()
     measured = [description for description in described if form(description) != "count"]
     if any(description.variable.shown_as is None for description in measured):
         yield say("baseline.methods.numbers")
@@ -99,6 +100,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
     divisions = list(_divisions(say.study))
     if say.holds(*(f"table.{division.kind}" for division in divisions)):
         yield _summaries_and_tests(say, _described(say.study, divisions))
+    yield from pairs.methods(say) if say.holds("table.baseline") else ()
 
 
 def _results(say: Writer, *, brief: bool = False) -> Iterator[str]:
@@ -115,14 +117,15 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
     kind = "cohorts" if kind == "subgroups" and say.sample.train is not None else kind
     between = say(f"baseline.between.{'two_' if two else ''}{kind}")
 
-    def listed(entry: str, descriptions: Sequence[Description], details: str = "") -> str:
-        names = [say.column(description.variable.name) for description in descriptions]
+    def listed(entry: str, descriptions: Sequence[Description], *, details: bool = False) -> str:
+        named = with_detail if details else variable_title
+        names = [named(say, description) for description in descriptions]
         if names[_MOST_LISTED:]:
             names[_MOST_LISTED - 1 :] = [say("list.more", count=len(names) - _MOST_LISTED + 1)]
-        values = {"between": between, "names": names, "details": details, "alpha": say.alpha}
+        values = {"between": between, "names": names, "alpha": say.alpha}
         return say(f"baseline.results.{entry}", **values, see=see())
 
-    differing = [description for description in described if _p_value(description) < alpha]
+    differing = [description for description in described if p_value_of(description) < alpha]
     # Of many, only the markers are given in full.
     told = [
         description
@@ -130,6 +133,9 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
         if not differing[MOST_NAMED:] or _is_marker(say, description)
     ]
     told = told[:MOST_NAMED]
+    # The cases against each control group tell more than a statistic for all the groups.
+    by_pairs = kind == "groups" and not two and bool(baseline.control_labels(say.sample))
+    told = [] if by_pairs else told
     # A grade is not "higher": its name may be that of a test, as in "higher ultrasound".
     directed = [description for description in told if two and form(description) != "count"]
     if directed:
@@ -137,13 +143,15 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
         items = clauses(say, [_with_direction(say, description) for description in directed])
         yield say("baseline.results.higher", first=first, second=second, items=items, see=see())
     if others := [description for description in told if description not in directed]:
-        details = (_detail(say, description) for description in others)
-        yield listed("differ", others, say("title.semicolon").join(details))
+        yield listed("differ", others, details=True)
     if rest := [description for description in differing if description not in told]:
         yield listed("many", rest)
-    if alike := [description for description in described if _p_value(description) >= alpha]:
+    yield from pairs.against_controls(say) if by_pairs else ()
+    if alike := [description for description in described if p_value_of(description) >= alpha]:
         yield listed("alike", alike)
-    if untested := [description for description in described if math.isnan(_p_value(description))]:
+    if untested := [
+        description for description in described if math.isnan(p_value_of(description))
+    ]:
         yield listed("described", untested)
 
 
@@ -153,8 +161,33 @@ def clauses(say: Writer, texts: Sequence[str]) -> list[str]:
     return [say("title.comma").join(first), last] if first else [last]
 
 
-def _p_value(description: Description) -> float:
+def p_value_of(description: Description) -> float:
     return description.statistics.test.p_value if description.statistics.test else math.nan
+
+
+def variable_title(say: Writer, description: Description) -> str:
+    """The outcome goes by the name of the disease, if one row of the table tells it."""
+    name = description.variable.name
+    if name == say.sample.outcome.name and tables.telling_level(say, description) is not None:
+        known = say.nouns.known
+        return say("baseline.share_with", condition=known) if known else say.nouns.outcome
+    return say.column(name)
+
+
+def with_detail(say: Writer, description: Description) -> str:
+    """``sex (male, 57.3% vs 42.5%; χ² = 7.55, P = 0.006)``."""
+    if (cases := _level_of_cases(say, description)) is not None and say.nouns.known:
+        name = say("baseline.share_with", condition=say.nouns.known)
+        return name + say.aside(_detail(say, description, cases))
+    return variable_title(say, description) + say.aside(_detail(say, description))
+
+
+def _level_of_cases(say: Writer, description: Description) -> int | None:
+    outcome = say.sample.outcome
+    if description.variable.name != outcome.name or outcome.multiclass:
+        return None
+    cases = [place for place, label in enumerate(description.levels) if label in outcome.classes[1]]
+    return cases[0] if len(cases) == 1 else None
 
 
 def _is_marker(say: Writer, description: Description) -> bool:
@@ -171,8 +204,8 @@ def _with_direction(say: Writer, description: Description) -> str:
     return say(entry, name=say.column(description.variable.name), detail=_detail(say, description))
 
 
-def _detail(say: Writer, description: Description) -> str:
-    """The test; before it, for two groups, their centres or their shares of the upper level."""
+def _detail(say: Writer, description: Description, level: int | None = None) -> str:
+    """The test; before it, for two groups, their centres or their shares of one level."""
     statistics, test, variable = (
         description.statistics,
         description.statistics.test,
@@ -190,11 +223,15 @@ def _detail(say: Writer, description: Description) -> str:
         return say(
             f"baseline.centres.{statistics.shown_as}", first=first, second=second, test=tested
         )
-    if statistics.shares.shape != (2, 2):
+    level = tables.telling_level(say, description) if level is None else level
+    if len(statistics.shares) != 2 or (level is None and len(description.levels) != 2):
         return tested
-    first, second = (say.number(share, "percent") for share in statistics.shares[:, 1])
-    level = titles.label_title(say.study, variable.column, description.levels[1])
-    return say("baseline.centres.count", level=level, first=first, second=second, test=tested)
+    shares = statistics.shares[:, 1 if level is None else level]
+    first, second = (say.number(share, "percent") for share in shares)
+    if level is not None:
+        return say("baseline.centres.share", first=first, second=second, test=tested)
+    label = tables.level_title(say, variable.column, description.levels[1])
+    return say("baseline.centres.count", level=label, first=first, second=second, test=tested)
 
 
 TOPIC = Topic(
@@ -202,6 +239,9 @@ TOPIC = Topic(
     applies=lambda study: _by_outcome(study) or _by_group(study),
     tables=(
         TableKind("baseline", tables.by_outcome, _by_outcome),
+        TableKind(
+            "pairs", pairs.table, lambda study: _by_outcome(study) and pairs.are_tested(study)
+        ),
         TableKind("cohorts", tables.by_group, _by_group),
     ),
     methods=_methods,

@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 from simulations import (
     auc_tests,
     diagnosis,
+    imputation,
     intervals,
     levels,
     prognosis,
@@ -26,6 +27,7 @@ SIMULATIONS = (
     auc_tests,
     risk_tests,
     validated,
+    imputation,
     diagnosis,
     prognosis,
     readers,

@@ -28,7 +28,7 @@ def roc(
     lower: bool | str | Sequence[str] = (),
     order: Mapping[str, Sequence[Any]] | None = None,
     classes: Sequence[Any] | None = None,
-    missing: str = "drop",
+    missing: str | None = None,
     cutoff: float | str | Mapping[str, float | str] = "youden",
     cost: float | None = None,
     prevalence: float | None = None,
@@ -87,7 +87,9 @@ def roc(
         The scores in which a low value means disease (True: all); the grades of an ordinal column,
         ``{column: [lowest, ..., highest]}``; the class of each column of a matrix.
     missing
-        ``"drop"``: one set of complete rows. ``"keep"``: each score uses the rows that it has.
+        ``"drop"``: one set of complete rows. ``"keep"``: each score uses the rows that it has, and
+        a model imputes its predictors. Unset, it is ``"drop"``, but a built-in model that would
+        lose over a fifth of the rows asks.
     cutoff, cost, prevalence, exploratory
         ``"youden"``, ``"topleft"``, ``"f1"``, ``"sensitivity >= 0.9"``, ``"specificity >= 0.9"``,
         a number, or a dict of those by name. ``cost`` is that of a missed case over a false alarm.

@@ -245,7 +245,7 @@ OPTIONS: Mapping[str, Option] = {
     "select": Option(
         models.select,
         models.write_select,
-        _words(*SELECTIONS, "univariable < 0.1"),
+        _words(*SELECTIONS, "backward < 0.05", "forward < 0.05", "univariable < 0.1"),
         target="model",
         mistaken=("stepwise", "selection", "逐步回归", "变量筛选"),
     ),

@@ -11,7 +11,7 @@ from clinroc_jupyter._topics.shared.software import versions
 from clinroc_jupyter._view.changes import cell_options
 from clinroc_jupyter._view.view import View
 
-_OF_EVERY_STUDY = ("missing", "cutoff", "ci", "level", "alternative", "resamples", "seed")
+_OF_EVERY_STUDY = ("cutoff", "ci", "level", "alternative", "resamples", "seed")
 
 
 class ExportedCell:
@@ -42,6 +42,7 @@ def _cell(study: Study, view: View, recipe: Recipe) -> str:
         for name, model in models.items()
         if model.uses_lasso
     }
-    cell = replace(recipe, spelled_out=keys).cell(**cell_options(study, view), penalty=lassos)
+    stated = {"penalty": lassos, "missing": study.sample.settings.missing}
+    cell = replace(recipe, spelled_out=keys).cell(**cell_options(study, view), **stated)
     used = ", ".join(" ".join(pair) for pair in versions(study).items())
     return f"{cell}\n# {used}"

@@ -68,7 +68,7 @@ class RocMagics(Magics):
             lower: albumin             where a low value means disease, or: all
             order: urine = - < + < ++  grades, lowest first
             classes: mild, severe      the class of each score column
-            missing: keep              or drop (the default)
+            missing: keep              impute a model's predictors; or drop
             cutoff: 5                  or youden, topleft, f1, specificity >= 90%,
                                        or for each curve: CRP = 5, PCT = youden,
                                        or for one group: CRP / Centre A = 8
@@ -90,7 +90,7 @@ class RocMagics(Magics):
             split: 7:3                 random training and test sets
             cv: auto                   or 5, 5 x 10, loo, bootstrap, optimism, none, @splitter
             n_jobs: 4                  cores to fit with
-            select: backward           or univariable < 0.1, lasso
+            select: backward           or forward < 0.05, univariable < 0.1, lasso
             penalty: 1se               of the lasso; or min, or lambda
             per: age = 10; CRP = sd    the unit of an odds ratio
             balanced: true             equal class weights in the models

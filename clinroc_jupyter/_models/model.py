@@ -16,21 +16,23 @@ from clinroc_jupyter.errors import RocError
 TIMED = ("cox", "finegray")
 REGRESSIONS = ("logistic", "lasso", "firth", *TIMED)
 BUILT_IN = (*REGRESSIONS, "forest", "svm", "boosting")
-SELECTIONS = ("backward", "univariable", "lasso")
+STEPWISE = ("backward", "forward")
+SELECTIONS = (*STEPWISE, "univariable", "lasso")
 PENALTIES = ("min", "1se")
 RECALIBRATIONS = ("sigmoid", "isotonic")
 
 _OPTIONS = ("balanced", "recalibrate", "per", "select", "penalty")
 _MOST_IN_LABEL = 4
-_THRESHOLD = re.compile(r"univariable ?(?:p ?)?< ?(\d*\.?\d+)")
+_USUAL_THRESHOLD = 0.05
+_THRESHOLD = re.compile(r"(backward|forward|univariable) ?(?:p ?)?< ?(\d*\.?\d+)")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """One of SELECTIONS. ``threshold`` is the P value that a univariable test must be below."""
+    """One of SELECTIONS. A predictor's P must be below the ``threshold``; steps without use AIC."""
 
     method: str
-    threshold: float = 0.05
+    threshold: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,8 +61,9 @@ class Model:
     per
         ``{predictor: 10}`` or ``{predictor: "sd"}``: the unit of its coefficient and odds ratio.
     select
-        ``"backward"`` (by AIC), ``"univariable"`` (P < 0.05, or as in ``"univariable < 0.1"``) or
-        ``"lasso"``. It is repeated inside every fold and resample.
+        ``"backward"`` or ``"forward"`` (by AIC, or by P as in ``"forward < 0.05"``),
+        ``"univariable"`` (P < 0.05, or as in ``"univariable < 0.1"``) or ``"lasso"``.
+        It is repeated inside every fold and resample.
     penalty
         Of the lasso: ``"min"`` (the default), ``"1se"``, or lambda on the scale of glmnet.
 
@@ -145,8 +148,9 @@ class Model:
         """``select``, as a method and a threshold."""
         if self.select is None:
             return None
-        stated = _THRESHOLD.fullmatch(self.select)
-        return Selection("univariable", float(stated[1])) if stated else Selection(self.select)
+        if stated := _THRESHOLD.fullmatch(self.select):
+            return Selection(stated[1], float(stated[2]))
+        return Selection(self.select, _USUAL_THRESHOLD if self.select == "univariable" else None)
 
     @property
     def label(self) -> str:
@@ -188,9 +192,9 @@ def _select(select: Any) -> str | None:
     if select is None or fold(select) in SELECTIONS:
         return select and fold(select)
     stated = _THRESHOLD.fullmatch(fold(select))
-    if not stated or not 0 < float(stated[1]) < 1:
+    if not stated or not 0 < float(stated[2]) < 1:
         raise RocError("bad_select", given=select, option="select")
-    return f"univariable < {stated[1]}"
+    return f"{stated[1]} < {stated[2]}"
 
 
 def _penalty(penalty: Any) -> str | float | None:

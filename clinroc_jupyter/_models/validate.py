@@ -130,7 +130,7 @@ def _resamples(
 ) -> Resamples:
     learner, rows = final.learner, final.rows[final.training]
     weight = np.ones(len(rows.y)) if rows.weight is None else rows.weight
-    plain = not (learner.balanced or learner.recalibrate)
+    plain = not (learner.balanced or learner.recalibrate or learner.imputations(rows))
     fitted = plain and learner.is_one_of("logistic", "cox", "finegray")
     separated = np.array([result.separated for result in results])
     return Resamples(learner.family(rows), scores, times, rows.y, weight, fitted, separated)

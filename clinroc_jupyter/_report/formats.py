@@ -72,12 +72,17 @@ _MOST_PLACES = 8
 
 
 def with_limits(quantity: Estimate, style: str = "decimal") -> tuple[str, ...]:
-    """The value and its limits, with more decimals where a limit would round to "no effect"."""
+    """The value and its limits, with more decimals where a limit would round to "no effect".
+
+    A ratio also gets enough to tell it from its limits.
+    """
     numbers = (quantity.value, quantity.low, quantity.high)
     texts = tuple(map(STYLES[style], numbers))
 
     def hidden() -> bool:
-        return any(
+        pairs = zip(numbers[1:], texts[1:], strict=True)
+        merged = any(text == texts[0] and abs(limit - numbers[0]) > 1e-8 for limit, text in pairs)
+        return (merged and style == "multiple") or any(
             abs(limit - null) > 1e-12 and math.isfinite(limit) and float(text) == null
             for limit, text in zip(numbers[1:], texts[1:], strict=True)
             for null in _NULLS.get(style, ())

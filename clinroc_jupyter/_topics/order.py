@@ -5,7 +5,14 @@ from clinroc_jupyter._topics.classes import classes
 from clinroc_jupyter._topics.comparisons import comparisons, screening
 from clinroc_jupyter._topics.cutoffs import cutoffs, zones
 from clinroc_jupyter._topics.levels import correlations, dots, levels
-from clinroc_jupyter._topics.models import effects, models, nothing_kept, odds, selection
+from clinroc_jupyter._topics.models import (
+    effects,
+    imputation,
+    models,
+    nothing_kept,
+    odds,
+    selection,
+)
 from clinroc_jupyter._topics.nomogram import nomogram
 from clinroc_jupyter._topics.patients import baseline, left_out, patients
 from clinroc_jupyter._topics.prognosis import censoring, concordance, cox, performance, survival
@@ -27,6 +34,7 @@ TOPICS = {
     "baseline": baseline.TOPIC,
     "levels": dots.TOPIC,
     "models": models.TOPIC,
+    "imputation": imputation.TOPIC,
     "selection": selection.TOPIC,
     "nothing_kept": nothing_kept.TOPIC,
     "odds": odds.TOPIC,

@@ -160,7 +160,8 @@ def test_an_exported_cell_states_each_default_that_applies(scores, options, furt
     always = {"missing", "cutoff", "ci", "level", "alternative", "resamples", "seed"}
     assert stated.keys() == {"positive", *always, *further}
     assert stated.get("penalty", "min") == "min"
-    keywords = call(cell, df=table).keywords
+    keywords = dict(call(cell, df=table).keywords)
+    assert keywords.pop("missing") == "drop"  # what ran, since leaving it unset may ask
     assert all(
         keywords[key] == DEFAULTS[key] for key in keywords.keys() - {"data", "positive", *options}
     )

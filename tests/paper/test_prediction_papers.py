@@ -134,7 +134,8 @@ def test_methods_say_what_ran_for_each_model():
 
     assert named("log-transformed") == named("backward elimination") == ["Stepwise"]
     assert named("selected by the lasso") == ["Lasso"]
-    assert named("single imputation") == ["Stepwise", "Lasso"]
+    assert named("single imputation") == ["Lasso"]
+    assert named("pooled 20 imputations") == ["Stepwise"]
     assert named("10 patients (5.0%) were passed") == ["Own"]
     assert "of 20 values, the one with the lowest deviance in an inner 5" in printed(
         made.supplement

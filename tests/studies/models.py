@@ -55,7 +55,15 @@ def _lasso():
     return roc("diagnosis", {"Lasso": model}, data=data, missing="keep", cv=5, **OPTIONS)
 
 
+def _imputed():
+    data = sheet()
+    data.loc[::7, "platelets"] = np.nan
+    model = Model([*TERMS[1:3], "platelets", "sodium"])
+    return roc("diagnosis", {"Imputed": model}, data=data, missing="keep", cv=3, **OPTIONS)
+
+
 KINDS = {
+    "regression imputed": _imputed,
     "regression developed": _developed,
     "regression nested": _nested,
     "regression lasso": _lasso,

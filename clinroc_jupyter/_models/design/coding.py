@@ -20,6 +20,7 @@ from clinroc_jupyter.errors import RocError
 
 MOST_CATEGORIES = 200
 _MOST_SPARSE_CATEGORIES = 20
+_BAND = re.compile(r"([<≤>≥]?)=? ?(\d+(?:\.\d+)?)\D{0,12}(?:\d+(?:\.\d+)?\D{0,12})?")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def coded(
     values: Any
     if isinstance(read, Labels):
         values = pd.Categorical.from_codes(read.codes[kept], read.labels).remove_unused_categories()
+        if not stated and not isinstance(cells.dtype, pd.CategoricalDtype):
+            values = values.reorder_categories(_rising(list(values.categories)))
         coding = Coding(predictor, "category", tuple(values.categories), stated=stated)
     elif read.graded:
         coding = _graded(predictor, tuple(read.texts.values()))
@@ -86,6 +89,16 @@ def coded(
     if predictor.function:
         check_positive(predictor, cells[kept] if not kept.all() else cells, values)
     return coding, values
+
+
+def _rising(labels: list[Any]) -> list[Any]:
+    """Bands such as <=20, 20-50 and >50, from the lowest. Other labels stay as they are."""
+    bounds = {}
+    for label in labels:
+        if not (band := _BAND.fullmatch(fold(label))):
+            return labels
+        bounds[label] = float(band[2]), band[1] not in ("<", "≤"), band[1] in (">", "≥")
+    return sorted(labels, key=bounds.__getitem__)
 
 
 def _graded(predictor: Predictor, grades: tuple[str, ...]) -> Coding:

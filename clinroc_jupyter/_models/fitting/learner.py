@@ -1,5 +1,6 @@
 """What one fit is given: some rows, and all that a worker must know of the model."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,16 @@ from clinroc_jupyter._models.design.coding import Coding
 from clinroc_jupyter._models.design.encoder import Encoder
 from clinroc_jupyter._models.fitting.cox import TIMED_FAMILIES
 from clinroc_jupyter._models.fitting.families import Family, FirthLogistic, Logistic
+from clinroc_jupyter._models.fitting.likelihood import Likelihood, likelihood_of
 from clinroc_jupyter._models.folds import inner_folds
 from clinroc_jupyter._models.model import REGRESSIONS, Selection
 from clinroc_jupyter._stats.canonical import Canonical
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.survival.followup import Followup
 from clinroc_jupyter._text.words import Phrase
+
+FEWEST_IMPUTATIONS = 20
+IMPUTATIONS_OF_A_REFIT = 5  # the mean over the refits smooths out the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,7 @@ class Learner:
 
     ``clustered``: patients have several rows. ``routed``: weights reach the estimator by metadata
     routing. ``advice`` says what to try if a fit fails, and ``config`` is scikit-learn's.
+    A ``refit`` is one of the validation's.
     """
 
     name: str
@@ -61,6 +67,7 @@ class Learner:
     advice: Phrase
     config: dict[str, Any]
     horizons: tuple[float, ...]
+    refit: bool = False
 
     @property
     def built_in(self) -> bool:
@@ -68,6 +75,19 @@ class Learner:
 
     def is_one_of(self, *names: str) -> bool:
         return self.built_in and self.estimator in names
+
+    @property
+    def pools(self) -> bool:
+        """Whether it has estimates with errors, to which Rubin's rules apply."""
+        return self.is_one_of(*REGRESSIONS) and not self.is_one_of("lasso")
+
+    def imputations(self, rows: Rows) -> int:
+        """As many as the percentage of incomplete rows (White, Royston and Wood 2011)."""
+        if not self.pools or not (incomplete := int(np.isnan(rows.x).any(axis=1).sum())):
+            return 0
+        if self.refit:
+            return IMPUTATIONS_OF_A_REFIT
+        return max(FEWEST_IMPUTATIONS, math.ceil(100 * incomplete / len(rows.y)))
 
     def family(self, rows: Rows) -> Family:
         if rows.time is not None and rows.competing is not None:
@@ -100,6 +120,20 @@ class Learner:
         else:
             free = [] if self.is_one_of(*REGRESSIONS) else list(categories)
         return Encoder(self.codings, rows.x, self.canonical(rows), frozenset(free))
+
+    def likelihood(self, rows: Rows, encoder: Encoder, columns: Floats | None = None) -> Likelihood:
+        """In the encoder's columns, or in the ``columns`` of an imputation."""
+        columns = encoder.columns(rows.x) if columns is None else columns
+        family, weight = self.family(rows), self.weights(rows)
+        return likelihood_of(family, columns, encoder.owner, weight, self.clusters(rows))
+
+    def observed(self, rows: Rows, encoder: Encoder, predictors: Ints) -> Likelihood | None:
+        """Of those predictors, in the rows that have them all. None if those are of one class."""
+        rows = rows[np.flatnonzero(~np.isnan(rows.x[:, predictors]).any(axis=1))]
+        needed = {1} if rows.time is not None else set(range(self.classes))
+        if len(rows.y) < 3 or not needed <= set(rows.y.tolist()):
+            return None
+        return self.likelihood(rows, encoder).of(predictors).full_rank()
 
     def inner_folds(self, rows: Rows) -> list[tuple[Ints, Ints]]:
         canonical = self.canonical(rows)

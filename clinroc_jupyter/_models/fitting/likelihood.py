@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from clinroc_jupyter._models.fitting.cox import FineGray
-from clinroc_jupyter._models.fitting.families import Family, FirthLogistic
+from clinroc_jupyter._models.fitting.families import Family, FirthLogistic, RiskModel
 from clinroc_jupyter._stats.linearised import sandwich, sandwich_freedom
 from clinroc_jupyter._stats.regression.logistic import Maximum, inverse
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
@@ -68,6 +68,29 @@ class Likelihood:
         """Without the columns that earlier ones determine, as in R's ``glm``."""
         return self.only(independent(self.x))
 
+    @property
+    def imputations(self) -> int:
+        """How many are pooled in it."""
+        return 0
+
+    @property
+    def each(self) -> tuple["Likelihood", ...]:
+        """Those of its imputations, or else itself."""
+        return (self,)
+
+    @property
+    def exact(self) -> bool:
+        """Whether it is one true likelihood, so that its ratios are tests and it has an AIC."""
+        return self.errors == "plain" and not self.imputations
+
+    @cached_property
+    def moments(self) -> Floats:
+        """The mean products of the columns."""
+        return (self.x.T * self.weight) @ self.x / float(self.weight.sum())
+
+    def risk_model(self, coefficients: Floats) -> RiskModel:
+        return self.family.risk_model(self.x, coefficients)
+
     @cached_property
     def maximum(self) -> Maximum:
         return self.family.fit(self.x, self.weight)
@@ -108,6 +131,10 @@ class Likelihood:
             return math.inf
         return sandwich_freedom(self._scores, self.plain_covariance, self.patient)
 
+    def freedom_of(self, contrast: Floats) -> float:
+        """The same for a weighted sum of the coefficients, which only imputation sets apart."""
+        return self.freedom
+
     def wald(self, columns: Bools) -> Significance:
         """Wald's test that those columns have the coefficient 0 in every equation."""
         tested = np.tile(columns, len(self.coefficients))
@@ -136,8 +163,13 @@ class Likelihood:
 
     def against(self, smaller: Floats) -> Significance | None:
         """The test of these columns against others, of the same rows. None unless those nest."""
-        if np.isnan(smaller).any():
+        if np.isnan(smaller).any() or (nesting := self.nesting(smaller)) is None:
             return None
+        both, added = nesting
+        return replace(self, x=both).tests(added[None])[0]
+
+    def nesting(self, smaller: Floats) -> tuple[Floats, Bools] | None:
+        """Columns that span the same as these and begin with the smaller; and which are added."""
         varying = smaller[:, np.ptp(smaller, axis=0) > 0]
         inner = np.column_stack([self.x[:, 0], (varying - varying.mean(0)) / varying.std(0)])
         left = inner - self.x @ np.linalg.lstsq(self.x, inner)[0]
@@ -146,7 +178,7 @@ class Likelihood:
         added = np.flatnonzero(kept) >= inner.shape[1]
         if (left**2).mean(axis=0).max() > _REDUNDANT or not added.any():
             return None
-        return replace(self, x=both[:, kept]).tests(added[None])[0]
+        return both[:, kept], added
 
 
 def likelihood_of(

@@ -117,7 +117,10 @@ class Equation:
         coding = self.codings[part.position]
         column = name(coding)
         if part.level is not None:
-            return f"[{column} = {level(coding, coding.levels[part.level])}]"
+            label = level(coding, coding.levels[part.level])
+            if label.startswith(tuple("<>≤≥＜＞")):
+                return f"[{column} {label.replace('<=', '≤').replace('>=', '≥')}]"
+            return f"[{column} = {label}]"
         number = coding.predictor.written(column)
         return number if part.knot is None else f"max({number} {_signed(-part.knot)}, 0)^3"
 

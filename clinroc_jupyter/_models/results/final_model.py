@@ -78,7 +78,28 @@ class FinalModel:
     @cached_property
     def imputed(self) -> tuple[checks.Imputed, ...]:
         """What a built-in model's single imputation filled in, for each predictor."""
-        return tuple(checks.imputed(self.encoder, self.table.values)) if self.model.built_in else ()
+        single = self.filling == "median"
+        return tuple(checks.imputed(self.encoder, self.table.values)) if single else ()
+
+    @property
+    def imputations(self) -> int:
+        """How many were made of the training rows."""
+        return self.fit.learner.imputations(self.fit.rows[self.fit.training]) if self.fit else 0
+
+    @property
+    def filling(self) -> str | None:
+        """What became of gaps in the analysed rows, if there are any.
+
+        They were ``passed`` to the user's estimator, or took the ``median``, or had ``multiple``
+        imputations; or only rows outside the training ones have any, which were ``estimated``.
+        """
+        if not self.incomplete_rows:
+            return None
+        if self.fit is None or not self.model.built_in:
+            return "passed"
+        if not self.fit.learner.pools:
+            return "median"
+        return "multiple" if self.imputations else "estimated"
 
     @property
     def incomplete_rows(self) -> int:

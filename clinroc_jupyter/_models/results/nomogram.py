@@ -1,7 +1,7 @@
 """A nomogram as plain data, with the points of ``rms::nomogram`` (Harrell 2015, section 5.5)."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -123,6 +123,7 @@ class Nomogram:
     points_per_unit: float
     linear_at_zero: float
     _encoder: Encoder
+    _parts: Callable[[Floats], Floats]
 
     @cached_property
     def highest(self) -> float:
@@ -148,11 +149,12 @@ class Nomogram:
 
     def points(self, x: Floats) -> Floats:
         """Rows by axes, with what is missing imputed as the model does it."""
-        x = self._encoder.filled(x)
-        return np.column_stack([axis.points(x[:, axis.position]) for axis in self.axes])
+        return (self._parts(x) - np.array([axis.zero for axis in self.axes])) * self.points_per_unit
 
 
-def nomogram_of(equation: Equation, encoder: Encoder) -> Nomogram | None:
+def nomogram_of(
+    equation: Equation, encoder: Encoder, parts: Callable[[Floats], Floats]
+) -> Nomogram | None:
     """Its axes span the encoder's training rows. None if no predictor has an effect."""
     axes = [PointsAxis(j, equation, encoder.known(j)) for j in equation.positions]
     linear = [axis.points(axis.values) for axis in axes]
@@ -161,4 +163,4 @@ def nomogram_of(equation: Equation, encoder: Encoder) -> Nomogram | None:
         return None
     scale, zeros = _WIDEST / widest, [float(part.min()) for part in linear]
     scaled = (replace(a, zero=zero, _scale=scale) for a, zero in zip(axes, zeros, strict=True))
-    return Nomogram(equation, tuple(scaled), scale, equation.intercept + sum(zeros), encoder)
+    return Nomogram(equation, tuple(scaled), scale, equation.intercept + sum(zeros), encoder, parts)

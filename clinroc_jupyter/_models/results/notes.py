@@ -25,7 +25,7 @@ def on_the_model(name: str, final: FinalModel) -> Iterator[Finding]:
     y, patient = cohort.y[cohort.training], cohort.design.take(cohort.training).patient
     events = int(y.sum()) if model.is_cox else fewest_patients(y, patient)
     yield from checks.few_events(name, final.encoder, events)
-    if model.built_in:
+    if final.filling == "median":
         yield from checks.filled_in(name, final.encoder, table.values)
 
 

@@ -99,6 +99,11 @@ class Regression:
         return self.fitted.final.profiled
 
     @property
+    def imputations(self) -> int:
+        """How many its estimates pool: none if the predictors that it kept have no gaps."""
+        return self.fitted.final.imputations
+
+    @property
     def ratio(self) -> str:
         """The key of exp(coefficient) in the tables."""
         return self.fitted.final.family.ratio
@@ -141,7 +146,7 @@ class Regression:
         return self._frame(rows)
 
     def univariable(self, level: float = 0.95) -> pd.DataFrame:
-        """The rows of every candidate, each from a regression on it alone, without a lasso."""
+        """The rows of every candidate, each from a regression on its observed values alone."""
         return self._frame(
             {"class": label, **row}
             for equation, label in enumerate(self._contrasts)
@@ -151,9 +156,30 @@ class Regression:
 
     @cached_property
     def _alone(self) -> list[Solution]:
-        encoder, candidates = self.fitted.encoder, self.fitted.candidates
-        positions = range(len(encoder.codings))
-        return [Solution(encoder, candidates.of([j]).full_rank()) for j in positions]
+        fitted = self.fitted
+        models = (fitted.observed(np.array([j])) for j in range(len(fitted.encoder.codings)))
+        return [Solution(fitted.encoder, model or fitted.candidates.of([])) for model in models]
+
+    @property
+    def complete_rows(self) -> int:
+        """Of the training rows, those that have every predictor that it kept."""
+        return int((~np.isnan(self.fitted.rows.x[:, self.fitted.kept]).any(axis=1)).sum())
+
+    def complete_cases(self, level: float = 0.95) -> pd.DataFrame:
+        """The kept predictors' rows, from a regression on those training rows alone."""
+        fitted, kept = self.fitted, self.fitted.kept
+        model = fitted.observed(kept) or fitted.candidates.of([])
+        complete = fitted.rows.x[~np.isnan(fitted.rows.x[:, kept]).any(axis=1)]
+        # Without its reference, a category's ratios would be against some other level.
+        levels = fitted.encoder.levels
+        lost = [j for j in levels if not np.isin(levels[j][:1], complete[:, j]).all()]
+        solution, rows = Solution(fitted.encoder, model), []
+        for equation, label in enumerate(self._contrasts):
+            for j in kept.tolist():
+                source = Solution(fitted.encoder, model.of([])) if j in lost else solution
+                terms = source.rows(equation, [j], self.units, level)
+                rows += [{"class": label, **row} for row in terms]
+        return self._frame(rows)
 
     @property
     def _contrasts(self) -> list[str]:
@@ -208,7 +234,9 @@ class Regression:
         family, n, true = model.family, len(self.y), model.errors == "plain"
         null = model.of([])
         empty = family.log_likelihood(null.coefficients @ null.x.T, model.weight)
-        value = float(family.log_likelihood(coefficients @ model.x.T, model.weight))
+        # Imputations know the outcome, so the fit is that of the rows as they are predicted.
+        x = self.fitted.columns(self.fitted.rows.x) if model.imputations else model.x
+        value = float(family.log_likelihood(coefficients @ x.T, model.weight))
         counted = coefficients if family.intercept else coefficients[:, 1:]
         parameters = np.count_nonzero(counted) if self.method == "lasso" else counted.size
         total = model.weight.sum()
@@ -257,7 +285,15 @@ class Regression:
     @cached_property
     def nomogram(self) -> Nomogram | None:
         """None for several classes, under separation, or without a predictor."""
-        return nomogram_of(self.equations[0], self.fitted.encoder) if self._single else None
+        if not self._single:
+            return None
+        return nomogram_of(self.equations[0], self.fitted.encoder, self._parts)
+
+    def _parts(self, x: Floats) -> Floats:
+        """What each predictor adds to the linear predictor, with gaps filled as for the risk."""
+        model = self.fitted.final
+        terms = (self.fitted.columns(x) + model.centre / model.scale) * self.solution.standardised
+        return np.column_stack([terms[:, model.owner == j].sum(axis=1) for j in model.predictors])
 
 
 def effect_of(solution: Solution, position: int, level: float) -> Effect:
@@ -272,7 +308,9 @@ def effect_of(solution: Solution, position: int, level: float) -> Effect:
     linear, margin = contrast @ solution.standardised[0, belongs], np.full(len(values), np.nan)
     if solution.shrunk is None:
         variance = ((contrast @ model.covariance[np.ix_(belongs, belongs)]) * contrast).sum(axis=1)
-        margin = critical(level, model.freedom) * np.sqrt(np.maximum(variance, 0))
+        rows = contrast @ np.eye(len(belongs))[belongs]
+        quantiles = np.array([critical(level, model.freedom_of(row)) for row in rows])
+        margin = quantiles * np.sqrt(np.maximum(variance, 0))
     limits = np.array([linear - margin, linear + margin])
     if model.profiled and belongs.sum() == 1:
         slopes = solution.profile_limits(level)[:, 1 + model.source[belongs]] * model.scale[belongs]

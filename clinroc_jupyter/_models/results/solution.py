@@ -13,9 +13,10 @@ from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._models.fitting.families import FirthLogistic
 from clinroc_jupyter._models.fitting.likelihood import Likelihood
 from clinroc_jupyter._stats.regression.logistic import DRIFT
-from clinroc_jupyter._stats.regression.profile import profile_limits
+from clinroc_jupyter._stats.regression.pooling import pooled_chi_square, pooled_roots
+from clinroc_jupyter._stats.regression.profile import combined_limits, profile_limits
 from clinroc_jupyter._stats.results import Bools, Floats, critical, tail
-from clinroc_jupyter._stats.significance import Significance
+from clinroc_jupyter._stats.significance import SMALLEST_P, Significance
 
 _PERFECT = 1e-6  # a log-likelihood this near 0, for each unit of weight, leaves no row in doubt
 _NO_INFORMATION = 1000  # an SE, in log odds across a column's range
@@ -88,7 +89,11 @@ class Solution:
         if level not in self._limits:
             model = self.likelihood
             assert isinstance(model.family, FirthLogistic)
-            slopes = profile_limits(model.x, model.family.y == 1, model.maximum, level)
+            case = model.family.y == 1
+            if model.imputations:
+                slopes = combined_limits(np.array([one.x for one in model.each]), case, level)
+            else:
+                slopes = profile_limits(model.x, case, model.maximum, level)
             self._limits[level] = np.full((2, self.coefficients.shape[1]), np.nan)
             self._limits[level][:, 1 + model.source[1:]] = slopes / model.scale[1:]
         return self._limits[level]
@@ -99,9 +104,12 @@ class Solution:
         model = self.likelihood
         each = np.eye(len(model.source), dtype=bool)
         # The intercept is the log odds where the columns are 0, not at their means.
-        uncentred = model.x + np.append(0, (model.centre / model.scale)[1:])
-        without = model.family.fit(uncentred, model.weight, ~each[0]).log_likelihood[0]
-        intercept = tail(np.sqrt(2 * max(model.maximum.log_likelihood[0] - without, 0)))
+        shift, roots = np.append(0, (model.centre / model.scale)[1:]), []
+        for one in model.each:
+            without = one.family.fit(one.x + shift, one.weight, ~each[0]).log_likelihood[0]
+            sign = np.sign(self._to_units[0] @ one.coefficients[0])
+            roots.append(sign * np.sqrt(2 * max(one.maximum.log_likelihood[0] - without, 0)))
+        intercept = max(pooled_roots(np.array(roots)), SMALLEST_P)
         slopes = [test.p_value for test in model.tests(each[1:])] if len(each) > 1 else []
         return self._spread(np.array([intercept, *slopes]), np.nan)
 
@@ -153,8 +161,10 @@ class Solution:
         model = self.likelihood
         if not isinstance(model.family, Cox) or model.diverges or not len(model.predictors):
             return {}, Significance("none")
-        tests = model.family.proportionality(model.x, model.coefficients, model.owner)
-        return dict(zip(model.predictors.tolist(), tests.predictors, strict=True)), tests.overall
+        each = [model.family.proportionality(m.x, m.coefficients, m.owner) for m in model.each]
+        tests = zip(*((*one.predictors, one.overall) for one in each), strict=True)
+        *predictors, overall = map(pooled_chi_square, tests)
+        return dict(zip(model.predictors.tolist(), predictors, strict=True)), overall
 
     def rows(
         self, equation: int, positions: Sequence[int], units: Mapping[int, float], level: float
@@ -183,6 +193,12 @@ class Solution:
                 else:
                     yield {"term": coding.name + mark, "per": math.nan if curved else unit, **row}
 
+    def _freedom(self, equation: int, column: int) -> float:
+        places = self._spread(np.arange(self.standardised.size), -1)
+        if self.shrunk is not None or places[equation, column] < 0:
+            return math.inf
+        return self.likelihood.freedom_of(self._to_units[places[equation, column]])
+
     def estimates(
         self, equation: int, column: int, level: float | None, unit: float = 1
     ) -> dict[str, Any]:
@@ -195,7 +211,7 @@ class Solution:
         coefficient = unit * self.coefficients[equation, column]
         se, name = unit * self.se[equation, column], self.likelihood.family.ratio
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            z, df = coefficient / se, self.likelihood.freedom if self.shrunk is None else math.inf
+            z, df = coefficient / se, self._freedom(equation, column)
             row = {"coefficient": coefficient, "se": se, "wald": z**2, "p_value": tail(z, df=df)}
             if self.likelihood.profiled:
                 row |= {"wald": math.nan, "p_value": self._profile_p[equation, column]}

@@ -129,7 +129,7 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
         train = replace(train, patient=patient, copy=_earlier_copies(chosen))
     try:
         with controlled(learner.seed) as caught, _configured(learner):
-            fitted = fit(learner, train)
+            fitted = fit(replace(learner, refit=not task.keep), train)
             scored = np.arange(len(rows.y)) if task.score_all else training[task.split.test]
             scores = fitted.scores(rows[scored].x)
     except Exception as error:

@@ -139,7 +139,7 @@ def arguments(choices: Choices, columns: Columns, words: Words) -> dict[str, Any
     call |= {
         answer.option: answer.value
         for answer in choices.answers
-        if answer.option in ("id", "paired")
+        if answer.option in ("id", "paired", "missing")
     }
     if choices.left_out or choices.controls_named:
         others = (*choices.positive, *choices.competing, *choices.left_out)

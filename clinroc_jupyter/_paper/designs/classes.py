@@ -10,7 +10,7 @@ PLAN = Plan(
         paragraph("patients", "left_out", "cohorts"),
         paragraph("baseline"),
         table("baseline", when=conditions.few_classes),
-        paragraph("models", "selection", "odds", "effects"),
+        paragraph("models", "imputation", "selection", "odds", "effects"),
         paragraph("accuracy", "classes", "validation", "cutoffs"),
         table("summary"),
         figure("roc"),

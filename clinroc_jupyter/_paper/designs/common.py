@@ -12,7 +12,9 @@ TABLE_1_BY_COHORT = (
 )
 
 THE_MODEL = (
-    paragraph("sample_size", "models", "selection", "odds", "cox", "effects", "nomogram"),
+    paragraph(
+        "sample_size", "models", "imputation", "selection", "odds", "cox", "effects", "nomogram"
+    ),
     table("univariable", when=conditions.few_predictors),
     table("coefficients", when=conditions.one_predictor),
     figure("nomogram", when=conditions.primary_has_a_small_nomogram),
@@ -51,10 +53,12 @@ SUPPLEMENT = (
     table("cohorts"),
     figure("dots", when=conditions.has_markers),
     table("sample_size"),
+    table("missing"),
     table("selection"),
     figure("lasso"),
     table("univariable"),
     table("coefficients", when=conditions.no_univariable_table),
+    table("complete_cases"),
     table("fit"),
     figure("odds"),
     figure("effect"),

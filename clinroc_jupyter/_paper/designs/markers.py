@@ -21,7 +21,7 @@ PLAN = Plan(
         paragraph("baseline", "levels"),
         table("baseline"),
         figure("dots", when=conditions.few_measured_markers),
-        paragraph("models", "selection", "odds", "effects"),
+        paragraph("models", "imputation", "selection", "odds", "effects"),
         table("univariable", when=conditions.few_predictors),
         paragraph("accuracy", "validation", "cutoffs"),
         table("summary", when=conditions.some_are_measured),

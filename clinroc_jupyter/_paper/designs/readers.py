@@ -9,7 +9,7 @@ PLAN = Plan(
         paragraph("patients", "ratings"),
         paragraph("baseline"),
         table("baseline"),
-        paragraph("models", "readers", "validation"),
+        paragraph("models", "imputation", "readers", "validation"),
         table("summary"),
         figure("roc"),
         table("readers"),

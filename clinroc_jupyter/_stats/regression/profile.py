@@ -1,6 +1,7 @@
 """Profile penalised-likelihood limits for Firth's regression (Heinze and Schemper, 2002)."""
 
 import numpy as np
+from scipy.special import ndtr
 
 from clinroc_jupyter._stats.regression.logistic import Maximum, fit_logistic, inverse, penalised
 from clinroc_jupyter._stats.results import Bools, Floats, critical
@@ -50,3 +51,34 @@ def profile_limits(x: Floats, case: Bools, maximum: Maximum, level: float) -> Fl
         reached = (np.abs(root - z) < _TOLERANCE) | (high - low < _TOLERANCE * tried)
         limits[sought[reached]], sought = held[reached], sought[~reached]
     return limits.reshape(2, -1)
+
+
+def combined_limits(copies: Floats, case: Bools, level: float) -> Floats:
+    """The same for imputations, ``copies`` of the columns (Heinze, Ploner and Beyea, 2013).
+
+    Each profile gives a distribution of the coefficient. The limits are quantiles of their mean.
+    """
+    from scipy.optimize import brentq
+
+    weight, columns = np.ones(len(case)), np.arange(copies.shape[2])
+    top = fit_logistic(copies, case, weight, derivatives=penalised)
+
+    def excess(value: float, column: int, share: float) -> float:
+        free, start = columns != column, top.coefficients
+        fits = fit_logistic(
+            copies, case, weight, free=free, start=start, held=value, derivatives=penalised
+        )
+        roots = np.sqrt(2 * np.maximum(top.log_likelihood - fits.log_likelihood, 0))
+        return float(ndtr(np.sign(value - start[:, 0, column]) * roots).mean()) - share
+
+    def limit(column: int, side: int) -> float:
+        sought, near = (column, 0.5 + side * level / 2), top.coefficients[:, 0, column].mean()
+        step = side * critical(level) * np.sqrt(inverse(top.information[0])[column, column])
+        for _ in range(_MOST_STEPS):
+            if side * excess(near + step, *sought) > 0:
+                start = near if side * excess(near, *sought) < 0 else near - 10 * step
+                return float(brentq(excess, start, near + step, sought, _TOLERANCE))
+            near += step
+        return np.nan
+
+    return np.array([[limit(column, side) for column in columns[1:]] for side in (-1, 1)])

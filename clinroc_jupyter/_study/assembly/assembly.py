@@ -11,6 +11,7 @@ from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
 from clinroc_jupyter._study.assembly import readers, scoring
 from clinroc_jupyter._study.assembly.asking import settled
+from clinroc_jupyter._study.assembly.incomplete import many_incomplete
 from clinroc_jupyter._study.assembly.new_categories import new_categories
 from clinroc_jupyter._study.assembly.omitted import omitted
 from clinroc_jupyter._study.assembly.ordering import ordering, training_order
@@ -61,6 +62,7 @@ def _questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErr
     yield from (one for one in new_categories(reading) if one.values["name"] not in spelt)
     prepared = reading.inputs.prepared
     yield from reading.indeterminates.questions(reading.request, reading.terms, prepared)
+    yield from many_incomplete(reading)
 
 
 def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:

@@ -56,6 +56,7 @@ class Request:
     cv: Any
     n_jobs: int | None
     settings: Settings
+    missing_stated: bool
     choice: Choice
     partial: Rule | None
     framing: Framing
@@ -76,6 +77,7 @@ class Request:
             cv=cv,
             n_jobs=_cores(given["n_jobs"]),
             settings=Settings.checked(*(given[name] for name in _SETTINGS)),
+            missing_stated=given["missing"] is not None,
             choice=Choice.checked(*(given[name] for name in _CHOICES)),
             partial=checked_partial(given["partial"]),
             framing=Framing.checked(given["primary"], given["condition"], given["unit"]),

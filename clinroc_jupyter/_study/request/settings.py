@@ -34,7 +34,7 @@ class Settings:
         missing: Any, ci: Any, level: Any, resamples: Any, seed: Any, alternative: Any
     ) -> "Settings":
         return Settings(
-            one_of(missing, "missing", ("drop", "keep")),
+            one_of("drop" if missing is None else missing, "missing", ("drop", "keep")),
             one_of(ci, "ci", ("auto", "delong", "bootstrap", "bca")),
             share(level, "level", 0.95),
             _whole(resamples, "resamples", _FEWEST_RESAMPLES, _MOST_RESAMPLES),

@@ -222,7 +222,7 @@ def added_value(say: Writer, names: Iterable[str], *, brief: bool = False) -> It
 
 
 def nested_test(say: Writer, method: str) -> str:
-    return say("results.added.wald" if method == "wald" else "results.added.ratio")
+    return say(f"results.added.{method.removeprefix('likelihood-')}")
 
 
 def headline(say: Writer) -> Iterator[str]:

@@ -74,3 +74,5 @@ def instructions(study: Study, predictions: Predictions) -> Iterator[str]:
         if gap.predictor in columns and gap.value
     }:
         yield say("footnote.equation_gaps", fills=list(fills))
+    elif predictions.final.filling in ("multiple", "estimated"):
+        yield say("footnote.equation_complete")

@@ -1,6 +1,6 @@
 """The prediction models: what they are, how their predictors entered, and their coefficients."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from clinroc_jupyter._models.design.coding import Coding
@@ -34,8 +34,6 @@ def _methods(say: Writer) -> Iterator[str]:
     ]
     if scaled:
         yield say("methods.preparation", names=names.called(say, scaled))
-    yield from _imputation(say, every)
-    yield from _imputed_predictors(say, fitted)
     if fitted and design.weight is not None and not design.frequency:
         yield say("methods.weighted_fit")
 
@@ -134,41 +132,11 @@ def _described(say: Writer, predictions: Predictions, position: int, way: str) -
     return name
 
 
-def _imputation(say: Writer, models: Sequence[Predictions]) -> Iterator[str]:
-    """Models that were treated alike share a sentence. A user's estimator gets the gaps."""
-    alike: dict[tuple[str, int], list[Predictions]] = {}
-    for predictions in models:
-        if rows := predictions.final.incomplete_rows:
-            way = "imputed" if predictions.model.built_in else "passed"
-            alike.setdefault((way, rows), []).append(predictions)
-    for (way, rows), those in alike.items():
-        yield say(
-            f"brief.model.{way}",
-            names=names.called(say, those),
-            rows=say.nouns.rows(rows),
-            share=say.number(rows / len(say.sample.outcome.codes), "percent"),
-        )
-
-
-def _imputed_predictors(say: Writer, fitted: Sequence[Predictions]) -> Iterator[str]:
-    gaps = {
-        names.plain_title(say.study, coding): gap.rows
-        for predictions in fitted
-        for gap in predictions.final.imputed
-        for coding in predictions.codings
-        if coding.name == gap.predictor
-    }
-    counted = [say("methods.imputed_predictor", name=name, count=n) for name, n in gaps.items()]
-    if counted:
-        yield say("methods.imputed", predictors=say.names(counted, _MOST_PREDICTORS))
-
-
 def _brief_methods(say: Writer) -> Iterator[str]:
     every = names.primary_first(say.study)
     yield from (_model(say, predictions) for predictions in every[:MOST_IN_FULL])
     if every[MOST_IN_FULL:]:
         yield say("brief.model.others", count=len(every) - MOST_IN_FULL)
-    yield from _imputation(say, every)
 
 
 def _trained(say: Writer) -> Iterator[str]:

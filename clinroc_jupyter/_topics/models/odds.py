@@ -22,6 +22,8 @@ from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _MOST_IN_TEXT = 8
+_MOST_RATIOS = 3  # more are left to the table
+_MOST_NAMED = 12
 _MOST_TABULATED = 200
 _FIT: Columns = {
     "name": "score",
@@ -93,6 +95,8 @@ def _methods(say: Writer) -> Iterator[str]:
     kinds: dict[str, list[str]] = {}
     for predictions, regression in models:
         kind = "profile" if regression.profiled else regression.errors
+        if regression.imputations:
+            kind = "pooled_profile" if regression.profiled else f"pooled_{kind}"
         kinds.setdefault(kind, []).append(say.nouns.called(predictions.name))
     for errors, titles in kinds.items():
         scope = say("methods.of_models", names=say.names(titles)) if len(kinds) > 1 else ""
@@ -117,8 +121,10 @@ def _chi_square(say: Writer, test: Significance) -> str:
 
 def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
     listed, name = ratios(say.study, predictions), say.nouns.called(predictions.name)
-    if 0 < len(listed) <= _MOST_IN_TEXT:
-        see = say.see("table.univariable", "table.coefficients", "plot.odds")
+    see = say.see("table.univariable", "table.coefficients", "plot.odds")
+    if len(listed) > _MOST_RATIOS:
+        yield from _independent(say, predictions, see)
+    elif listed:
         texts = (
             say(
                 "results.ratio",
@@ -132,6 +138,32 @@ def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
         sort = "shrunk" if predictions.model.estimator == "lasso" else sort
         values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
         yield say(f"results.ratios.{sort}", **values, **family_words(say.study, predictions))
+
+
+def _independent(say: Writer, predictions: Predictions, see: str) -> Iterator[str]:
+    """The predictors whose P in the table is significant: a term's own, or else that of all."""
+    groups: dict[str, list[float]] = {}
+    for coding, rows in tables.by_predictor(predictions, terms(say.study, predictions)):
+        estimated = [row for row in rows if not row["reference"]]
+        single = len(estimated) == 1 and not say.sample.class_codes
+        if coding is not None:
+            p_value = estimated[0]["p_value" if single else "lr_p"]
+            groups.setdefault(names.plain_title(say.study, coding), []).append(p_value)
+    alpha, name = 1 - say.sample.settings.level, say.nouns.called(predictions.name)
+    chosen = [title for title, p_values in groups.items() if any(p < alpha for p in p_values)]
+    untested = any(math.isnan(p) for p_values in groups.values() for p in p_values)
+    if untested or len(groups) == 1 or len(chosen) > _MOST_NAMED:
+        tabled = [
+            kind for kind in ("table.univariable", "table.coefficients") if kind in say.places
+        ]
+        if tabled:
+            place = say.place(tabled[:1])
+            yield say("results.many_ratios", name=name, place=place, **family_words(say.study))
+        return
+    entry = "none" if not chosen else "all" if len(chosen) == len(groups) else "some"
+    values = {"names": say.names(chosen, _MOST_NAMED), "count": len(chosen)}
+    outcome = names.predicted(say)
+    yield say(f"results.independent.{entry}", name=name, outcome=outcome, see=see, **values)
 
 
 def _nested(say: Writer) -> Iterator[str]:
@@ -168,10 +200,6 @@ def _results(say: Writer) -> Iterator[str]:
 def _brief_results(say: Writer) -> Iterator[str]:
     predictions = names.in_view(names.regressions(say.study), say.subject.primary)[0]
     yield from _ratios(say, predictions)
-    tabled = [kind for kind in ("table.univariable", "table.coefficients") if kind in say.places]
-    if tabled and len(ratios(say.study, predictions)) > _MOST_IN_TEXT:
-        name, place = say.nouns.called(predictions.name), say.place(tabled[:1])
-        yield say("results.many_ratios", name=name, place=place, **family_words(say.study))
 
 
 def _side_by_side(study: Study) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from clinroc_jupyter._models.fitting.tuning import TRIED
+from clinroc_jupyter._models.model import STEPWISE
 from clinroc_jupyter._models.results.lasso_path import LassoPath
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
@@ -84,11 +85,16 @@ def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
     model, name = predictions.model, say.nouns.called(predictions.name)
     if (selection := model.selection) is not None:
         method = selection.method
-        if method != "lasso" and _is_sandwich(say, predictions):
+        if method in STEPWISE:
+            test, entry = _test(say, predictions), "by_p" if selection.threshold else "by_aic"
+            rule = say(f"methods.select.{entry}.{test}", threshold=f"{selection.threshold or 0:g}")
+            yield say(f"methods.select.{method}", name=name, rule=rule)
+        elif method != "lasso" and _is_sandwich(say, predictions):
             method += "_wald"
         elif method == "univariable" and model.estimator == "firth":
             method += "_profile"
-        yield say(f"methods.select.{method}", name=name)
+        if method not in STEPWISE:
+            yield say(f"methods.select.{method}", name=name)
     if (path := predictions.final.lasso) is None:
         return
     if path.tuning is None:
@@ -96,6 +102,13 @@ def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
     else:
         grid = {"tried": TRIED, "folds": path.tuning.folds}
         yield say(f"methods.penalty.{model.penalty or 'min'}", name=name, **grid)
+
+
+def _test(say: Writer, predictions: Predictions) -> str:
+    """What judged each step."""
+    if predictions.final.imputations:
+        return "pooled_ratio" if predictions.model.estimator == "firth" else "pooled"
+    return "robust" if _is_sandwich(say, predictions) else "ratio"
 
 
 def _is_sandwich(say: Writer, predictions: Predictions) -> bool:
@@ -115,9 +128,10 @@ def _methods(say: Writer) -> Iterator[str]:
 def _way(say: Writer, predictions: Predictions) -> str:
     steps = []
     if (selection := predictions.model.selection) is not None:
-        robust = selection.method == "backward" and _is_sandwich(say, predictions)
-        entry = "backward_wald" if robust else selection.method
-        steps.append(say(f"brief.select.{entry}", threshold=f"{selection.threshold:g}"))
+        threshold, test = f"{selection.threshold or 0:g}", _test(say, predictions)
+        entry = "by_p" if selection.threshold else "by_aic"
+        rule = say(f"brief.select.{entry}.{test}", threshold=threshold)
+        steps.append(say(f"brief.select.{selection.method}", threshold=threshold, rule=rule))
     if predictions.model.estimator == "lasso":
         steps.append(say("brief.select.lasso"))
     return say("brief.select.then").join(steps)

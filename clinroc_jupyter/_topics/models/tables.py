@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from clinroc_jupyter._models.design.coding import Coding
@@ -43,15 +44,9 @@ def _columns(ratio: str) -> dict[str, Format]:
     }
 
 
-def _numbers(study: Study, *, alone: bool) -> pd.DataFrame:
-    models = required(study)
-    table = pd.concat(
-        [
-            terms(study, predictions, alone=alone).assign(name=predictions.name)
-            for predictions, _ in models
-        ]
-    )
-    ratio = models[0][1].ratio
+def _numbers(study: Study, tables: Sequence[tuple[Predictions, pd.DataFrame]]) -> pd.DataFrame:
+    table = pd.concat([rows.assign(name=predictions.name) for predictions, rows in tables])
+    ratio = required(study)[0][1].ratio
     keys = ["name", "class"] if study.sample.class_codes else ["name"]
     keys += ["term", "coefficient", "se", ratio, f"{ratio}_low", f"{ratio}_high", "p_value", "wald"]
     return table.loc[
@@ -133,7 +128,7 @@ def multivariable(study: Study) -> Draft:
     titles = {"lr_p": say("column.whole_p"), ratio: names.ratio_title(study, ratio)}
     printed = {**_stubs(study, rows), **columns}
     return Draft(
-        _numbers(study, alone=False),
+        _numbers(study, [(predictions, terms(study, predictions)) for predictions, _ in models]),
         printed,
         notes,
         rows,
@@ -147,44 +142,82 @@ def multivariable(study: Study) -> Draft:
 def univariable(study: Study, *, brief: bool = False) -> Draft:
     """Its numbers are each predictor's alone. In print, the final model's stand beside them."""
     models, say = required(study), Writer(study)
-    ratio = models[0][1].ratio
+    every = [(predictions, terms(study, predictions, alone=True)) for predictions, _ in models]
     if brief:
         models = [names.in_view(models, leader(study))]
-    rows = [line for predictions, _ in models for line in _side_by_side(study, predictions, ratio)]
-    together = {key: style for key, style in _columns(ratio).items() if key != "lr_p"}
-    alone = {_ALONE + key: together[key] for key in (ratio, "p_value")}
-    if brief:
-        together = {key: style for key, style in together.items() if key not in _WHOLE}
-    columns = _filled({**alone, **together}, rows)
-    spans = {key: say("span.alone" if key in alone else "span.together") for key in columns}
-    titles = {key: say(f"column.{key.removeprefix(_ALONE)}") for key in alone}
-    titles |= dict.fromkeys((ratio, _ALONE + ratio), names.ratio_title(study, ratio))
-    notes = [
-        say(
-            "footnote.side_by_side",
-            name=names.called(say, (predictions for predictions, _ in models)),
-            **family_words(study),
-        )
-    ]
-    if any(predictions.final.selected != predictions.predictors for predictions, _ in models):
+    shown = [predictions for predictions, _ in models]
+    notes = [say("footnote.side_by_side", name=names.called(say, shown), **family_words(study))]
+    if any(predictions.final.selected != predictions.predictors for predictions in shown):
         notes.append(say("footnote.not_selected"))
+    if any(np.isnan(regression.fitted.rows.x).any() for _, regression in models):
+        notes.append(say("footnote.observed"))
+    printed = [pair for pair in every if pair[0] in shown]
+    spans = say("span.alone"), say("span.together")
+    further = ["coefficient", "se", "wald", *(() if brief else ("nonlinear_p", "ph_p", "vif"))]
+    draft = beside_final(study, printed, spans, notes, "univariable", further)
+    notes = [*draft.footnotes, *equations.footnotes(study, models)]
+    return replace(draft, numbers=_numbers(study, every), footnotes=notes)
+
+
+def beside_final(
+    study: Study,
+    others: Sequence[tuple[Predictions, pd.DataFrame]],
+    spans: tuple[str, str],
+    notes: Sequence[str],
+    kind: str,
+    further: Sequence[str] = (),
+) -> Draft:
+    """Other ratios of each model's predictors, and then its own, with those ``further`` keys."""
+    say, shown = Writer(study), [predictions for predictions, _ in others]
+    models = [pair for pair in required(study) if pair[0] in shown]
+    ratio = models[0][1].ratio
+    rows = [line for pair in others for line in _side_by_side(study, *pair, ratio)]
+    every = _columns(ratio)
+    first = {_ALONE + key: every[key] for key in (ratio, "p_value")}
+    second = {key: every[key] for key in every if key in (ratio, "p_value", *further)}
+    columns = _filled({**first, **second}, rows)
+    tested = []
     if any(row.get("heading") and not isinstance(row[_ALONE + "p_value"], Cell) for row in rows):
-        notes.append(say("footnote.heading_p"))
-    notes += [*_on_methods(study, columns, models), *equations.footnotes(study, models)]
-    printed = {**_stubs(study, rows), **columns}
+        tested.append(say("footnote.heading_p", tests=_whole_tests(say, models, observed=True)))
     return Draft(
-        _numbers(study, alone=True),
-        printed,
-        notes,
+        _numbers(study, others),
+        {**_stubs(study, rows), **columns},
+        [*notes, *tested, *_on_methods(study, columns, models)],
         rows,
-        titles,
-        spans,
-        _columns(ratio),
-        _caption(study, "univariable"),
+        {key: say(f"column.{key.removeprefix(_ALONE)}") for key in first}
+        | dict.fromkeys((ratio, _ALONE + ratio), names.ratio_title(study, ratio)),
+        {key: spans[key not in first] for key in columns},
+        every,
+        _caption(study, kind),
     )
 
 
-def _side_by_side(study: Study, predictions: Predictions, ratio: str) -> Iterator[Row]:
+def _whole_tests(
+    say: Writer, models: Sequence[tuple[Predictions, Regression]], *, observed: bool = False
+) -> str:
+    """The tests of whole predictors that ran, in the final models and in ``observed`` values."""
+    ways: dict[str, list[Predictions]] = {}
+    for predictions, regression in models:
+        plain = regression.fitted.final.errors == "plain"
+        way = "penalised" if regression.profiled else "ratio" if plain else "robust"
+        text = say(f"footnote.test.{way}")
+        if regression.imputations:
+            lacks_wald = regression.profiled or regression.fitted.final.diverges
+            pooled = say("footnote.test.pooled_ratio" if lacks_wald else "footnote.test.pooled")
+            text = say("footnote.test.both", plain=text, pooled=pooled) if observed else pooled
+        if observed or regression.method != "lasso":
+            ways.setdefault(text, []).append(predictions)
+    if len(ways) == 1:
+        return next(iter(ways))
+    return say.names(
+        say("footnote.test.of", test=text, names=names.called(say, those))
+        for text, those in ways.items()
+    )
+
+
+def _side_by_side(
+    study: Study, predictions: Predictions, others: pd.DataFrame, ratio: str
+) -> Iterator[Row]:
     def lines(coding: Coding | None, rows: Sequence[Row]) -> list[Row]:
         printed = [line for line in _lines(study, coding, rows, ratio) if not line.get("piece")]
         # Two levels have one test, which stands beside their ratio.
@@ -197,7 +230,7 @@ def _side_by_side(study: Study, predictions: Predictions, ratio: str) -> Iterato
         (rows[0]["class"], coding and coding.name): lines(coding, rows)
         for coding, rows in by_predictor(predictions, terms(study, predictions))
     }
-    for coding, rows in by_predictor(predictions, terms(study, predictions, alone=True)):
+    for coding, rows in by_predictor(predictions, others):
         assert coding is not None
         alone, label = lines(coding, rows), rows[0]["class"]
         absent = dict.fromkeys(rows[0], _BLANK)
@@ -223,13 +256,15 @@ def _on_methods(
             yield say("footnote.profile", name=name)
         elif regression.method in ("firth", "lasso"):
             yield say(f"footnote.{regression.method}", name=name)
+        if regression.imputations:
+            yield say("footnote.pooled", name=name, count=regression.imputations)
         if regression.errors in ("robust", "clustered", "finegray"):
             yield say(f"footnote.errors.{regression.errors}", name=name)
         if deviations := [j for j, unit in regression.per.items() if unit == "sd"]:
             listed = [names.plain_title(study, predictions.codings[j]) for j in deviations]
             yield say("footnote.per_sd", names=listed)
     if "lr_p" in columns:
-        yield say("footnote.whole_p")
+        yield say("footnote.whole_p", tests=_whole_tests(say, models))
     if "wald" in columns:
         profiled = any(regression.profiled for _, regression in models)
         yield say("footnote.wald_otherwise" if profiled else "footnote.wald_is")

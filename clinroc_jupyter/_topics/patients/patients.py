@@ -270,15 +270,10 @@ def _grades(texts: dict[float, str]) -> str:
 
 def missing(say: Writer) -> Iterator[str]:
     sample, flow = say.sample, say.sample.flow
-    built_in = [score.model.built_in for score in models(say.study) if score.model]
-    if sample.settings.missing == "keep" and (flow.has_gaps or built_in):
+    if sample.settings.missing == "keep" and (flow.has_gaps or models(say.study)):
         yield say("methods.missing.keep")
         if _lost(sample, "missing"):
             yield say("methods.missing.essential")
-        if any(built_in):
-            yield say("methods.missing.imputed")
-        if not all(built_in):
-            yield say("methods.missing.passed")
     elif _lost(sample, "missing"):
         yield say("methods.missing.drop")
     else:

@@ -8,7 +8,6 @@ from modelling import FOLDS, codes, patients, predicted
 from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
@@ -34,8 +33,7 @@ def _small_forest(monkeypatch):
 
 
 def plain_logistic(**options):
-    labels = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(drop="first"))
-    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    labels, numbers = OneHotEncoder(drop="first"), StandardScaler()
     columns = make_column_transformer((labels, ["ward"]), remainder=numbers)
     options |= {"alpha": 1e-12} if hasattr(LogisticRegression(), "alpha") else {"C": 1e12}
     return make_pipeline(columns, LogisticRegression(tol=1e-10, max_iter=999, **options))
@@ -56,9 +54,8 @@ def worded(predictions):
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("balanced", [False, True])
-def test_logistic_is_unpenalised_and_imputes_inside_the_fold(classes, balanced):
+def test_logistic_is_unpenalised(classes, balanced):
     x, y = patients(classes=classes)
-    x.loc[::7, "age"], x.loc[::9, "ward"] = np.nan, np.nan
     peer = plain_logistic(class_weight="balanced" if balanced else None)
     expected = cross_val_predict(
         peer, x.astype({"ward": object}), y, cv=FOLDS, method="predict_proba"
@@ -67,8 +64,18 @@ def test_logistic_is_unpenalised_and_imputes_inside_the_fold(classes, balanced):
     np.testing.assert_allclose(
         found.scores, expected[:, 1] if classes == 2 else expected, atol=1e-5
     )
-    assert codes(found)["imputed_predictors"]["rows"] == x.isna().any(axis=1).sum()
     assert ("balanced_weights" in codes(found)) == balanced
+
+
+def test_a_lasso_takes_the_median_or_the_commonest_category():
+    x, y = patients()
+    x.loc[::7, "age"], x.loc[::9, "ward"] = np.nan, np.nan
+    filled = x.fillna({"age": x["age"].median(), "ward": x["ward"].mode()[0]})
+    found, expected = (
+        predicted(Model(None, "lasso", penalty=0.01), f, y, "none") for f in (x, filled)
+    )
+    np.testing.assert_allclose(found.scores, expected.scores, atol=1e-8)
+    assert codes(found)["imputed_predictors"]["rows"] == x.isna().any(axis=1).sum()
     assert "age and ward" in " ".join(worded(found))
 
 

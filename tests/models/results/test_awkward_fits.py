@@ -88,7 +88,7 @@ def test_what_the_footnote_fills_in_gives_the_risk_of_predict(tmp_path):
     data.loc[:5, "CA"] = np.nan
     data["grade"] = ["I"] * 39 + ["III"] * 20 + ["II"] * 19 + [None] * 2  # a median between two
     order = {"grade": ["I", "II", "III"]}
-    model = Model(["log(CA)", "grade"])
+    model = Model(["log(CA)", "grade"], "lasso", penalty=1e-4)
     result = roc("ill", model, data=data, cv="none", missing="keep", order=order)
     result.export(tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text(encoding="utf-8")

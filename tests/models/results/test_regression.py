@@ -39,9 +39,14 @@ def analysed(model, data=SHEET, **options):
     return roc("y", model, data=data, **{"cv": "none", "resamples": 40} | options)
 
 
-def test_a_missing_grade_has_the_points_of_a_real_grade():
+def test_in_a_lasso_a_missing_grade_has_the_points_of_a_real_grade():
     sheet = SHEET.assign(grade=["low", "high"] * (len(SHEET) // 2 - 1) + [None, None])
-    result = analysed(["grade", "age"], sheet, order={"grade": ["low", "high"]}, missing="keep")
+    result = analysed(
+        Model(["grade", "age"], "lasso", penalty=1e-4),
+        sheet,
+        order={"grade": ["low", "high"]},
+        missing="keep",
+    )
     low, high, missing = result.points({"grade": ["low", "high", None], "age": 50})["grade"]
     assert missing in (low, high)
     assert low != pytest.approx(high)
@@ -242,10 +247,10 @@ def test_new_rows_keep_their_index_and_need_only_the_kept_predictors():
 
 def test_with_missing_keep_new_rows_are_imputed_as_methods_says():
     sheet = SHEET.assign(CRP=SHEET.CRP.mask(SHEET.index < 24))
-    result = analysed(["CRP", "age"], sheet, missing="keep")
+    result = analysed(Model(["CRP", "age"], "lasso", penalty=1e-4), sheet, missing="keep")
     filled = result.predict({"CRP": sheet.CRP.median(), "age": 50}).item()
     assert result.predict({"CRP": None, "age": 50}).item() == filled
-    assert "Single imputation" in result.methods()
+    assert "single imputation" in result.methods()
     assert "in 24 patients (10.0%)" in result.methods()
 
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
+from clinroc_jupyter._panel import typed
+from clinroc_jupyter._panel.beside import tiles
 from clinroc_jupyter._panel.markup import (
+    Action,
     Content,
     Html,
     box,
@@ -22,28 +25,20 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._view.readout import Readout
 
-# In reading order, four to a row.
-_MEASURES = (
-    *("sensitivity", "specificity", "ppv", "npv"),
+_LEADING = ("sensitivity", "specificity", "ppv", "npv")
+_FURTHER = (
     *("lr_positive", "lr_negative", "accuracy", "youden"),
     *("false_negative_rate", "false_positive_rate", "odds_ratio", "f1"),
 )
 
 
-def readout(scene: Scene) -> Html:
+def readout(scene: Scene) -> Content:
     words, reading = scene.words, scene.readout
+    if not scene.at_cutoff:
+        return None
     if reading is None:
         return tag("p.empty", words("panel.choose_class"))
     measures = {key: (title, cell) for key, title, cell in reading.measures}
-    tiles = (
-        tag(
-            "div.measure",
-            tag("span", title),
-            tag("b", cell.text),
-            tag("span.interval", cell.detail),
-        )
-        for title, cell in map(measures.__getitem__, _MEASURES)
-    )
     level, prevalence = formats.level(scene.study.sample.settings.level), scene.view.prevalence
     remark = words("panel.intervals", level=level)
     if prevalence is not None:
@@ -53,8 +48,13 @@ def readout(scene: Scene) -> Html:
         counts = words("readers.panel")
     elif not sample.curve(reading.key).weighted.simple:
         counts = words("footnote.weighted_counts")
-    remarks = tag("p.hint", remark, " ", counts)
-    return join(_fourfold(scene, reading), tag("div.measures", tiles), remarks)
+    further = tiles((measures[key] for key in _FURTHER), "further")
+    return join(
+        _fourfold(scene, reading),
+        tiles(measures[key] for key in _LEADING),
+        tag("p.hint", remark, " ", counts),
+        tag("details.footnotes", tag("summary", words("panel.more_measures")), further),
+    )
 
 
 def _marker(scene: Scene, reading: Readout) -> str:
@@ -63,18 +63,16 @@ def _marker(scene: Scene, reading: Readout) -> str:
 
 
 def _fourfold(scene: Scene, reading: Readout) -> Html:
-    words, group = scene.words, reading.key.group
+    words = scene.words
     tp, fp, fn, tn = (
         tag(f"td.{key}", tag("b", count), tag("span", words(f"column.{key}")))
         for key, count in zip(("tp", "fp", "fn", "tn"), reading.counts, strict=True)
     )
     test = tag("div", tag("span", _marker(scene, reading)), " ", tag("b", reading.criterion))
-    among = None if group is None else tag("caption", group_title(scene.study, group))
     corner = tag("th", test, title=reading.title)
     sides = (tag("th", side, scope="col", title=side) for side in (reading.cases, reading.controls))
     return tag(
         "table.fourfold",
-        among,
         tag("thead", tag("tr", corner, sides)),
         tag(
             "tbody",
@@ -87,7 +85,7 @@ def _fourfold(scene: Scene, reading: Readout) -> Html:
 def slider(scene: Scene) -> Content:
     """The slider between its arrows, and ``CRP ≥ [0.22]`` in the marker's own units."""
     words, reading = scene.words, scene.readout
-    if reading is None or scene.study.sample.scores[reading.key.name].yes_no:
+    if reading is None or not scene.slides or scene.study.sample.scores[reading.key.name].yes_no:
         return None
     measures = {key: f"{title} {cell.text}" for key, title, cell in reading.measures}
     spoken = f"{_marker(scene, reading)} {reading.criterion}"
@@ -137,8 +135,9 @@ def _reach(scene: Scene, key: Key) -> str | None:
 def rules(scene: Scene, *, changed: bool) -> Content:
     """``changed`` says whether these controls differ from what the cell asked for."""
     study, words, view, reading = scene.study, scene.words, scene.view, scene.readout
-    if reading is None:
+    if reading is None or not scene.slides:
         return None
+    yes_no = study.sample.scores[view.name].yes_no
     rule = study.cutoff_rule(reading.key)
     kind = rule.kind if isinstance(rule, Rule) else None
     options = [(key, words(f"panel.rule.{key}")) for key in (*OPTIMISING, *CONSTRAINED)]
@@ -157,24 +156,33 @@ def rules(scene: Scene, *, changed: bool) -> Content:
         disabled=not changed,
     )
     fields = (
-        None if study.sample.scores[view.name].yes_no else field(words("column.rule"), chooser),
+        None if yes_no else field(words("column.rule"), chooser),
         target,
         _field(words, box, view.cost, "cost") if costs else None,
-        _field(words, percent_box, view.prevalence, "prevalence"),
-        _direction(scene),
+        _field(words, percent_box, view.prevalence, "prevalence") if scene.at_cutoff else None,
+        _direction(scene, reading.key),
     )
     # Each in a place of its own, so that a box keeps the focus while its neighbours come and go.
     row = tag("div.row", (tag("span", control) for control in fields), reset)
     return row, _other_way(scene, reading.key)
 
 
-def _direction(scene: Scene) -> Content:
-    name = scene.view.name
-    if not scene.study.reversible(name):
+def fraction_question(words: Words, box_name: Action, text: str, *, taken: bool) -> Html:
+    """``0.9`` before a per cent sign. Each button types its own reading into the box."""
+    large, small = (f"{scale * typed.number(text):.10g}%" for scale in (100, 1))
+    answers = (button(share, ("type", *box_name, share)) for share in (large, small))
+    entry = "panel.fraction_taken" if taken else "panel.fraction"
+    question = tag("span", words(entry, large=large, small=small))
+    return tag("div.message.row", question, answers, role="alert")
+
+
+def _direction(scene: Scene, key: Key) -> Content:
+    """A yes/no test has no low values to speak of, unless it is coded the other way."""
+    sample, score = scene.study.sample, scene.study.sample.scores[key.name]
+    plain = score.yes_no and not score.lower and sample.curve(key).area >= 0.5
+    if plain or not scene.study.reversible(key.name):
         return None
-    return tick(
-        scene.words("panel.lower"), ("lower",), ticked=scene.study.sample.scores[name].lower
-    )
+    return tick(scene.words("panel.lower"), ("lower",), ticked=score.lower)
 
 
 def _other_way(scene: Scene, key: Key) -> Content:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clinroc_jupyter._export.export import FIGURES, PAPER
-from clinroc_jupyter._panel.details import CALCULATOR, TEXT, reported
+from clinroc_jupyter._panel.details import reported
 from clinroc_jupyter._panel.markup import (
     Content,
     Html,
@@ -19,6 +19,7 @@ from clinroc_jupyter._panel.markup import (
     tick,
 )
 from clinroc_jupyter._panel.scene import Scene
+from clinroc_jupyter._panel.tabs import TEXT
 from clinroc_jupyter._paper.outline import Outline
 from clinroc_jupyter._text.words import Words
 
@@ -60,36 +61,34 @@ class ExportChoices:
         return self.style if (kind is None and suffix != ".txt") or suffix in FIGURES else {}
 
 
-def buttons(scene: Scene, choices: ExportChoices, table: str) -> Html:
-    """``table`` is the kind on show."""
-    words, drawer = scene.words, choices.drawer
-
+def buttons(words: Words, choices: ExportChoices, *, notebook: bool) -> Html:
     def opener(name: str) -> Html:
-        does = ("drawer", None if drawer == name else name)
-        return button(
-            words(f"panel.export.{name}"), does, "button.opener", aria_expanded=drawer == name
-        )
+        opened, text = choices.drawer == name, words(f"panel.export.{name}")
+        does = ("drawer", None if opened else name)
+        return button(text, does, "button.opener", aria_expanded=opened)
 
     def zipped(name: str, kind: str | None, look: str) -> Html:
         text, hint = words(f"panel.export.{name}"), words(f"panel.export.{name}_hint")
         return slow_button(text, ("download", ".zip", kind), look, title=hint)
 
-    row = (
+    return tag(
+        "div.row",
         zipped("paper", PAPER, "button.primary"),
         opener("contents"),
         zipped("all", None, "button"),
         opener("figure"),
         opener("table"),
-        _copy(words),
+        _copy(words) if notebook else None,
     )
-    content: Content = None
-    if drawer == "contents":
-        content = _contents(scene, choices.main_text(scene))
-    elif drawer == "figure":
-        content = _figure(words, choices.style, scene.view.kind)
-    elif drawer == "table":
-        content = _table(scene, table)
-    return join(tag("div.row", row), tag("div.drawer", content) if drawer else None)
+
+
+def drawer(scene: Scene, choices: ExportChoices, table: str) -> Content:
+    """``table`` is the kind on show."""
+    if choices.drawer == "contents":
+        return _contents(scene, choices.main_text(scene))
+    if choices.drawer == "figure":
+        return _figure(scene.words, choices.style, scene.view.kind)
+    return _table(scene, table) if choices.drawer == "table" else None
 
 
 def plan_buttons(words: Words) -> Html:
@@ -155,7 +154,7 @@ def _table(scene: Scene, kind: str) -> Content:
         names = {**_TABLES, ".txt": words("panel.export.plain")}
         return _line(title, _downloads({suffix: names[suffix] for suffix in suffixes}, kind))
 
-    kind = "summary" if kind in (TEXT, CALCULATOR) else kind
+    kind = "summary" if kind == TEXT else kind
     predicts = any(study.sample.scores[name].kind == "model" for name in study.names)
     return (
         line(words(f"table.{kind}"), kind, *_TABLES),

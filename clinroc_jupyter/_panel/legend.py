@@ -1,6 +1,6 @@
 """The lists that select, show and hide curves. bqplot's own legend loses long names."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from clinroc_jupyter._panel.markup import Action, Content, Html, button, join, s
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._render.live_traits import paint
 from clinroc_jupyter._report import formats
-from clinroc_jupyter._report.chart import Area, Chart, Line, Points
+from clinroc_jupyter._report.chart import Area, Chart, Line, Points, mark_keys
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._stats.results import Estimate
@@ -21,14 +21,22 @@ _MOST_MATCHES = 50
 _folded = lru_cache(maxsize=2**17)(fold)
 
 
-def listed(scene: Scene, query: str) -> Html:
-    return _curves(scene) if scene.study.screening is None else _markers(scene, query)
+def listed(scene: Scene, query: str) -> Html | None:
+    """None beside a plot that has no use for it."""
+    if scene.study.screening is not None:
+        return _markers(scene, query) if "name" in scene.plot.follows else None
+    entries = legend.entries(scene.study, scene.view)
+    if not scene.at_cutoff:
+        drawn = mark_keys(scene.charts)
+        entries = [entry for entry in entries if entry.hidden or _key(entry) in drawn]
+        if len(entries) < 2 or drawn.isdisjoint(map(_key, entries)):
+            return None
+    return _curves(scene, entries)
 
 
-def _curves(scene: Scene) -> Html:
+def _curves(scene: Scene, entries: Sequence[legend.Entry]) -> Html:
     """A row for each curve: its tick shows it, and its name gives it the slider."""
     lines, words = _lines(scene), scene.words
-    entries = legend.entries(scene.study, scene.view)
     several = sum(not entry.hidden for entry in entries) > 1
     rows = []
     for entry in entries:
@@ -37,10 +45,10 @@ def _curves(scene: Scene) -> Html:
             scene, entry.title, ("show", entry.id), several or entry.hidden, on=not entry.hidden
         )
         name = _name(entry.title, line, ("select", entry.id), chosen=entry.selected)
-        rows.append(
-            _row(drawn, name, legend.value(scene.study, scene.view, entry), chosen=entry.selected)
-        )
-    return _list([words("panel.curves"), legend.measure(scene.study, scene.view)], rows)
+        value = legend.value(scene.study, scene.view, entry) if scene.at_cutoff else Cell("")
+        rows.append(_row(drawn, name, value, chosen=entry.selected))
+    hint = words("panel.curves" if scene.at_cutoff else "panel.plain_curves") if rows[1:] else ""
+    return _list([hint, legend.measure(scene.study, scene.view) if scene.at_cutoff else ""], rows)
 
 
 def _markers(scene: Scene, query: str) -> Html:

@@ -11,8 +11,12 @@ _LANGUAGES = {"en": "English", "zh": "中文"}
 
 
 def head(words: Words, title: str) -> Html:
-    """A title, and each language under its own name."""
-    languages = (
+    return tag("div.head", tag("div.title", title), languages(words))
+
+
+def languages(words: Words) -> Html:
+    """Each under its own name."""
+    buttons = (
         button(
             name,
             ("language", language),
@@ -22,7 +26,7 @@ def head(words: Words, title: str) -> Html:
         )
         for language, name in _LANGUAGES.items()
     )
-    return tag("div.head", tag("div.title", title), tag("div.languages", languages))
+    return tag("div.languages", buttons)
 
 
 def working(text: str) -> Html:

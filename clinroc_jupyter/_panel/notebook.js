@@ -40,12 +40,31 @@ function followDocument(context, page, link) {
   };
 }
 
-// Jupyter would take a plain key for a command, such as cutting the cell, and Shift+Enter for
-// running it, which wipes the panel. It is left only such keys as Ctrl+S.
+// Jupyter would take a plain key for a command, such as cutting the cell; Ctrl+Z and Ctrl+A for the
+// cell's own text; and Shift+Enter for running it, which wipes the panel. It is left only Ctrl+S.
 function claimKey(event) {
   if (!event.target.closest?.(".clinroc")) return;
-  const jupyters = (event.ctrlKey || event.metaKey) && event.key !== "Enter";
-  event.target.toggleAttribute("data-lm-suppress-shortcuts", !jupyters);
+  const saves = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s";
+  event.target.toggleAttribute("data-lm-suppress-shortcuts", !saves);
+}
+
+// The browser has one history for the whole page, the cells too. So here undo gives a box the text
+// that it had when it was entered, and redo takes that back.
+function keepOwnHistory(el, edited) {
+  let entered, undone;
+  el.addEventListener("focusin", ({ target }) => (entered = undone = target.value));
+  el.addEventListener("keydown", (event) => {
+    const [box, key] = [event.target, event.key?.toLowerCase()];
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
+    event.preventDefault();
+    const redo = key === "y" || event.shiftKey;
+    if (!["text", "search", "textarea"].includes(box.type) || redo !== (box.value === entered)) return;
+    if (!redo) undone = box.value;
+    box.value = redo ? undone : entered;
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    // Text that the kernel already has is no edit: reporting it would fix a cut-off by hand.
+    if (box.type === "text" && box.value === box.defaultValue) edited.delete(box);
+  });
 }
 
 function leave(control) {

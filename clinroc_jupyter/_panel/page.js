@@ -112,9 +112,11 @@ function listen(el, link, edited) {
   }
   // An input method's syllables are not yet what the user means.
   const searchSoon = ({ target, isComposing }) => {
-    if (target.type !== "search") return;
+    const live = "live" in target.dataset;
+    if (target.type !== "search" && !live) return;
     clearTimeout(pause);
-    if (!isComposing) pause = setTimeout(() => report(target, target.value), TYPING_PAUSE_MS);
+    const send = () => (live ? reportText(target) : report(target, target.value));
+    if (!isComposing) pause = setTimeout(send, TYPING_PAUSE_MS);
   };
   el.addEventListener("input", searchSoon);
   el.addEventListener("compositionend", searchSoon);
@@ -152,7 +154,7 @@ function show(el, page, unsaved, link, edited) {
       const template = Object.assign(document.createElement("template"), { innerHTML: html });
       patch(place, template.content);
       drawn.set(place, html);
-      const failure = place.querySelector(".clinroc-error");
+      const failure = place.querySelector(".clinroc-error, .clinroc-alert [role=alert]");
       if (link.used) failure?.scrollIntoView({ block: "nearest" });
       if (focused && !place.querySelector(":focus:not(:disabled)")) {
         place.focus({ preventScroll: true });
@@ -202,6 +204,7 @@ export default () => {
       const edited = new WeakSet();
       el.innerHTML = model.get("places");
       listen(el, link, edited);
+      keepOwnHistory(el, edited);
       return show(el, page, unsaved, link, edited);
     },
   };

@@ -39,12 +39,17 @@ class Page(ipywidgets.Widget):
     """
 
     styles = _synced_text()
+    title = _synced_text()
+    drawer = _synced_text()
     header = _synced_text()
+    options = _synced_text()
     legend = _synced_text()
     readout = _synced_text()
+    beside = _unsaved_text()  # the calculator has one patient's values
     cutoff = _synced_text()
     rules = _synced_text()
     alert = _unsaved_text()
+    notes = _synced_text()
     details = _synced_text()
     exports = _synced_text()
     status = _unsaved_text()

@@ -1,8 +1,7 @@
 """The live panel: one frozen view, and one observer that redraws from it."""
 
-import asyncio
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -12,26 +11,46 @@ import traitlets
 
 from clinroc_jupyter._analysis import Analysis
 from clinroc_jupyter._export import export
-from clinroc_jupyter._panel import controls, cutoff, details, exports, legend, messages, snapshot
-from clinroc_jupyter._panel.header import header
-from clinroc_jupyter._panel.markup import Html, tag
+from clinroc_jupyter._panel import (
+    beside,
+    controls,
+    cutoff,
+    details,
+    exports,
+    header,
+    legend,
+    messages,
+    snapshot,
+    typed,
+)
+from clinroc_jupyter._panel.calculator import calculator
+from clinroc_jupyter._panel.later import Later
+from clinroc_jupyter._panel.markup import Content, Html, tag
+from clinroc_jupyter._panel.notes import notes
 from clinroc_jupyter._panel.page import part
 from clinroc_jupyter._panel.plots import Plots
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._panel.surface import Surface
+from clinroc_jupyter._panel.tabs import first_table
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.contents import prepare
-from clinroc_jupyter._view.changes import cell_options, changed, first_view, shown
+from clinroc_jupyter._topics.beside import excerpt, table_beside
+from clinroc_jupyter._topics.contents import plot_kind, plot_kinds, prepare
+from clinroc_jupyter._topics.topic import Calculator
+from clinroc_jupyter._view.changes import cell_options, changed, opening_view, shown
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
+# The exports come first, so that they are in view however tall the plot is.
 _PLACES = (
+    tag("div.top", part("title"), part("exports")),
+    tag("div.delivery", part("drawer"), part("status")),
     part("header"),
-    tag("div.side", part("legend"), part("readout")),
-    tag("div.controls", part("cutoff"), part("rules"), part("alert")),
-    tag("div.foot", part("details"), part("exports"), part("status")),
+    tag("div.side", part("options"), part("legend"), part("readout"), part("beside")),
+    tag("div.controls", part("cutoff"), part("rules")),
+    tag("div.foot", part("alert"), part("notes"), part("details")),
 )
 _MOST_ROWS_PREPARED = 2000
 
@@ -40,12 +59,16 @@ def _prepare(study: Study) -> None:
     """With many rows, a band or another plot is resampled only when it is first asked for."""
     if study.sample.flow.analysed <= _MOST_ROWS_PREPARED:
         prepare(study)
+        for kind in plot_kinds(study):
+            if table := table_beside(study, plot_kind(study, kind)):
+                table.draft(study)
 
 
 class Panel(Surface):
     """The live panel of an analysis.
 
     ``view`` is its whole state, which ``update`` changes and ``export`` and ``cell`` read.
+    With ``notebook=False`` it offers no cell to copy, for a page that has nowhere to paste one.
 
     >>> panel = Panel(roc([0, 0, 0, 1, 1, 1], {"CRP": [1, 2, 4, 3, 5, 6]}, resamples=40))
     >>> panel.view.name
@@ -54,15 +77,17 @@ class Panel(Surface):
 
     view = traitlets.Instance(View)
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, *, notebook: bool = True) -> None:
         if not isinstance(analysis, Analysis):
             raise RocError("panel_needs_analysis", kind=type(analysis).__name__)
         self._analysis, self._study = analysis, analysis._study
-        self._first = first_view(self._study)
+        self._first = opening_view(self._study)
         with self._speaking(self._first):
             _prepare(self._study)
             self._scene = Scene.of(self._study, self._first)
-        self._table, self._tabulated = "summary", self._scene.study
+        self._table, self._tabulated = first_table(self._study), self._scene.study
+        self._notebook, self._all_columns = notebook, False
+        self._patient: dict[str, str] = {}
         self._query, self._in_form = "", False
         self._exporting = exports.ExportChoices()
         self._tables_later = Later(0.25, partial(self._act, "rested", "tables"))
@@ -197,15 +222,27 @@ class Panel(Surface):
         self._save_later.request()
 
     def _draw_all(self) -> None:
-        self._plots.show(self._scene)
+        scene = self._scene
+        self._plots.show(scene)
         with self._page.hold_sync():
-            self._page.show(header=header(self._scene))
-            self._draw_legend()
+            self._page.show(title=header.title(scene), header=header.header(scene))
+            self._draw_beside()
             self._draw_cutoff()
             self._draw_exports()
 
-    def _draw_legend(self) -> None:
-        self._page.show(legend=legend.listed(self._scene, self._query))
+    def _draw_beside(self) -> None:
+        """The list of curves or else a chooser, and what the plot has in place of a 2x2 table."""
+        scene, plot = self._scene, self._scene.plot
+        scores: Sequence[str] = scene.study.names
+        content: Content = None
+        if isinstance(plot.beside, Calculator):
+            scores = [model.name for model in plot.beside.models(scene.study)]
+            content = calculator(scene, plot.beside, self._patient)
+        elif numbers := excerpt(scene.study, plot, selected(scene.study, scene.view)):
+            scores, content = numbers.scores or scores, beside.numbers(scene, numbers)
+        listed = legend.listed(scene, self._query)
+        options = header.options(scene, () if listed else scores)
+        self._page.show(options=options, legend=listed, beside=content)
 
     def _draw_cutoff(self) -> None:
         scene = self._scene
@@ -217,14 +254,24 @@ class Panel(Surface):
         )
 
     def _draw_exports(self) -> None:
-        self._page.show(exports=exports.buttons(self._scene, self._exporting, self._table))
+        self._page.show(
+            exports=exports.buttons(self._words, self._exporting, notebook=self._notebook),
+            drawer=exports.drawer(self._scene, self._exporting, self._table),
+        )
 
     def _draw_tables(self) -> None:
-        self._page.show(details=self._details(self._table, self._tabulated))
+        """All that waits until the slider has come to rest."""
+        if self._scene.slides and not self._scene.at_cutoff:
+            self._draw_beside()
+        drawn = self._details(self._table, self._tabulated)
+        self._page.show(notes=notes(self._scene), details=drawn)
 
     def _details(self, kind: str, tabulated: Study) -> Html:
         main = self._exporting.ticked(self._scene)
-        return details.details(self._scene, kind, tabulated, main)
+        return details.details(self._scene, kind, tabulated, main, whole=self._all_columns)
+
+    def _part_for(self, action: str) -> str:
+        return "alert" if action == "table" else super()._part_for(action)
 
     def _answer(self, *does: Any) -> None:
         match does:
@@ -236,7 +283,21 @@ class Panel(Surface):
                 self._save_later.hasten()
             case "search", query:
                 self._query = query
-                self._draw_legend()
+                self._draw_beside()
+            case ("patient", column, text) | ("type", "patient", column, text):
+                self._patient[column] = text
+                self._draw_beside()
+            case "type", "target", kind, text if typed.may_be_fraction(text):
+                self._refused = text
+                self._ask_about_fraction(("target", kind), text, taken=False)
+            case "type", "prevalence", text:
+                self._change(controls.changes(self._scene, *does))
+                # Half of one per cent is a usual prevalence, so it is taken at its word.
+                if text.strip() and typed.may_be_fraction(text) and typed.number(text) < 1:
+                    self._ask_about_fraction(("prevalence",), text, taken=True)
+            case "columns", on:
+                self._all_columns = on
+                self._draw_tables()
             case "table", kind:
                 self._open_table(kind)
             case "drawer", drawer:
@@ -261,6 +322,9 @@ class Panel(Surface):
             case _:
                 self._change(controls.changes(self._scene, *does))
 
+    def _ask_about_fraction(self, box: tuple[str, ...], text: str, *, taken: bool) -> None:
+        self._page.show(alert=cutoff.fraction_question(self._words, box, text, taken=taken))
+
     def _open_table(self, kind: str) -> None:
         with self._working("table", self._words("panel.computing")):
             drawn = self._details(kind, self._scene.study)
@@ -276,40 +340,3 @@ class Panel(Surface):
             content = export.content(self._study, self.view, recipe, suffix, kind, **options)
         self._page.download(name, content)
         self._page.show(status=messages.notice(words("panel.export.made", name=name)))
-
-
-class Later:
-    """Calls ``work`` once, ``seconds`` after the last of a run of requests.
-
-    The kernel's event loop does the waiting, so the work takes its turn among the messages.
-    Where no loop is running, it is done at once.
-    """
-
-    def __init__(self, seconds: float, work: Callable[[], None]) -> None:
-        self._seconds, self._work = seconds, work
-        self._due: object | None = None
-
-    def request(self) -> None:
-        self._due = request = object()
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            loop = None
-        if loop is None:
-            self._run(request)
-        else:
-            loop.call_later(self._seconds, self._run, request)
-
-    def hasten(self) -> None:
-        """Do now what is waiting, if anything is."""
-        if self._due is not None:
-            self._run(self._due)
-
-    def cancel(self) -> None:
-        # Not the timer's own cancel: a cell may ask for this from another thread than the loop's.
-        self._due = None
-
-    def _run(self, request: object) -> None:
-        if request is self._due:
-            self._due = None
-            self._work()

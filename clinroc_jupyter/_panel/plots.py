@@ -10,8 +10,10 @@ from clinroc_jupyter._panel import legend
 from clinroc_jupyter._panel.markup import Content, join, tag
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._render.live import LiveChart, close
-from clinroc_jupyter._render.live_traits import height, paint
+from clinroc_jupyter._render.live_traits import height, is_square, paint, widest
 from clinroc_jupyter._report.chart import Chart, Texts
+
+_WIDEST_ROW_BESIDE = 170  # in pixels: with longer names, a plot of rows takes the whole width
 
 
 class _Plot:
@@ -34,13 +36,12 @@ class Plots:
     def __init__(self, act: Callable[..., None]) -> None:
         self._act = act
         self._plots: list[_Plot] = []
-        self._shape = ""
         self.box = ipywidgets.Box(_dom_classes=["clinroc-plots"])
 
     def move(self, scene: Scene) -> None:
         """Redraw after a change of the cut-off alone."""
         for plot, chart in zip(self._plots, scene.charts, strict=True):
-            plot.live.update(_uncluttered(chart))
+            plot.live.update(_uncluttered(chart, slides=scene.slides))
             # As text of the page, a long title wraps; in the figure it would have to be cut.
             title = tag("div.plot-title", chart.title) if chart.title else None
             key = tag("div.key", legend.key(scene, chart))
@@ -49,16 +50,17 @@ class Plots:
     def show(self, scene: Scene) -> None:
         charts, before = scene.charts, self._plots
         shape = _shape(charts)
+        alone = ["clinroc-alone"] if scene.plot.beside == "nothing" else []
+        looks = ("clinroc-plots", f"clinroc-{shape}", *alone)
         # bqplot takes a third of a second to notice a new size, so another size gets new figures.
-        kept = before[: len(charts)] if shape == self._shape else []
+        kept = before[: len(charts)] if looks == self.box._dom_classes else []
         self._plots = kept + [_Plot(chart, self._act) for chart in charts[len(kept) :]]
-        self._shape = shape
         self.move(scene)
         for plot, chart in zip(self._plots, charts, strict=True):
-            wide = shape in ("wide", "diagram")
+            wide = shape in ("rows", "wide", "diagram")
             plot.live.figure.layout.height = f"{height(chart)}px" if wide else None
         with self.box.hold_sync():
-            self.box._dom_classes = ("clinroc-plots", f"clinroc-{shape}")
+            self.box._dom_classes = looks
             self.box.children = [plot.box for plot in self._plots]
         for plot in before[len(kept) :]:
             close(plot.box)
@@ -69,8 +71,13 @@ def _shape(charts: Sequence[Chart]) -> str:
         return "small"
     if charts[0].diagram:
         return "diagram"
-    # Survival curves stand beside the 2x2 table too, since the slider moves them.
-    return "square" if charts[0].square or charts[0].at_risk else "wide"
+    if charts[0].at_risk:
+        return "survival"
+    if charts[0].square and not is_square(charts[0]):
+        return "columns"
+    if charts[0].square or not (rows := charts[0].y.ticks):
+        return "square"
+    return "rows" if widest([text for _, text in rows]) <= _WIDEST_ROW_BESIDE else "wide"
 
 
 def _at_risk(chart: Chart) -> Content:
@@ -89,8 +96,12 @@ def _at_risk(chart: Chart) -> Content:
     return tag("table.at-risk", tag("tr", tag("th", chart.at_risk.title), times), rows)
 
 
-def _uncluttered(chart: Chart) -> Chart:
-    """Only the selected curve's cut-off is written out: a moving label would run into the rest."""
+def _uncluttered(chart: Chart, *, slides: bool = False) -> Chart:
+    """Only the selected curve's cut-off is written out: a moving label would run into the rest.
+
+    Where there is no slider, nothing would explain a line at the cut-off.
+    """
     labels = [mark for mark in chart.marks if isinstance(mark, Texts) and mark.beside]
     others = [mark for mark in labels if mark.key.startswith("text ")]
-    return replace(chart, marks=tuple(mark for mark in chart.marks if mark not in others))
+    kept = (m for m in chart.marks if m not in others and (slides or m.key != "cutoff line"))
+    return replace(chart, marks=tuple(kept))

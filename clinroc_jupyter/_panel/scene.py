@@ -6,7 +6,9 @@ from clinroc_jupyter._report.chart import Chart, Points
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.contents import charts, plot_kind
+from clinroc_jupyter._topics.topic import PlotKind
 from clinroc_jupyter._view.changes import shown
+from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.readout import Readout, readout
 from clinroc_jupyter._view.view import View
 
@@ -31,6 +33,21 @@ class Scene:
             _charts(study, view),
             readout(restated, view),
         )
+
+    @property
+    def plot(self) -> PlotKind:
+        return plot_kind(self.study, self.view.kind)
+
+    @property
+    def at_cutoff(self) -> bool:
+        """Whether the 2x2 table stands beside the plot."""
+        return self.plot.beside == "cutoff"
+
+    @property
+    def slides(self) -> bool:
+        """Whether the cut-off changes the plot."""
+        slides = self.plot.slides
+        return slides(self.study, selected(self.study, self.view)) if slides else self.at_cutoff
 
 
 def _charts(study: Study, view: View) -> tuple[Chart, ...]:

@@ -18,10 +18,12 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter.errors import RocError
 
 _DELIVERIES = ("download", "copy")
-# A failure of these is shown at the foot, where their controls are; any other among the controls.
-_AT_THE_FOOT = (*_DELIVERIES, "table", "copied")
+# A failure of these is shown by the export buttons; any other among the controls.
+_BY_THE_EXPORTS = (*_DELIVERIES, "table", "copied")
 # These come from the browser or a timer, so they leave the user's last message standing.
 _UNASKED = ("saving", "looking", "rested")
+# Taking away a message above the plot would move the control from under the pointer.
+_MOVES = ("slide", "step", "drag")
 
 
 class Surface(ipywidgets.VBox):
@@ -87,7 +89,9 @@ class Surface(ipywidgets.VBox):
                     text = self._words("panel.not_delivered", text=refused)
                     self._page.show(status=messages.warning(text))
                     return
-                self._page.show(alert=None, status=None)
+                self._page.show(alert=None)
+                if does[0] not in _MOVES:
+                    self._page.show(status=None)
             try:
                 with self._showing_progress(does[0]):
                     self._answer(*does)
@@ -102,7 +106,7 @@ class Surface(ipywidgets.VBox):
         self._page.show(**{self._part_for(action): message})
 
     def _part_for(self, action: str) -> str:
-        return "status" if action in _AT_THE_FOOT else "alert"
+        return "status" if action in _BY_THE_EXPORTS else "alert"
 
     @contextmanager
     def _showing_progress(self, action: str) -> Iterator[None]:

@@ -21,6 +21,12 @@ def percentage(text: str) -> float:
     return share
 
 
+def may_be_fraction(text: str) -> bool:
+    """Whether, before a per cent sign, this could be a share of 1, as a cell would read it."""
+    reading = _read(text)
+    return not reading.percent and 0 < reading.point <= 1
+
+
 def _read(text: str) -> Written:
     reading = written(text.strip())
     if reading is None or reading.sign:

@@ -33,7 +33,7 @@ def settled(study: Study, view: View) -> tuple[Study, View]:
         # The text gives the macro average, so the figure has it too.
         average = "both" if view.average in ("micro", "both") else "macro"
         changes |= {"positive": positive, "average": average}
-    paper_view = replace(changed(study, view, **changes), _empirical=True)
+    paper_view = replace(changed(study, view, **changes), _empirical=True, _in_panel=False)
     if study.screening is not None:
         return replace(study, picked=names), paper_view
     return study.without(hidden), paper_view

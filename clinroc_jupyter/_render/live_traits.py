@@ -21,11 +21,12 @@ _STROKES = {"thin": 1.0, "normal": 1.8, "bold": 2.8}
 _PADDING = 0.025
 _LONGEST_TICK, _LONGEST_LABEL, _LONGEST_ROW = 20, 52, 72  # in Latin letters
 _ROW_PX, _AXIS_PX, _LINE_PX, _DIAGRAM_MARGIN_PX = 28, 70, 17, 4
-_SLANTED = {"tick_rotate": -35, "tick_style": {"text-anchor": "end"}}
+_SLANTED = {"tick_rotate": -25, "tick_style": {"text-anchor": "end"}}
 
-PLOT_PX = 300
+PLOT_PX, _COLUMNS_PX = 270, 345
 _LETTER_PX, _HALF_LINE_PX, _CLEARANCE_PX, _POINT_PX = 6.6, 7, 3, 5
 _DISTANCES_PX = (9, 18, 30, 44, 60)
+_GROWTHS = (1, 1.1, 1.2, 1.3)  # a plot is larger in a taller window
 _SAMPLES = 300  # along a line, so about one every other pixel
 
 
@@ -107,29 +108,37 @@ def frame(chart: Chart) -> LiveFrame:
         _with_short_ticks(chart.y, longest),
     )
     names = [text for _, text in x.ticks or ()]
-    slanted = len(names) * widest(names) > PLOT_PX
-    below = round(0.6 * widest(names)) + 12 if slanted else 14
+    square = is_square(chart)
+    gaps = np.abs(np.diff([float(at) for at, _ in x.ticks or ()]))
+    room = (PLOT_PX if square else _COLUMNS_PX) * gaps.min(initial=np.inf)
+    slanted = x.named and widest(names) * abs(x.high - x.low) > room
+    below = round(0.4 * widest(names)) + 14 if slanted else 14
     beside = 28 if y.ticks is None else widest([text for _, text in y.ticks])
     margin = {
         "top": 10,
         "bottom": below + 30,
-        "left": beside + 28,
+        "left": max(beside + 30, widest(names) - 80 if slanted else 0),  # for the first name too
         "right": 14,
     }
-    if chart.square:
+    if square:
         # Equal margins across and down make the plot of a square figure square.
         spare = margin["left"] + margin["right"] - margin["top"] - margin["bottom"]
         margin["bottom" if spare > 0 else "right"] += abs(spare)
     figure = {
         "fig_margin": margin,
-        "min_aspect_ratio": 1 if chart.square else 0.01,
-        "max_aspect_ratio": 1 if chart.square else 100,
+        "min_aspect_ratio": 1 if square else 0.01,
+        "max_aspect_ratio": 1 if square else 100,
     }
     padding = 0 if any(isinstance(mark, Shades) for mark in chart.marks) else _PADDING
     across = _axis(x, "bottom", below + 21) | (_SLANTED if slanted else {})
     return LiveFrame(
-        [_scale(x, padding), _scale(y, padding)], [across, _axis(y, "left", beside + 12)], figure
+        [_scale(x, padding), _scale(y, padding)], [across, _axis(y, "left", beside + 15)], figure
     )
+
+
+def is_square(chart: Chart) -> bool:
+    """On screen, named columns take the width that their names need, unless they are a matrix."""
+    return chart.square and (not chart.x.named or any(isinstance(m, Shades) for m in chart.marks))
 
 
 def _without_axes(chart: Chart) -> LiveFrame:
@@ -193,7 +202,8 @@ def text_beside(mark: Texts, chart: Chart) -> tuple[str, int, int]:
     Of the free places the nearest wins, and up and to the left first: there a ROC curve is not.
     """
     (x,), (y,) = _pixels(chart, mark.x[:1], mark.y[:1])
-    across, up = _obstacles(chart, x, y)
+    own, obstacles = np.array([[x], [y]]), _obstacles(chart, x, y)
+    across, up = np.hstack([own + growth * (obstacles - own) for growth in _GROWTHS])
     width = widest(mark.texts)
 
     def crowding(place: tuple[int, int]) -> tuple[bool, int]:

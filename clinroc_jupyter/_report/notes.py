@@ -13,6 +13,15 @@ from clinroc_jupyter._text.words import Finding, Words, catalogue, some
 
 _MOST_LISTED = 8
 _MOST_OF_A_CODE = 10
+# These weigh on the main result, though the manuscript tells them in its own words.
+_GRAVE = ("screening_optimism", "apparent_only", "risk_groups_from_data")
+# These record how the sheet was read or a number computed, and warn of nothing.
+_OF_RECORD = (
+    *("rows_left_out", "rows_differ", "bootstrap_interval", "tied_optima", "empty_cell"),
+    *("encoding_guessed", "summary_rows", "footer_rows", "repeated_header", "row_names"),
+    *("excel_dates", "labels_merged", "unit_in_cells", "flags_in_cells", "detection_limit"),
+    *("columns_skipped", "identifiers_passed_over", "not_described", "imbalance"),
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,18 @@ def notes(study: Study) -> tuple[Note, ...]:
         *worded,
         *(Note(c, words("title.more_notes", count=n, code=c)) for c, n in more.items()),
     )
+
+
+def gravest_first(study: Study) -> list[Note]:
+    """Those that the manuscript has a sentence for, then other warnings, then what is on record."""
+    worded = catalogue(study.language)
+
+    def rank(note: Note) -> int:
+        if f"caution.{note.code}" in worded or note.code in _GRAVE:
+            return 0
+        return 2 if note.code in _OF_RECORD else 1
+
+    return sorted(notes(study), key=rank)
 
 
 def cautions(say: Writer) -> list[str]:

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
+import pandas as pd
+
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import Draft
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 
 Control: TypeAlias = Literal["band", "smooth", "facets", "per_class", "average", "cohorts", "boxes"]
+Selector: TypeAlias = Literal["name", "class", "group", "horizon"]
 Sentences: TypeAlias = Callable[[Writer], Iterable[str]]
 Job: TypeAlias = Callable[[], object]
 
@@ -50,12 +54,41 @@ class TableKind:
 
 
 @dataclass(frozen=True)
+class Numbers:
+    """Some ``columns`` of a ``table``, in the rows of the selected curve.
+
+    Unnamed, the table is that of the plot's own kind, or else the first of its topic; and the
+    columns are its first estimates and its first P value.
+    """
+
+    table: str = ""
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Calculator:
+    """One patient's risk by one of the ``models``.
+
+    ``shares(sample, patient, name)`` gives a column for each predictor, and may give a ``total``.
+    ``share`` is the entry of the catalogues that prints one.
+    """
+
+    models: Callable[[Study], Sequence[Predictions]]
+    shares: Callable[[Sample, Any, str], pd.DataFrame] | None = None
+    share: str = "panel.points"
+
+
+@dataclass(frozen=True)
 class PlotKind:
     """``controls`` are the toggles that change it; with ``cohorts``, a paper gives each a panel.
 
     In print, ``panels`` gives lettered charts in place of the one that the panel shows.
     ``subject`` is the curve that a paper's figure is of, if that is not the primary score's.
     A caption speaks only of what is drawn.
+
+    In the panel, it has a chooser for each selector that it ``follows``. ``beside`` it stand
+    numbers, a calculator, or the 2x2 table at the ``cutoff``. That table brings the slider, which
+    another plot has if it ``slides`` for the selected curve.
     """
 
     kind: str
@@ -65,6 +98,9 @@ class PlotKind:
     controls: tuple[Control, ...] = ()
     panels: Callable[[Study, View], tuple[Chart, ...]] | None = None
     subject: Callable[[Study], Key | None] | None = None
+    beside: Numbers | Calculator | Literal["cutoff", "nothing"] = Numbers()
+    follows: tuple[Selector, ...] = ("name", "class", "group", "horizon")
+    slides: Callable[[Study, Key], bool] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

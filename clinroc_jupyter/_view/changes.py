@@ -14,7 +14,9 @@ from clinroc_jupyter._study.request.choice import (
     checked_prevalence,
 )
 from clinroc_jupyter._study.request.settings import as_list, checked_language, one_of, truth
+from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._view import curves
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import FIELDS, Cutoffs, View, slots, with_cutoff
@@ -51,6 +53,21 @@ def first_view(study: Study) -> View:
         lower=tuple(sorted(study.lower)),
     )
     return _holding(study, view, Cutoffs.of(choice))
+
+
+def opening_view(study: Study) -> View:
+    """A panel's first view: of what the paper is about, in the cohort that counts."""
+    subject, view = subject_of(study), replace(first_view(study), _in_panel=True)
+    name = view.name
+    if study.framing.primary is not None or subject.design in ("model", "prognosis"):
+        name = subject.primary
+    elif study.screening is not None:
+        # A curve under the diagonal has no cut-off worth showing until the user turns it.
+        upward = (
+            n for n in study.names if study.sample.roc_curve(study.headline(Key(n))).area > 0.5
+        )
+        name = next(upward, name)
+    return changed(study, view, **curves.selecting(study, Key(name, group=subject.cohort)))
 
 
 def changed(study: Study, view: View, /, **changes: Any) -> View:
@@ -222,7 +239,7 @@ def _on_show(study: Study, view: View) -> dict[str, Any]:
         fields = (field for field in _ON_SHOW if getattr(view, field) != getattr(other, field))
         return {field: getattr(view, field) for field in fields}
 
-    first = first_view(study)
+    first = opening_view(study) if view._in_panel else first_view(study)
     fields = differing(first)
     # One field may bring another with it, as per_class does a class.
     return fields | differing(changed(study, first, **fields))

@@ -50,6 +50,14 @@ def listed(study: Study, view: View) -> list[Key]:
     names, horizons = study.names, sample.horizons or (None,)
     groups: list[int | None] = [chosen.group]
     codes = sample.group_codes
+    if view._in_panel and (len(horizons) > 1 or (sample.horizons and sample.train is not None)):
+        # One cohort, and either the scores at one horizon or one score at each.
+        alone = set(view.hidden) >= set(names) - {chosen.name}
+        return [
+            Key(name, group=chosen.group, horizon=horizon)
+            for name in names
+            for horizon in (horizons if alone and name == chosen.name else (chosen.horizon,))
+        ]
     if sample.train is not None and len(names) * len(horizons) * len(codes) <= _MOST_OVERLAID:
         groups = [*codes]
     elif len(names) == len(horizons) == 1 and 0 < len(codes) <= _MOST_GROUPS_OVERLAID:

@@ -56,6 +56,7 @@ class View:
     lower: tuple[str, ...] = ()
     _cutoffs: Cutoffs = Cutoffs()  # of all the curves
     _empirical: bool = False  # a smoothed curve's legend gives the AUC that a paper's text does
+    _in_panel: bool = False  # it began as ``opening_view``, and overlays fewer curves
 
     def apart_from_cutoffs(self) -> "View":
         return replace(self, cutoff="youden", exploratory=False, _cutoffs=Cutoffs())
@@ -75,6 +76,8 @@ def with_cutoff(
 ) -> Cutoffs:
     """A rule applies to every curve that follows one; a value to the curve of ``key`` alone.
 
+    What is set for a subgroup is that subgroup's alone, even a rule.
+
     ``study`` has the cell's cut-offs. A value is exploratory if it is not the cell's, unless
     ``explored`` says.
     """
@@ -89,7 +92,8 @@ def with_cutoff(
         touched = {name: every.get(name, Key(name)) for name in named}
     else:
         cutoff = checked_cutoff(given)
-        choice = _ruled(before, cutoff) if before.rule(cutoff) else before
+        for_all = before.rule(cutoff) and slot == study.slot(key)
+        choice = _ruled(before, cutoff) if for_all else before
         others = {name: cutoff for name, cutoff in choice.named.items() if name != slot}
         choice, touched = replace(choice, named=others), {slot: key}
         if replace(study, choice=choice).cutoff_of(key) != cutoff or slot in study.choice.named:

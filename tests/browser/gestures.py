@@ -59,3 +59,10 @@ def open_tab(panel, part, title):
         tab.click()
     else:
         tabs.get_by_role("combobox").select_option(label=title)
+
+
+def expect_in_view(panel):
+    """With the top of the panel at the top of the window, nothing covers any of these."""
+    panel.evaluate("panel => panel.scrollIntoView({ block: 'start' })")
+    for part in (".clinroc-primary", ".bqplot", ".clinroc-slider", ".clinroc-rules"):
+        expect(panel.locator(part)).to_be_in_viewport(ratio=0.99)

@@ -76,7 +76,10 @@ def serve(home):
 
 def _address(process, log, runtime):
     deadline = time.monotonic() + PATIENCE_MS / 1000
-    while "is running at" not in log.read_text():
+    # The file that has the port is made first, and filled a moment later.
+    while "is running at" not in log.read_text() or not any(
+        info.stat().st_size for info in runtime.glob("jpserver-*.json")
+    ):
         if process.poll() is not None or time.monotonic() > deadline:
             raise RuntimeError(f"Jupyter did not start:\n{log.read_text()}")
         time.sleep(0.1)

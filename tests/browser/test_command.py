@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from browser import harness
-from browser.gestures import button, curves
+from browser.gestures import button, curves, expect_in_view
 from command.launching import COMMAND, launched
 from playwright.sync_api import expect
 from reference import unavailable
@@ -40,6 +40,7 @@ def test_from_the_command_to_a_download_by_clicks_alone(page, tmp_path):
         panel = page.locator(".clinroc-panel")
         expect(curves(panel)).to_have_count(1)
         expect(page.locator("#rendered_cells img")).to_be_hidden()
+        expect_in_view(panel)  # in Playwright's window of 1280 by 720
         button(panel, "表").click()
         with page.expect_download() as started:
             button(panel.get_by_label("完整报告"), "Word").click()

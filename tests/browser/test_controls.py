@@ -66,6 +66,29 @@ def test_enter_applies_a_box_whatever_is_held_and_no_key_wipes_the_panel(book, r
     expect_counts(panel, DF["CA19-9"], ILL, 32)
 
 
+def test_undo_and_select_all_act_on_the_box_and_never_on_the_cell(book, run):
+    panel, keys = run(CEA), book.page.keyboard
+    editor = book.cell(1).locator(".cm-content")
+    editor.click()
+    keys.press("Control+End")
+    keys.type(" ")  # so that the cell has something to undo
+    source, box = editor.text_content(), cutoff_box(panel)
+    before = box.input_value()
+    box.click()
+    keys.press("Control+a")
+    keys.type("7")
+    expect(box).to_have_value("7")
+    keys.press("Control+z")
+    expect(box).to_have_value(before)
+    keys.press("Control+y")
+    expect(box).to_have_value("7")
+    for control in (box, box, panel.get_by_role("slider")):
+        control.press("Control+z")
+    assert editor.text_content() == source
+    button(panel, "Copy as cell").click()
+    expect(panel.locator(".clinroc-cell")).not_to_contain_text("cutoff")
+
+
 def test_the_copied_cell_is_pasted_below_by_keys_and_shows_the_same(book, run):
     panel, keys = run(MARKERS), book.page.keyboard
     panel.get_by_label("Draw CA19-9").click()

@@ -71,9 +71,9 @@ def test_a_reloaded_panel_works_and_is_saved_on_a_slow_machine(book):
 
 def test_stop_is_answered_in_a_word_and_a_restart_leaves_the_picture(book):
     book.run(2)
-    panel, status = book.panel(1), book.panel(1).locator(".clinroc-status")
+    panel, status = book.panel(1), book.panel(1).get_by_role("status")
     panel.get_by_label("Rule").select_option(label="Highest F1 score")
-    table = partial(open_tab, panel, "details", "Cut-offs")
+    table = partial(open_tab, panel, "details", "Cut-off stability")
     for start in (table, button(panel, "Export all").click):
         start()
         expect(status).to_contain_text("…")

@@ -73,7 +73,7 @@ def test_the_copied_cell_brings_back_all_that_is_on_show(run, cell, steps):
     for step in steps:
         user.widget.update(**step)
     again = run(user.widget.cell())
-    for part in ("header", "legend", "readout", "cutoff", "details"):
+    for part in ("header", "options", "legend", "readout", "beside", "cutoff", "details"):
         assert again.text(part) == user.text(part)
     assert again.widget.cell() == user.widget.cell()
     assert again.widget.view.apart_from_cutoffs() == user.widget.view.apart_from_cutoffs()
@@ -94,7 +94,7 @@ def test_ticks_move_items_into_and_out_of_the_paper(run, tmp_path):
         return [table.rows[0].cells[-1].text for table in docx.Document(file).tables]
 
     user = run(MARKERS)
-    user.click("Its contents")
+    user.click("Choose tables and figures")
     for page, control in user.controls("main"):
         user.use(page, control, control["does"][1] == "table.counts")
     user.click("Export paper")
@@ -213,7 +213,7 @@ def test_a_cutoff_typed_for_one_group_moves_that_group_alone(run):
     user.click("Table")
     user.click("CSV")
     assert pd.read_csv(io.BytesIO(user.downloads()["roc-summary.csv"]))["cutoff"].tolist() == [1.5]
-    user.click("Cut-offs", "table")
+    user.click("Cut-off stability", "table")
     assert "all patients together, not for East" in user.text("details")
     user.click("Groups", "table")
     assert "This table is for" not in user.text("details")
@@ -293,7 +293,7 @@ def test_the_drawn_markers_of_a_screen_are_listed_first(run):
 
 @pytest.mark.parametrize(
     ("module", "work", "button"),
-    [(export, "content", "Export all"), (details, "table", "Cut-offs")],
+    [(export, "content", "Export all"), (details, "table", "Cut-off stability")],
 )
 def test_stop_ends_the_work_and_says_so(run, monkeypatch, module, work, button):
     def stop(*_, **__):
@@ -303,7 +303,8 @@ def test_stop_ends_the_work_and_says_so(run, monkeypatch, module, work, button):
     before = user.text("details")
     monkeypatch.setattr(module, work, stop)
     user.click(button, "table" if module is details else None)
-    assert (user.text("status"), user.text("details")) == ("Stopped.", before)
+    said = user.text("alert" if module is details else "status")
+    assert (said, user.text("details")) == ("Stopped.", before)
 
 
 def test_the_methods_of_a_panel_speak_its_language(hands, tmp_path):

@@ -1,8 +1,6 @@
 import gc
-import html
 import io
 import math
-import re
 import weakref
 
 import numpy as np
@@ -14,7 +12,7 @@ from ipywidgets.widgets.widget import _instances
 from clinroc_jupyter import Combination, Model, Panel, RocError, _progress, datasets, roc
 from clinroc_jupyter._panel import controls
 from clinroc_jupyter._stats.resampled import Resampled
-from clinroc_jupyter._topics.nomogram.nomogram import calculator_page
+from clinroc_jupyter._view.readout import cutoff_at
 
 Y, X = [0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 5, 4, 6, 7, 8]
 QUICK = {"resamples": 40}
@@ -129,15 +127,11 @@ def test_a_diagram_keeps_its_texts_and_has_no_axes(hands):
     assert any("8" in text for mark in figure.marks for text in getattr(mark, "text", ()))
 
 
-def test_a_model_has_its_calculator_and_its_predictions_on_request(hands, df):
-    user = hands(Panel(analysis := model(df)))
-    user.click("Calculator")
-    [source] = re.findall('<iframe srcdoc="(.*?)" sandbox', user.widget._page.details, re.S)
-    assert html.unescape(source) == calculator_page(analysis._study, "both")
+def test_a_model_has_its_predictions_on_request(hands, df):
+    user = hands(Panel(model(df)))
     user.click("Table")
     user.use(*next(f for f in user.controls() if f[1]["does"][1:] == [".csv", "predictions"]))
     assert len(pd.read_csv(io.BytesIO(user.downloads()["roc-predictions.csv"]))) == len(df)
-    assert "Calculator" not in hands(small()).offered("table")
 
 
 def test_rules_targets_and_costs(hands, df):
@@ -232,10 +226,10 @@ def test_controls_appear_only_where_they_apply(hands, df):
 
     plain = actions(markers(df))
     assert actions(markers(df, by="centre")) - plain == {"group", "facets"}
-    assert plain - actions(classes()) == {"lower"}
+    assert plain - actions(classes()) == {"lower", "columns"}
     assert actions(classes()) - plain == {"class", "per_class", "macro", "micro", "facets"}
     assert actions(survival()) - plain == {"horizon", "facets"}
-    assert plain - actions(screen()) == {"band", "smooth", "select", "show"}
+    assert plain - actions(screen()) == {"band", "smooth", "select", "show", "columns"}
 
 
 def test_class_toggles_and_the_class_chooser(hands):
@@ -282,12 +276,14 @@ def test_no_control_fails_or_resamples_and_closing_leaves_nothing(hands, df, mak
         patch.setattr(Resampled, "__init__", lambda *_: pytest.fail("a control resampled"))
         for plot in [title for title in user.offered("kind") if title != "More plots"]:
             user.click(plot, "kind")
+            assert not user.text("alert"), plot
             for page, control in user.controls("group") + user.controls("horizon"):
                 user.use(page, control, list(control["options"].values())[-1])
             for action in ("band", "smooth", "facets", "select", "step", "facets"):
                 for found in user.controls(action)[-1:]:
                     user.use(*found)
                     assert not user.text("alert"), (plot, action)
+        user.click("ROC", "kind")
         for found in user.controls("rule"):
             user.use(*found, "topleft")
         user.enter("prevalence", "5%")
@@ -316,7 +312,7 @@ def test_a_large_study_resamples_when_asked_and_shows_how_far_it_is(hands, monke
 
 def test_a_table_that_resamples_waits_for_its_button_after_a_change(hands, df):
     user = hands(Panel(markers(df)))
-    user.click("Cut-offs", "table")
+    user.click("Cut-off stability", "table")
     user.choose("rule", "Highest F1 score")
     assert "Corrected sensitivity" not in user.text("details")
     user.click("Compute it again")
@@ -352,7 +348,7 @@ def test_degenerate_data_draw_only_finite_marks(hands, y, x):
     for plot in user.offered("kind"):
         user.click(plot, "kind")
         for position in range(panel._scene.readout.last + 1):
-            user.enter("slide", position)
+            panel.update(cutoff=cutoff_at(panel._scene.study, panel.view, position))
             [box] = panel._plots.box.children
             assert all(np.isfinite([*m.x, *m.y]).all() for m in box.children[0].marks)
             assert not user.text("alert")

@@ -1,4 +1,4 @@
-"""When a correct number would mislead: the findings of a whole study, the gravest first."""
+"""When a correct number would mislead: the findings of a whole study."""
 
 import math
 from collections import defaultdict
@@ -21,7 +21,7 @@ from clinroc_jupyter._study.curves.curve import HorizonCurve
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.words import Finding
+from clinroc_jupyter._text.words import Finding, Phrase
 
 _FEW = 20  # patients in a class
 _RARE = 10
@@ -150,9 +150,7 @@ def _about_classes(study: Study) -> Iterator[Finding]:
         if fewest < _FEW:
             cases, controls = curve.patients
             yield Finding("few_events", {"keys": [key], "cases": cases, "controls": controls})
-        prevalence = float(curve.counts.cases / (curve.counts.cases + curve.counts.controls))
-        if min(prevalence, 1 - prevalence) < _IMBALANCE:
-            yield Finding("imbalance", {"percent": f"{100 * prevalence:.3g}"})
+        yield from _imbalance(study, [key for _, key, _ in sizes])
         return
     labels = outcome.labels.labels
     counts = [sample.design.patients(outcome.codes == code) for code in sample.class_codes]
@@ -170,6 +168,17 @@ def _about_classes(study: Study) -> Iterator[Finding]:
         yield Finding("micro_imbalance", {"baseline": f"{baseline:.2f}"})
 
 
+def _imbalance(study: Study, keys: list[Key]) -> Iterator[Finding]:
+    """Of the cohort and the horizon in which cases and controls are most unequal."""
+    counts = {key: study.sample.curve(key).counts for key in keys}
+    shares = {key: float(c.cases / (c.cases + c.controls)) for key, c in counts.items()}
+    key = max(shares, key=lambda key: abs(shares[key] - 0.5))
+    if min(shares[key], 1 - shares[key]) < _IMBALANCE:
+        entry = "share_of.cases" if key.horizon is None else "share_of.events"
+        share = Phrase(entry, percent=f"{100 * shares[key]:.3g}")
+        yield Finding("imbalance", {"keys": [key], "share": share})
+
+
 def _about_comparisons(study: Study) -> Iterator[Finding]:
     sample = study.sample
     if study.screening is not None:
@@ -180,12 +189,15 @@ def _about_comparisons(study: Study) -> Iterator[Finding]:
     flat = [
         key for key in keys if sample.roc_curve(key).enough and sample.roc_curve(key).auc.se < 1e-12
     ]
-    if len(flat) > 1 and any(
-        math.isnan(comparisons.paired(sample, a, b, "auto", "two-sided").p_value)
+    if untestable := [
+        key
         for a, b in combinations(flat, 2)
-        if (a.group, a.horizon) == (b.group, b.horizon) and comparisons.comparable(sample, a, b)
-    ):
-        yield Finding("untestable_difference")
+        if (a.group, a.horizon) == (b.group, b.horizon)
+        and comparisons.comparable(sample, a, b)
+        and math.isnan(comparisons.paired(sample, a, b, "auto", "two-sided").p_value)
+        for key in (a, b)
+    ]:
+        yield Finding("untestable_difference", {"keys": untestable})
     if flat and sample.settings.ci != "auto":
         yield Finding("no_variance", {"keys": flat})
 

@@ -9,6 +9,7 @@ from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.chart import Chart, mark_keys
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame, without_repeats
+from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Method
 from clinroc_jupyter._study.prediction import headline
@@ -74,8 +75,11 @@ def summary_of(study: Study, keys: Sequence[Key], notes: Sequence[str]) -> Draft
     )
     first = [footnotes.on_outcome(study), footnotes.on_auc(study, numbers), *on_validating]
     last = [Words(study.language)("footnote.p_value"), *on_comparing]
+    titles = {
+        "p_vs_first": Writer(study)("column.p_versus", name=score_title(study, study.names[0]))
+    }
     columns, caption = _columns(study, keys, _SUMMARY), captions.of_summary(study)
-    return Draft(numbers, columns, [*first, *notes, *last], caption=caption)
+    return Draft(numbers, columns, [*first, *notes, *last], titles=titles, caption=caption)
 
 
 def _columns(study: Study, keys: Sequence[Key], columns: Columns) -> Columns:
@@ -342,6 +346,7 @@ TOPIC = Topic(
             charts.roc_chart,
             _caption,
             controls=("band", "smooth", "facets", "per_class", "average", "cohorts"),
+            beside="cutoff",
         ),
     ),
     methods=_methods,

@@ -107,7 +107,12 @@ TOPIC = Topic(
     tables=(TableKind("partial", _table, lambda study: bool(measured(study))),),
     plots=(
         PlotKind(
-            "pr", charts.pr_chart, _caption, _has_precision, ("facets", "per_class", "cohorts")
+            "pr",
+            charts.pr_chart,
+            _caption,
+            _has_precision,
+            ("facets", "per_class", "cohorts"),
+            beside="cutoff",
         ),
     ),
     methods=_methods,

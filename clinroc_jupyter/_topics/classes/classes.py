@@ -210,7 +210,16 @@ TOPIC = Topic(
         TableKind("classes", _classes, brief=_brief_classes),
         TableKind("confusion", _confusion, of_group=_confusion),
     ),
-    plots=(PlotKind("confusion", charts.confusion_chart, _caption, controls=("cohorts",)),),
+    plots=(
+        PlotKind(
+            "confusion",
+            charts.confusion_chart,
+            _caption,
+            controls=("cohorts",),
+            beside="nothing",
+            follows=("name", "group"),
+        ),
+    ),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

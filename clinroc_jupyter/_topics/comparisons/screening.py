@@ -112,7 +112,7 @@ TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.screening is not None,
     tables=(TableKind("summary", _summary),),
-    plots=(PlotKind("forest", forest_chart, forest_caption),),
+    plots=(PlotKind("forest", forest_chart, forest_caption, beside="nothing"),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -301,8 +301,11 @@ TOPIC = Topic(
             _caption,
             _has_cutoffs,
             ("facets",),
+            beside="cutoff",
         ),
-        PlotKind("cutoffs", charts.cutoffs_chart, _caption, _has_cutoffs, ("facets",)),
+        PlotKind(
+            "cutoffs", charts.cutoffs_chart, _caption, _has_cutoffs, ("facets",), beside="cutoff"
+        ),
     ),
     methods=_methods,
     results=_results,

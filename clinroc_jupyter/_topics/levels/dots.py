@@ -62,6 +62,8 @@ def _brief_results(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="baseline",
     applies=lambda study: not all(study.sample.scores[name].yes_no for name in study.names),
-    plots=(PlotKind("dots", dots_chart, _caption, controls=("boxes",), panels=panels),),
+    plots=(
+        PlotKind("dots", dots_chart, _caption, controls=("boxes",), panels=panels, beside="cutoff"),
+    ),
     brief_results=_brief_results,
 )

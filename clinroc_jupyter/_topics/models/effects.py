@@ -15,7 +15,7 @@ from clinroc_jupyter._topics.models.charts import (
     effects,
 )
 from clinroc_jupyter._topics.models.names import family_words
-from clinroc_jupyter._topics.topic import PlotKind, Topic
+from clinroc_jupyter._topics.topic import Numbers, PlotKind, Topic
 from clinroc_jupyter._view.view import View
 
 
@@ -79,6 +79,10 @@ TOPIC = Topic(
             _caption,
             panels=effect_panels,
             subject=lambda study: names.leading(study, _curved(study)),
+            beside=Numbers(
+                "coefficients", ("odds_ratio", "hazard_ratio", "p_value", "nonlinear_p")
+            ),
+            follows=("name",),
         ),
     ),
     methods=_methods,

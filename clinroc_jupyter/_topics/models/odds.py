@@ -18,7 +18,7 @@ from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_char
 from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.models.tables import ratios, terms
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
-from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _MOST_IN_TEXT = 8
@@ -235,6 +235,8 @@ TOPIC = Topic(
             _caption,
             lambda study: bool(drawable(study)),
             subject=lambda study: names.leading(study, drawable(study)),
+            beside=Numbers("fit", ("n", "events", "r2_nagelkerke", "aic")),
+            follows=("name",),
         ),
     ),
     methods=_methods,

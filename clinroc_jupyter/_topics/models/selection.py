@@ -197,6 +197,7 @@ TOPIC = Topic(
             lambda study: bool(_lassos(study)),
             panels=lasso_panels,
             subject=lambda study: names.leading(study, _lassos(study)),
+            follows=("name",),
         ),
     ),
     methods=_methods,

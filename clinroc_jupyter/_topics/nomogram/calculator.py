@@ -90,10 +90,10 @@ def _on_the_model(study: Study, predictions: Predictions) -> list[str]:
 def _range(axis: PointsAxis) -> list[float]:
     """Rounded, so that it is nobody's own measurement."""
     low, high = axis.values[[0, -1]].tolist()
-    return [_outwards(low, math.floor), _outwards(high, math.ceil)]
+    return [outwards(low, math.floor), outwards(high, math.ceil)]
 
 
-def _outwards(value: float, whole: Callable[[float], int]) -> float:
+def outwards(value: float, whole: Callable[[float], int]) -> float:
     step = 10.0 ** (math.floor(math.log10(abs(value))) - 1) if value else 1
     return float(f"{whole(round(value / step, 9)) * step:.12g}")
 

@@ -12,6 +12,7 @@ from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.draft import Columns, Draft, Row, frame
 from clinroc_jupyter._report.titles import score_title
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.prediction import new_patients
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
@@ -19,7 +20,7 @@ from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
 from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
 from clinroc_jupyter._topics.shared.leading import leader
-from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Calculator, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
@@ -129,10 +130,6 @@ def _results(say: Writer) -> Iterator[str]:
         yield say("results.nomogram", name=name, see=see)
 
 
-def has_calculator(study: Study) -> bool:
-    return bool(_offered(study))
-
-
 def calculator_page(study: Study, name: str) -> str:
     """Of the score of that name if it has one, or else of the largest model."""
     return calculator.page(study, *names.in_view(_offered(study), name))
@@ -157,6 +154,8 @@ TOPIC = Topic(
             nomogram_chart,
             _caption,
             subject=lambda study: names.leading(study, _offered(study)),
+            beside=Calculator(lambda study: [m for m, _ in _offered(study)], new_patients.points),
+            follows=("name",),
         ),
     ),
     results=_results,

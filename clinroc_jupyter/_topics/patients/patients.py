@@ -464,7 +464,7 @@ def _on_dependence(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="patients",
     tables=(TableKind("flow", _flow),),
-    plots=(PlotKind("flow", flow_chart, _caption, subject=_subject),),
+    plots=(PlotKind("flow", flow_chart, _caption, subject=_subject, beside="nothing", follows=()),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -13,7 +13,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import charts
 from clinroc_jupyter._topics.shared import captions
-from clinroc_jupyter._topics.topic import Job, PlotKind, Topic
+from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, Topic
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 
@@ -52,7 +52,16 @@ def _prepare(study: Study) -> Iterator[Job]:
 TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.sample.time is not None,
-    plots=(PlotKind("time", charts.time_chart, _caption, controls=("band", "cohorts")),),
+    plots=(
+        PlotKind(
+            "time",
+            charts.time_chart,
+            _caption,
+            controls=("band", "cohorts"),
+            beside=Numbers("summary", ("auc",)),
+            follows=("name", "group"),
+        ),
+    ),
     answers={"censoring": _censoring},
     prepare=_prepare,
 )

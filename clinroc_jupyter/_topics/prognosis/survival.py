@@ -9,6 +9,7 @@ from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.titles import time_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.results import Estimate
+from clinroc_jupyter._study.diagnosis.zones import edges_of
 from clinroc_jupyter._study.prognosis.risk_groups import (
     RiskGroups,
     has_competing,
@@ -19,7 +20,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.prognosis import charts, tables
 from clinroc_jupyter._topics.prognosis import risk_groups as named
-from clinroc_jupyter._topics.topic import PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Numbers, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.view import View
 
@@ -216,6 +217,8 @@ TOPIC = Topic(
             _caption,
             controls=("cohorts",),
             subject=named.leading,
+            beside=Numbers(columns=("n", "events", "survival", "incidence", "hazard_ratio")),
+            slides=lambda study, key: not edges_of(study, key.name),
         ),
     ),
     methods=_methods,

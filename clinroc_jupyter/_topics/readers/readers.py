@@ -24,7 +24,7 @@ from clinroc_jupyter._topics.readers import charts, differences, methods, tables
 from clinroc_jupyter._topics.readers.sample import panel_sizes
 from clinroc_jupyter._topics.readers.wording import mode
 from clinroc_jupyter._topics.shared import captions, drawing
-from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic, on_request
+from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, TableKind, Topic, on_request
 from clinroc_jupyter._topics.yes_no import yes_no
 from clinroc_jupyter._view import legend
 from clinroc_jupyter._view.view import View
@@ -286,8 +286,10 @@ TOPIC = Topic(
         TableKind("curve", tables.curve, on_request),
     ),
     plots=(
-        PlotKind("roc", charts.curves, _roc_caption, controls=("band",)),
-        PlotKind("readers", charts.readers_chart, _caption),
+        PlotKind("roc", charts.curves, _roc_caption, controls=("band",), beside="cutoff"),
+        PlotKind(
+            "readers", charts.readers_chart, _caption, beside=Numbers(columns=("auc",)), follows=()
+        ),
     ),
     methods=methods.whole,
     results=_results,

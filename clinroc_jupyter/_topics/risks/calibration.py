@@ -22,7 +22,7 @@ from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions
 from clinroc_jupyter._topics.shared.corrected import beside
 from clinroc_jupyter._topics.shared.leading import decisive
-from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _ESTIMATED: Columns = {
@@ -278,6 +278,7 @@ TOPIC = Topic(
             _caption,
             controls=("facets", "per_class", "cohorts"),
             subject=curves.subject,
+            beside=Numbers(columns=("linear_slope", "slope", "intercept", "oe_ratio", "brier")),
         ),
     ),
     methods=_methods,

@@ -17,7 +17,7 @@ from clinroc_jupyter._topics.risks import charts, curves
 from clinroc_jupyter._topics.risks.calibration import of_focus, on_censoring
 from clinroc_jupyter._topics.risks.charts import of_probabilities
 from clinroc_jupyter._topics.shared import captions, footnotes
-from clinroc_jupyter._topics.topic import Job, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, TableKind, Topic
 from clinroc_jupyter._view.view import View
 
 _THRESHOLDS_IN_PRINT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
@@ -160,6 +160,8 @@ TOPIC = Topic(
             _caption,
             controls=("band", "facets", "per_class", "cohorts"),
             subject=curves.subject,
+            beside=Numbers(columns=("net_benefit", "treat_all")),
+            slides=lambda study, key: study.sample.scores[key.name].probabilities,
         ),
     ),
     methods=_methods,

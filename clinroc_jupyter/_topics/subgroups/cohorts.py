@@ -57,7 +57,7 @@ def _validation(say: Writer) -> Iterator[str]:
 TOPIC = Topic(
     section="patients",
     applies=lambda study: study.sample.train is not None,
-    plots=(PlotKind("forest", charts.forest_chart, forest_caption),),
+    plots=(PlotKind("forest", charts.forest_chart, forest_caption, follows=("horizon",)),),
     methods=_methods,
     results=_results,
     brief_methods=_methods,

@@ -108,7 +108,9 @@ TOPIC = Topic(
     section="subgroups",
     applies=lambda study: study.sample.groups is not None and study.sample.train is None,
     tables=(TableKind("groups", _groups),),
-    plots=(PlotKind("forest", forest_chart, forest_caption),),
+    plots=(
+        PlotKind("forest", forest_chart, forest_caption, beside="nothing", follows=("horizon",)),
+    ),
     methods=lambda say: [say("subgroups.grouped_methods")],
     results=_results,
     prepare=lambda study: [partial(_groups, study)],

@@ -168,7 +168,9 @@ TOPIC = Topic(
     section="subgroups",
     applies=lambda study: bool(factors(study)),
     tables=(TableKind("subgroups", tables.subgroups, brief=tables.brief_subgroups),),
-    plots=(PlotKind("subgroups", subgroups_chart, subgroups_caption),),
+    plots=(
+        PlotKind("subgroups", subgroups_chart, subgroups_caption, beside="nothing", follows=()),
+    ),
     methods=_full_methods,
     results=_full_results,
     brief_methods=_brief_methods,

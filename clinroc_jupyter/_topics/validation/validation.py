@@ -257,7 +257,7 @@ TOPIC = Topic(
         TableKind("folds", _table, _has_folds),
         TableKind("optimism", _optimism, lambda study: any(corrected_keys(study))),
     ),
-    plots=(PlotKind("folds", folds_chart, _caption, _has_folds),),
+    plots=(PlotKind("folds", folds_chart, _caption, _has_folds, follows=("name", "horizon")),),
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,

@@ -1,0 +1,30 @@
+"""The notes under the plot: the gravest two, and the rest folded."""
+
+import re
+
+from clinroc_jupyter._panel.markup import Content, Html, tag
+from clinroc_jupyter._panel.scene import Scene
+from clinroc_jupyter._report.notes import Note, gravest_first
+from clinroc_jupyter._syntax.widths import terminal_width
+
+_IN_VIEW = 2
+_ONE_LINE = 130  # in Latin letters
+_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])|(?<=。)(?=.)")
+
+
+def notes(scene: Scene) -> Content:
+    items = [_item(scene, note) for note in gravest_first(scene.study)]
+    if not items:
+        return None
+    first, more = items[:_IN_VIEW], items[_IN_VIEW:]
+    summary = tag("summary", scene.words("panel.more_notes", count=len(more)))
+    return tag("ul", first), tag("details", summary, tag("ul", more)) if more else None
+
+
+def _item(scene: Scene, note: Note) -> Html:
+    """Of a long note, the first sentence says what was found, and a click gives the rest."""
+    finding, *advice = _BETWEEN_SENTENCES.split(note.message, maxsplit=1)
+    if not advice or terminal_width(note.message) <= _ONE_LINE:
+        return tag("li", note.message, data_code=note.code)
+    summary = tag("summary", finding, " ", tag("span.link", scene.words("panel.more_of_note")))
+    return tag("li", tag("details.note", summary, advice), data_code=note.code)

@@ -134,6 +134,11 @@ def describe(
     return Recipe(defaults, header, formulas, tuple(options.items()), tuple(writer.stand_ins))
 
 
+def header_of(source: Any, namespace: Mapping[str, Any]) -> str:
+    """The first line's words for what ``Data`` takes."""
+    return _Writer(namespace, source, timed=False).header()
+
+
 def _data_options(data: Data) -> dict[str, Any]:
     options = {key: getattr(data, key) for key in (*keys_for("file"), *keys_for("data"))}
     positions = data.sheet if isinstance(data.sheet, list) else [data.sheet]

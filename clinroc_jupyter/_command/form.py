@@ -14,6 +14,7 @@ from voila.app import Voila
 
 from clinroc_jupyter._command.kernels import LOOPBACK, OwnKernel
 from clinroc_jupyter._files.reading import read_table, sheet_names
+from clinroc_jupyter._text.languages import LANGUAGES
 from clinroc_jupyter._text.words import Words
 
 # The browser itself then refuses whatever would come from, or go to, another address.
@@ -21,13 +22,14 @@ _POLICY = (
     "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+_ABANDONED_SECONDS = 60
 # Without the folder on sys.path, a script that lies among the data is never imported.
 _CELL = """
 import os, sys
 sys.path[:] = filter(None, sys.path)
 os.chdir({folder!r})
 from clinroc_jupyter._magic.running import open_form
-open_form(get_ipython(), {file!r}, {language!r})
+open_form(get_ipython(), {file!r}, {language!r}, bookmark={bookmark!r})
 """
 
 
@@ -36,10 +38,12 @@ def serve(file: str | None, words: Words, port: int, *, browser: bool) -> None:
     # A mistake is told here, since the page could only say that its cell failed.
     if file is not None and len(sheet_names(file)) < 2:
         read_table(file)
-    source = _CELL.format(folder=str(Path.cwd()), file=file, language=words.language)
     logging.getLogger("tornado").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="clinroc-", ignore_cleanup_errors=True) as folder:
-        notebook = Path(folder, "clinroc.ipynb")
+        notebook, bookmark = Path(folder, "clinroc.ipynb"), str(Path(folder, "bookmark.json"))
+        source = _CELL.format(
+            folder=str(Path.cwd()), file=file, language=words.language, bookmark=bookmark
+        )
         cells = [nbformat.v4.new_code_cell(source)]
         nbformat.write(nbformat.v4.new_notebook(cells=cells), notebook)
         server = _Server(words, browser=browser, config=_configuration(notebook, words, port))
@@ -65,9 +69,15 @@ def _configuration(notebook: Path, words: Words, port: int) -> Config:
         "kernel_spec_manager_class": OwnKernel,
         "allow_template_override": "NO",
         "file_allowlist": [],
-        "resources": {"opening": words("command.opening")},
+        "resources": {
+            "opening": words("command.opening"),
+            # The page's own language may have been changed since.
+            "stopped": [Words(language)("command.page_stopped") for language in LANGUAGES],
+        },
     }
-    return Config(Voila=server, VoilaConfiguration=page)
+    # A page stops its kernel on leaving. This is for one that crashed, or lost its connection.
+    kernels = {"cull_idle_timeout": _ABANDONED_SECONDS, "cull_interval": _ABANDONED_SECONDS}
+    return Config(Voila=server, VoilaConfiguration=page, MappingKernelManager=kernels)
 
 
 class _Server(Voila):

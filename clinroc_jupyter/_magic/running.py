@@ -1,24 +1,21 @@
 """What a cell does: plan a study, open the form, or analyse."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from clinroc_jupyter._analysis import roc
+from clinroc_jupyter._analysis import Analysis, roc
 from clinroc_jupyter._cell.reading import Names
 from clinroc_jupyter._cell.values import amounts
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._magic import planning
-from clinroc_jupyter._magic.call import bind
+from clinroc_jupyter._magic.call import Call, bind
 from clinroc_jupyter._magic.cell import ParsedCell, option_key, sort_lines, split, split_pasted
 from clinroc_jupyter._magic.locating import pointing
-from clinroc_jupyter._magic.table import read_keywords, source
+from clinroc_jupyter._magic.stored import read_stored, tables_of
 from clinroc_jupyter._panel import show
-from clinroc_jupyter._panel.form.pasted import PastedCell
+from clinroc_jupyter._panel.form.choices import Table
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._text.languages import LANGUAGES, language_named
-from clinroc_jupyter.errors import RocError
 
 
 def run(shell: Any, line: str, body: str | None) -> None:
@@ -41,46 +38,42 @@ def _ask(shell: Any, cell: ParsedCell) -> None:
         with span.blamed():
             typed = amounts.word(span)
             language = language_named(typed) or find(typed, LANGUAGES, "language")
-    open_form(shell, _source_name(cell, shell.user_ns), language)
+    _show_form(shell, tables_of(cell, shell.user_ns), language)
 
 
-def open_form(shell: Any, source: str | None, language: str | None) -> None:
-    """``source`` is the name of a data frame, or the path of a file."""
-    show.show_picker(shell, source, language, partial(read_pasted, namespace=shell.user_ns))
+def open_form(
+    shell: Any, source: str | None, language: str | None, bookmark: str | None = None
+) -> None:
+    """``source`` is the name of a data frame, or the path of a file.
+
+    With a ``bookmark``, which is a file's path, the form saves its study as it goes.
+    """
+    _show_form(shell, [Table(source)] if source else [], language, bookmark)
 
 
-def read_pasted(text: str, namespace: Mapping[str, Any]) -> PastedCell:
-    """What the form needs to take up the analysis of a cell."""
-    cell = split_pasted(text, namespace)
-    name = _source_name(cell, namespace)
-    if name is None:
-        raise RocError("pasted_without_data")
-    call = bind(cell, namespace)
-    file = read_keywords(cell, source(cell.header, namespace))
-    sheet, encoding = file.get("sheet"), file.get("encoding")
-    return PastedCell(name, sheet, encoding, call.outcome, call.scores, call.keywords, call.view)
+def _show_form(
+    shell: Any, tables: list[Table], language: str | None, bookmark: str | None = None
+) -> None:
+    reader = partial(read_stored, namespace=shell.user_ns)
+    show.show_picker(shell, tables, language or "en", reader, bookmark)
 
 
-def _source_name(cell: ParsedCell, namespace: Mapping[str, Any]) -> str | None:
-    """The path of the file, or the name of the data frame."""
-    data, name = source(cell.header, namespace), cell.header.plain.lstrip("@") or None
-    if isinstance(data, Data):
-        raise cell.header.point(RocError("form_of_data", name=name))
-    if isinstance(data, list | dict):
-        return cell.header.text
-    return data if isinstance(data, str) else name
+def _analysed(shell: Any, call: Call) -> Analysis:
+    options = {key: spans for key, spans in call.options.items() if key != "show"}
+    with speaking(None, call.columns), pointing(options, call.names):
+        analysis = roc(call.outcome, call.scores, **call.keywords)._with_recipe(call.recipe)
+    if call.into:
+        shell.user_ns[call.into] = analysis
+    return analysis
 
 
 def _analyse(shell: Any, cell: ParsedCell) -> None:
+    def again(text: str) -> Analysis:
+        return _analysed(shell, bind(split_pasted(text, shell.user_ns), shell.user_ns))
+
     call = bind(cell, shell.user_ns)
-    options = dict(call.options)
-    shown = options.pop("show", ())
-    with speaking(None, call.columns):
-        with pointing(options, call.names):
-            analysis = roc(call.outcome, call.scores, **call.keywords)._with_recipe(call.recipe)
-        if call.into:
-            shell.user_ns[call.into] = analysis
-        # The analysis stands, so a mistake from here on is most likely in the view.
-        blamed = shown[0].blamed() if shown else pointing(options, call.names)
-        with blamed, pointing({"show": shown}, {}):
-            show.show(analysis, **call.view)
+    analysis, shown = _analysed(shell, call), call.options.get("show", ())
+    # The analysis stands, so a mistake from here on is most likely in the view.
+    blamed = shown[0].blamed() if shown else pointing(call.options, call.names)
+    with speaking(None, call.columns), blamed, pointing({"show": shown}, {}):
+        show.show(analysis, again, **call.view)

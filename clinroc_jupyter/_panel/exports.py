@@ -91,9 +91,9 @@ def drawer(scene: Scene, choices: ExportChoices, table: str) -> Content:
     return _table(scene, table) if choices.drawer == "table" else None
 
 
-def plan_buttons(words: Words) -> Html:
+def plan_buttons(words: Words, *, notebook: bool) -> Html:
     word = slow_button("Word", ("download", ".docx", None), "button.primary")
-    return tag("div.row", word, _downloads(_OF_A_PLAN, None), _copy(words))
+    return tag("div.row", word, _downloads(_OF_A_PLAN, None), _copy(words) if notebook else None)
 
 
 def file_name(suffix: str, kind: str | None) -> str:

@@ -2,18 +2,32 @@
 
 import re
 
-from clinroc_jupyter._panel.markup import Content, Html, tag
+from clinroc_jupyter._panel.cures import cures
+from clinroc_jupyter._panel.markup import Content, Html, slow_button, tag
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._report.notes import Note, gravest_first
 from clinroc_jupyter._syntax.widths import terminal_width
+from clinroc_jupyter._text.words import Words
 
 _IN_VIEW = 2
+_MOST_CURES = 4
 _ONE_LINE = 130  # in Latin letters
 _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])|(?<=。)(?=.)")
 
 
-def notes(scene: Scene) -> Content:
-    items = [_item(scene, note) for note in gravest_first(scene.study)]
+def notes(scene: Scene, words: Words, *, curable: bool) -> Content:
+    """The buttons of a kind of note stand by the first of that kind."""
+    items, codes = [], set()
+    for note in gravest_first(scene.study, words):
+        offered = cures(scene.study, note.code) if curable and note.code not in codes else []
+        buttons = [
+            slow_button(
+                words(f"panel.cure.{note.code}", about=cure.about), ("cure", *cure), "button.chip"
+            )
+            for cure in offered[:_MOST_CURES]
+        ]
+        items.append(_item(scene, note, buttons))
+        codes.add(note.code)
     if not items:
         return None
     first, more = items[:_IN_VIEW], items[_IN_VIEW:]
@@ -21,10 +35,10 @@ def notes(scene: Scene) -> Content:
     return tag("ul", first), tag("details", summary, tag("ul", more)) if more else None
 
 
-def _item(scene: Scene, note: Note) -> Html:
+def _item(scene: Scene, note: Note, buttons: Content) -> Html:
     """Of a long note, the first sentence says what was found, and a click gives the rest."""
     finding, *advice = _BETWEEN_SENTENCES.split(note.message, maxsplit=1)
     if not advice or terminal_width(note.message) <= _ONE_LINE:
-        return tag("li", note.message, data_code=note.code)
+        return tag("li", note.message, buttons, data_code=note.code)
     summary = tag("summary", finding, " ", tag("span.link", scene.words("panel.more_of_note")))
-    return tag("li", tag("details.note", summary, advice), data_code=note.code)
+    return tag("li", tag("details.note", summary, advice), buttons, data_code=note.code)

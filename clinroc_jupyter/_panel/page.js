@@ -152,7 +152,10 @@ function show(el, page, unsaved, link, edited) {
       if (drawn.get(place) === html) continue;
       const focused = place.contains(document.activeElement);
       const template = Object.assign(document.createElement("template"), { innerHTML: html });
+      const revealed = place.querySelector("[data-reveal]");
       patch(place, template.content);
+      // The result of a long form starts far above where its button was.
+      if (link.used && !revealed) place.querySelector("[data-reveal]")?.scrollIntoView();
       drawn.set(place, html);
       const failure = place.querySelector(".clinroc-error, .clinroc-alert [role=alert]");
       if (link.used) failure?.scrollIntoView({ block: "nearest" });

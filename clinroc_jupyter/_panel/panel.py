@@ -1,7 +1,7 @@
 """The live panel: one frozen view, and one observer that redraws from it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -24,10 +24,12 @@ from clinroc_jupyter._panel import (
     typed,
 )
 from clinroc_jupyter._panel.calculator import calculator
+from clinroc_jupyter._panel.cures import Cure, cured
 from clinroc_jupyter._panel.later import Later
 from clinroc_jupyter._panel.markup import Content, Html, tag
 from clinroc_jupyter._panel.notes import notes
 from clinroc_jupyter._panel.page import part
+from clinroc_jupyter._panel.plain import PlainWords
 from clinroc_jupyter._panel.plots import Plots
 from clinroc_jupyter._panel.scene import Scene
 from clinroc_jupyter._panel.surface import Surface
@@ -80,12 +82,8 @@ class Panel(Surface):
     def __init__(self, analysis: Analysis, *, notebook: bool = True) -> None:
         if not isinstance(analysis, Analysis):
             raise RocError("panel_needs_analysis", kind=type(analysis).__name__)
-        self._analysis, self._study = analysis, analysis._study
-        self._first = opening_view(self._study)
-        with self._speaking(self._first):
-            _prepare(self._study)
-            self._scene = Scene.of(self._study, self._first)
-        self._table, self._tabulated = first_table(self._study), self._scene.study
+        self._take(analysis)
+        self._rerun: Callable[[str], None] | None = None
         self._notebook, self._all_columns = notebook, False
         self._patient: dict[str, str] = {}
         self._query, self._in_form = "", False
@@ -172,6 +170,8 @@ class Panel(Surface):
 
     @property
     def _words(self) -> Words:
+        if self._in_form:
+            return PlainWords(self._scene.view.language, notebook=self._notebook)
         return self._scene.words
 
     def _saved(self) -> Mapping[str, Any]:
@@ -187,6 +187,29 @@ class Panel(Surface):
         self._in_form = True
         self._keep(snapshots)
         self._save()
+
+    def _take(self, analysis: Analysis) -> None:
+        self._analysis, self._study = analysis, analysis._study
+        self._first = opening_view(self._study)
+        with self._speaking(self._first):
+            _prepare(self._study)
+            self._scene = Scene.of(self._study, self._first)
+        self._table, self._tabulated = first_table(self._study), self._scene.study
+
+    def _offer_cures(self, rerun: Callable[[str], None]) -> None:
+        """Give the notes buttons. ``rerun`` gets the cell that one of them asks for."""
+        self._rerun = rerun
+        self._draw_tables()
+
+    def _restart(self, analysis: Analysis) -> None:
+        """Show another analysis of the same scores, with the same curves hidden."""
+        hidden = self.view.hidden
+        self._take(analysis)
+        self.view = changed(self._study, self._first, hidden=hidden)
+        self._draw_all()
+        self._draw_tables()
+        self._save_later.request()
+        self._page.show(status=messages.notice(self._words("panel.cured")))
 
     def _speaking(self, view: View) -> AbstractContextManager[None]:
         study = self._study
@@ -264,7 +287,8 @@ class Panel(Surface):
         if self._scene.slides and not self._scene.at_cutoff:
             self._draw_beside()
         drawn = self._details(self._table, self._tabulated)
-        self._page.show(notes=notes(self._scene), details=drawn)
+        listed = notes(self._scene, self._words, curable=self._rerun is not None)
+        self._page.show(notes=listed, details=drawn)
 
     def _details(self, kind: str, tabulated: Study) -> Html:
         main = self._exporting.ticked(self._scene)
@@ -295,6 +319,8 @@ class Panel(Surface):
                 # Half of one per cent is a usual prevalence, so it is taken at its word.
                 if text.strip() and typed.may_be_fraction(text) and typed.number(text) < 1:
                     self._ask_about_fraction(("prevalence",), text, taken=True)
+            case "cure", *cure if self._rerun:
+                self._rerun(cured(self.cell(), Cure(*cure)))
             case "columns", on:
                 self._all_columns = on
                 self._draw_tables()

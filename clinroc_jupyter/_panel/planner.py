@@ -48,7 +48,8 @@ _OPTIONAL = ("ratio", "prevalence", "alpha", "sensitivity", "specificity")
 class Planner(Surface):
     """``size`` is the plan on show."""
 
-    def __init__(self, size: SampleSize) -> None:
+    def __init__(self, size: SampleSize, *, notebook: bool = True) -> None:
+        self._notebook = notebook
         self._assumptions = Assumptions(size)
         self._live = LiveChart(self._chart)
         plot = ipywidgets.Box([self._live.figure], _dom_classes=["clinroc-plots", "clinroc-square"])
@@ -97,7 +98,7 @@ class Planner(Surface):
                 form(self._assumptions, words),
             ),
             readout=self._text(),
-            exports=exports.plan_buttons(words),
+            exports=exports.plan_buttons(words, notebook=self._notebook),
         )
 
     def _text(self) -> Html:

@@ -1,12 +1,14 @@
 """What the magics display: widgets in a notebook, text in a terminal."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from IPython.display import display
 
 from clinroc_jupyter._analysis import Analysis
 from clinroc_jupyter._columns.names import find
-from clinroc_jupyter._panel.form.pasted import CellReader
+from clinroc_jupyter._panel.form.choices import CellReader, Table
 from clinroc_jupyter._panel.snapshot import is_live
 from clinroc_jupyter._planning import SampleSize
 from clinroc_jupyter._topics.contents import charts
@@ -15,8 +17,13 @@ from clinroc_jupyter._view.changes import changed, first_view
 from clinroc_jupyter.errors import RocError
 
 
-def show(analysis: Analysis, **view: Any) -> None:
-    """``view`` has the fields of the view that the panel opens with."""
+def show(
+    analysis: Analysis, analyse: Callable[[str], Analysis] | None = None, /, **view: Any
+) -> None:
+    """``view`` has the fields of the view that the panel opens with.
+
+    ``analyse`` runs the text of a cell, for the buttons of the panel's notes.
+    """
     study = analysis._study
     if "hidden" in view:
         known = curves.identities(study)
@@ -34,6 +41,8 @@ def show(analysis: Analysis, **view: Any) -> None:
     except BaseException:
         panel.close()
         raise
+    if analyse:
+        panel._offer_cures(lambda cell: panel._restart(analyse(cell)))
     display(panel)
 
 
@@ -47,11 +56,12 @@ def show_plan(size: SampleSize) -> None:
 
 
 def show_picker(
-    shell: Any, source: str | None, language: str | None = None, read_cell: CellReader | None = None
+    shell: Any, tables: list[Table], language: str, read_cell: CellReader, bookmark: str | None
 ) -> None:
-    """``source`` is the name of a data frame in the notebook, or the path of a file."""
     if not is_live():
-        raise RocError("form_needs_notebook", source=source or "df")
+        raise RocError("form_needs_notebook", source=tables[0].name if tables else "df")
     from clinroc_jupyter._panel.form.form import Picker
+    from clinroc_jupyter._panel.form.saving import Shelf
 
-    display(Picker(shell.user_ns, source, language or "en", read_cell))
+    shelf = None if bookmark is None else Shelf(Path(bookmark))
+    display(Picker(shell.user_ns, tables, language, read_cell, shelf))

@@ -30,6 +30,8 @@ class Surface(ipywidgets.VBox):
     """A subclass gives ``_words``, ``_answer`` and ``_saved``."""
 
     _page_kind = Page
+    # The actions that wait for the user to see that a box was refused, and what they then say.
+    _after_a_refusal: Mapping[str, str] = dict.fromkeys(_DELIVERIES, "panel.not_delivered")
 
     def __init__(self, look: str, places: Content, *plots: Any, **traits: Any) -> None:
         # Jupyter may answer the controls on another thread than the one that runs cells.
@@ -84,10 +86,10 @@ class Surface(ipywidgets.VBox):
         with self._turn:
             if does[0] not in _UNASKED:
                 refused, self._refused = self._refused, None
-                if refused is not None and does[0] in _DELIVERIES:
+                if refused is not None and does[0] in self._after_a_refusal:
                     # Leaving a box for the button reports both, before the refusal can be read.
-                    text = self._words("panel.not_delivered", text=refused)
-                    self._page.show(status=messages.warning(text))
+                    text = self._words(self._after_a_refusal[does[0]], text=refused)
+                    self._report(does[0], messages.warning(text))
                     return
                 self._page.show(alert=None)
                 if does[0] not in _MOVES:

@@ -35,8 +35,8 @@ class Note:
         return f"[{self.code}] {self.message}"
 
 
-def notes(study: Study) -> tuple[Note, ...]:
-    words = Words(study.language)
+def notes(study: Study, words: Words | None = None) -> tuple[Note, ...]:
+    words = words or Words(study.language)
     worded: list[Note] = []
     more: dict[str, int] = {}
     for finding in findings(study):
@@ -52,7 +52,7 @@ def notes(study: Study) -> tuple[Note, ...]:
     )
 
 
-def gravest_first(study: Study) -> list[Note]:
+def gravest_first(study: Study, words: Words | None = None) -> list[Note]:
     """Those that the manuscript has a sentence for, then other warnings, then what is on record."""
     worded = catalogue(study.language)
 
@@ -61,7 +61,7 @@ def gravest_first(study: Study) -> list[Note]:
             return 0
         return 2 if note.code in _OF_RECORD else 1
 
-    return sorted(notes(study), key=rank)
+    return sorted(notes(study, words), key=rank)
 
 
 def cautions(say: Writer) -> list[str]:

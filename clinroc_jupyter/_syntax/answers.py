@@ -51,12 +51,16 @@ def recode(column: str, values: Mapping[Any, Any], meaning: str) -> Answer:
 
 
 def excluding(column: str, labels: Sequence[Any], meaning: Phrase) -> Answer:
-    """In a condition, backticks mean a column and quotation marks a label."""
-    name = column if _WORD.fullmatch(column) else quote(column)
-    return Answer("where", " and ".join(f"{name} != {_label(label)}" for label in labels), meaning)
+    each = (f"{in_expression(column)} != {label_in_expression(label)}" for label in labels)
+    return Answer("where", " and ".join(each), meaning)
 
 
-def _label(label: object) -> str:
+def in_expression(column: str) -> str:
+    """There, backticks mean a column and quotation marks a label."""
+    return column if _WORD.fullmatch(column) else quote(column)
+
+
+def label_in_expression(label: object) -> str:
     escaped = _ENDS_A_LABEL.sub(lambda char: f"\\u{ord(char[0]):04x}", str(label))
     return f'"{escaped}"' if isinstance(label, str) else escaped
 

@@ -48,6 +48,29 @@ def test_from_the_command_to_a_download_by_clicks_alone(page, tmp_path):
         assert "CA19-9" in report.read("word/document.xml").decode()
 
 
+def test_a_reload_brings_the_study_back_on_one_kernel_and_a_dead_page_says_so(page, tmp_path):
+    datasets.simulated(n=80).to_csv(tmp_path / "a.csv", index=False)
+    with launched([*COMMAND, "a.csv", "--no-browser"], tmp_path, tmp_path / "home") as address:
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.goto(address)
+        form, panel = page.locator(".clinroc-picker"), page.locator(".clinroc-panel")
+        form.get_by_label("Outcome").select_option(label="diagnosis")
+        form.get_by_role("checkbox", name="CA19-9").first.click()
+        form.get_by_role("button", name="malignant").first.click()
+        button(form, "Run the analysis").click()
+        expect(curves(panel)).to_have_count(1)
+        for control in (button(panel, "Export paper"), panel.get_by_role("slider")):
+            expect(control).to_be_in_viewport(ratio=1)
+        kernel = page.evaluate("JSON.parse(document.all['jupyter-config-data'].text).kernelId")
+        page.reload()
+        expect(curves(panel)).to_have_count(1)
+        status = "id => fetch(`/api/kernels/${id}`).then((answer) => answer.status)"
+        assert page.evaluate(status, kernel) == 404
+        expect(page.locator("#stopped")).to_be_hidden()
+    expect(page.locator("#stopped")).to_contain_text("This page has stopped")
+    expect(page.locator("#stopped")).to_be_visible()
+
+
 def test_the_lessons_open_on_the_first(page, tmp_path):
     command = [*COMMAND, "lessons", "--language=zh", "--no-browser"]
     with launched(command, tmp_path, tmp_path / "home") as address:

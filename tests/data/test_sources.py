@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 from clinroc_jupyter import Data, Model, RocError, roc
 from clinroc_jupyter._data.preparing import prepare
 from clinroc_jupyter._magic.completion import complete
-from clinroc_jupyter._magic.running import read_pasted
-from clinroc_jupyter._panel.form.sources import open_source
+from clinroc_jupyter._magic.stored import read_stored
+from clinroc_jupyter._panel.form.sources import opened
 
 
 def cohort(seed, rows=80):
@@ -177,9 +177,8 @@ def test_the_cell_reruns_and_opens_in_the_form(data):
     analysis = roc("ill", "CRP", data=data, by="source")
     cell = analysis._recipe.cell()
     pd.testing.assert_frame_equal(run(cell, A=A, B=B).table("summary"), analysis.table("summary"))
-    pasted = read_pasted(cell, {"A": A, "B": B})
-    opened = open_source(pasted.source, {"A": A, "B": B}, pasted.sheet)
-    pd.testing.assert_frame_equal(opened.frame, prepare(Data(data)).frame)
+    _, table = opened(read_stored(cell, namespace={"A": A, "B": B}), {"A": A, "B": B})
+    pd.testing.assert_frame_equal(table.frame, prepare(Data(data)).frame)
 
 
 def test_no_source_is_overwritten_by_an_export():

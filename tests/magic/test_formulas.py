@@ -4,7 +4,7 @@ import pytest
 from cell_calls import Classifier, call, comparable, frame
 
 from clinroc_jupyter import Model, RocError
-from clinroc_jupyter._magic.running import read_pasted
+from clinroc_jupyter._magic.stored import read_stored
 
 AWKWARD = [
     "CA19-9", "CD4+", "CD4+/CD8+", "IL-6", "BMI, kg/m²", "CRP (mg/L)", "白蛋白（g/L）", "NEUT#",
@@ -306,10 +306,10 @@ def test_an_outcome_that_begins_like_an_option():
 def test_a_pasted_cell_is_read_from_its_magic_on(tmp_path):
     DF.to_excel(path := tmp_path / "a b.xlsx", sheet_name="队列", index=False)
     text = f"\ufeff%load_ext x\r\n\r\n％％roc '{path}'\r\ny ~ a, b\r\nsheet: 队列\r\nshow: band"
-    pasted = read_pasted(text, {})
-    assert (pasted.source, pasted.sheet, pasted.encoding) == (str(path), "队列", None)
-    assert (list(pasted.scores), pasted.view) == (["a", "b"], {"band": True})
-    assert read_pasted("%roc df y ~ a", {"df": DF}).source == "df"
+    pasted = read_stored(text, namespace={})
+    assert (pasted.tables, pasted.markers) == (((str(path), None),), ["a", "b"])
+    assert pasted.options == {"sheet": "队列", "show": {"band": True}}
+    assert read_stored("%roc df y ~ a", namespace={"df": DF}).tables == (("df", None),)
     for text, said in ("y ~ a, b", "starts with %%roc"), ("%%roc\ny ~ y", "names a file"):
         with pytest.raises(RocError, match=said):
-            read_pasted(text, {"y": [0, 1]})
+            read_stored(text, namespace={"y": [0, 1]})

@@ -3,6 +3,7 @@
 import json
 import re
 
+import forms
 import nbformat
 import numpy as np
 import pandas as pd
@@ -15,7 +16,6 @@ from clinroc_jupyter import Data, Model, RocError, roc
 from clinroc_jupyter._data.withholding import Withholding
 from clinroc_jupyter._magic.running import run
 from clinroc_jupyter._panel import show
-from clinroc_jupyter._panel.form.form import Picker
 
 FOLDER = "Ottoline Vane"
 
@@ -201,10 +201,12 @@ def test_a_telephone_number_that_strayed_among_measurements_is_not_quoted():
 
 
 def test_the_form_shows_rows_but_keeps_none(df):
-    picker, pid = Picker({"df": df}, "df"), df.pid.iloc[20]
+    picker, pid = forms.picker({"df": df}, "df"), df.pid.iloc[20]
     choices = [("outcome", "ill"), ("positive", 1), ("marker", "CRP", True)]
-    choices += [("draft", "column", "pid"), ("draft", "comparison", "!="), ("draft", "value", pid)]
-    for does in [*choices, ("add_condition", False)]:
+    choices += [
+        ("draft", "condition", *p) for p in [("column", "pid"), ("sign", "≠"), ("values", pid)]
+    ]
+    for does in [*choices, ("add", "condition")]:
         picker._act(*does)
     assert pid in picker._page.details
     assert df.pid.iloc[0] in picker._page.header
@@ -214,7 +216,7 @@ def test_the_form_shows_rows_but_keeps_none(df):
     assert pid in picker.panel._page.status
     kept += [picker._page.get_state(), picker.panel._page.get_state(), picker.panel._saved()]
     picker.close()
-    assert "pid != …" in kept[1]["text/plain"]
+    assert "pid ≠ …" in kept[1]["text/plain"]
     assert not leaked(json.dumps(kept, ensure_ascii=False), secrets(df))
 
 

@@ -6,17 +6,15 @@ the draws of a bootstrap is no promise, and is left out.
 """
 
 import json
-from functools import partial
 from pathlib import Path
 
+import forms
 import pandas as pd
 import pytest
 from cell_calls import call
 from panel.conftest import hands  # noqa: F401
 
 from clinroc_jupyter import datasets, roc
-from clinroc_jupyter._magic.running import read_pasted
-from clinroc_jupyter._panel.form.form import Picker
 
 RELEASED = json.loads(Path(__file__).with_name("version-1.json").read_text(encoding="utf-8"))
 FRAMES = {
@@ -47,7 +45,7 @@ def test_a_stored_cell_gives_what_it_gave(stored):
 @each_cell
 def test_a_stored_cell_fills_the_form_with_all_its_choices(stored, hands, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.chdir(tmp_path)
-    user = hands(Picker(FRAMES, None, "en", partial(read_pasted, namespace=FRAMES)))
+    user = hands(forms.picker(FRAMES, None))
     user.pick("pasted", stored["cell"])
     user.click("Fill in the form")
     user.use(*user.controls("run")[0])

@@ -1,230 +1,219 @@
-"""What has been chosen in the form, and what each of its controls does to that."""
+"""The study that the form edits: the parts of its cell, which may be unfinished."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from clinroc_jupyter._cell.values import amounts
-from clinroc_jupyter._models.model import TIMED, Model
-from clinroc_jupyter._panel.form.columns import Columns
-from clinroc_jupyter._syntax.answers import Answer
-from clinroc_jupyter._syntax.spans import Span
-from clinroc_jupyter.errors import RocError
+import pandas as pd
+
+from clinroc_jupyter._cell.options import keys_for
+from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._models.model import BUILT_IN, Model
+from clinroc_jupyter._study.request.composites import Combination, Readers
 
 Item = TypeVar("Item")
 
 KINDS = ("markers", "tests", "model", "prognosis", "readers")
-UNKNOWN = "unknown"  # in place of a comparison: the value means "not known"
-COMPARISONS = ("=", "≠", "≥", ">", "≤", "<", UNKNOWN)
-_LISTS = {"marker": "markers", "lower": "lower", "described": "described", "combination": "rules"}
+RULES = ("parallel", "serial")
+MARKER, SCREEN, READERS, OTHER = "", "*", "readers", "other"
 
 
-@dataclass(frozen=True)
-class Modality:
-    """One way of reading the same patients: a column for each reader."""
+class Table(NamedTuple):
+    """The path of a file or the name of a data frame, and what ``source`` calls its rows."""
 
-    name: str = ""
-    columns: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class KeptChoices:
-    """What a pasted cell has beyond the form's controls. ``names`` are all its scores, in order."""
-
-    scores: Mapping[str, Any] = field(default_factory=dict)
-    keywords: Mapping[str, Any] = field(default_factory=dict)
-    data: Mapping[str, Any] = field(default_factory=dict)
-    view: Mapping[str, Any] = field(default_factory=dict)
-    model: Model | None = None
-    model_name: str | None = None
-    names: tuple[str, ...] = ()
+    name: str
+    title: str | None = None
 
 
-@dataclass(frozen=True)
-class Choices:
-    """Columns and labels are held by name, so they outlast a corrected file or another sheet.
+def source_of(tables: Sequence[Table], namespace: Mapping[str, Any]) -> Any:
+    """What ``Data`` takes."""
+    frames = {t.name for t in tables if isinstance(namespace.get(t.name), pd.DataFrame)}
+    each = [namespace[table.name] if table.name in frames else table.name for table in tables]
+    if any(table.title or (each[1:] and table.name in frames) for table in tables):
+        titles = (table.title or PureWindowsPath(table.name).stem for table in tables)
+        return dict(zip(titles, each, strict=True))
+    return each if each[1:] else each[0]
 
-    ``left_out`` are the outcome's labels that are neither cases nor controls. ``drafts`` has what
-    is being put together in a row of controls, until its button adds it. ``controls_named``
-    says that the user has chosen the controls, and ``answers`` are those that no control shows.
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """One entry of the formula, ``word(part + part) as title``.
+
+    ``settings`` are the keywords of its ``Model`` or ``Readers``. What only a notebook can name,
+    such as the user's own estimator, is ``given`` whole.
     """
 
-    kind: str = "markers"
-    outcome: str | None = None
-    positive: tuple[Any, ...] = ()
-    left_out: tuple[Any, ...] = ()
-    controls_named: bool = False
-    competing: tuple[Any, ...] = ()
-    time: str | None = None
-    horizons: str = ""
-    markers: tuple[str, ...] = ()
-    lower: tuple[str, ...] = ()
-    orders: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    screening: bool = False
-    rules: tuple[str, ...] = ()
-    modalities: tuple[Modality, ...] = (Modality(),)
-    model: str | None = None
-    select: str | None = None
-    # None until the user edits them: the model then combines the markers.
-    predictors: tuple[str, ...] | None = None
-    categories: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    by: str | None = None
-    train: Any = None
-    split: float | None = None
-    described: tuple[str, ...] = ()
-    conditions: tuple[str, ...] = ()
-    unknown: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    defined: Mapping[str, str] = field(default_factory=dict)
-    answers: tuple[Answer, ...] = ()
-    drafts: Mapping[str, Any] = field(default_factory=dict)
-    kept: KeptChoices = field(default_factory=KeptChoices)
+    word: str
+    parts: tuple[str, ...] = ()
+    title: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    given: Any = None
+
+    @staticmethod
+    def of(name: str, score: Any) -> "Judged":
+        def set_among(target: str) -> dict[str, Any]:
+            return {key: value for key in keys_for(target) if (value := getattr(score, key))}
+
+        match score:
+            case str():
+                judged = Judged(MARKER, (score,))
+            case Model(built_in=True, features=list()):
+                judged = Judged(score.estimator, tuple(score.features), "", set_among("model"))
+            case Combination():
+                judged = Judged(score.rule, tuple(score.scores))
+            case Readers(columns=list()):
+                judged = Judged(READERS, tuple(score.columns), "", set_among("readers"))
+            case _:
+                return Judged(OTHER, title=name, given=score)
+        return judged if judged.name == name else replace(judged, title=name)
 
     @property
-    def features(self) -> tuple[str, ...]:
-        return self.markers if self.predictors is None else self.predictors
+    def name(self) -> str:
+        """Without a title, what was typed."""
+        inside = " + ".join(self.parts)
+        return self.title or (f"{self.word}({inside})" if self.word and inside else inside)
+
+    @property
+    def is_model(self) -> bool:
+        return self.word in BUILT_IN
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it is of readers in a sheet with one row a rating."""
+        return "reader" in self.settings
+
+    @property
+    def finished(self) -> bool:
+        if self.is_long:
+            return bool(self.parts and self.settings["reader"] and self.settings.get("case"))
+        fewest = {READERS: 2, SCREEN: 0, OTHER: 0} | dict.fromkeys(RULES, 2)
+        return len(self.parts) >= fewest.get(self.word, 1)
+
+    @property
+    def score(self) -> Any:
+        """As ``roc()`` takes it."""
+        if self.is_model:
+            return Model(list(self.parts), self.word, **self.settings)
+        if self.word in RULES:
+            return Combination(self.parts, self.word)
+        if self.word == READERS:
+            return Readers(list(self.parts), **self.settings)
+        return self.parts[0] if self.word == MARKER else self.given
+
+    def changed(self, **changes: Any) -> "Judged":
+        """A title that only spells out the old formula goes with it."""
+        title = "" if self.title.startswith(f"{self.word}(") else self.title
+        return replace(self, **{"title": title, **changes})
 
 
-def chosen(choices: Choices, columns: Columns | None, *does: Any) -> Choices:
-    """The choices after one control of the form was used."""
-    match does:
-        case "kind", kind:
-            return _with_kind(choices, kind)
-        case "outcome", name if columns:
-            return _with_outcome(choices, columns, name)
-        case "positive", label if columns:
-            return _with_positive(choices, columns, label)
-        case "left_out", label:
-            return replace(choices, left_out=_toggled(choices.left_out, label), controls_named=True)
-        case "competing", label:
-            return replace(choices, competing=_toggled(choices.competing, label))
-        case "marker" | "lower" | "described" | "combination" as action, name, on:
-            listed: Any = _switched(getattr(choices, _LISTS[action]), name, on=on)
-            return replace(choices, **{_LISTS[action]: listed})
-        case "predictor", name, on:
-            return replace(choices, predictors=_switched(choices.features, name, on=on))
-        case "grade", name, label:
-            order = _toggled(choices.orders.get(name, ()), label)
-            return replace(choices, orders={**choices.orders, name: order})
-        case "reference", name, label:
-            others = _without(choices.categories, name)
-            return replace(choices, categories=others | ({} if label is None else {name: (label,)}))
-        case "by", name:
-            return replace(choices, by=name, train=None, split=None)
-        case "screening" | "model" | "select" | "train" | "split" | "time" as key, value:
-            return replace(choices, **{key: value})
-        case "type", "horizons", text:
-            horizons_of(text)
-            return replace(choices, horizons=text)
-        case "unanswer", line:
-            return replace(choices, answers=tuple(a for a in choices.answers if str(a) != line))
-        case ("forget",):
-            return replace(choices, kept=KeptChoices())
-    return _with_readers(choices, *does) or _with_rows(choices, *does)
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """``options`` are the cell's, with their values as ``roc()`` and ``Data`` take them.
+
+    ``kind`` only decides which controls are offered, and so is not in the cell.
+    """
+
+    tables: tuple[Table, ...] = ()
+    outcome: Any = None
+    scores: tuple[Judged, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    kind: str = KINDS[0]
+
+    @staticmethod
+    def of_call(
+        tables: Iterable[Table], outcome: Any, scores: Any, keywords: Mapping[str, Any]
+    ) -> "Choices":
+        options = dict(keywords)
+        if isinstance(data := options.pop("data", None), Data):
+            options |= {key: getattr(data, key) for key in keys_for("data")}
+        if isinstance(scores, Mapping):
+            judged = tuple(Judged.of(name, score) for name, score in scores.items())
+        else:
+            screen = isinstance(scores, str) and scores == SCREEN
+            judged = (Judged(SCREEN) if screen else Judged(OTHER, given=scores),)
+        choices = Choices(tuple(tables), outcome, judged).having(**options)
+        return replace(choices, kind=choices._usual_kind)
+
+    @property
+    def _usual_kind(self) -> str:
+        cohorts = "train" in self.options or "split" in self.options
+        fits = {
+            "prognosis": "time" in self.options,
+            "readers": self.with_word(READERS),
+            "model": self.models and (cohorts or not self.markers),
+            "tests": self.with_word(*RULES) or "indeterminate" in self.options,
+        }
+        return next((kind for kind in fits if fits[kind]), KINDS[0])
+
+    def having(self, **options: Any) -> "Choices":
+        """An option that is None or empty is no longer given."""
+        every = {**self.options, **options}
+        return replace(self, options={key: v for key, v in every.items() if not _is_empty(v)})
+
+    def with_entry(self, key: str, name: Any, value: Any) -> "Choices":
+        """Of an option that has a value for each column or curve."""
+        entries = {**self.options.get(key, {}), name: value}
+        return self.having(**{key: {n: v for n, v in entries.items() if not _is_empty(v)}})
+
+    def with_score(self, place: int, judged: Judged | None) -> "Choices":
+        before, after = self.scores[:place], self.scores[place + 1 :]
+        return replace(self, scores=(*before, *([judged] if judged else []), *after))
+
+    def listed(self, key: str) -> list[Any]:
+        value = self.options.get(key, [])
+        return list(value) if isinstance(value, list | tuple | Mapping) else [value]
+
+    def entry(self, key: str, name: Any) -> Any:
+        entries = self.options.get(key)
+        return entries.get(name) if isinstance(entries, Mapping) else None
+
+    def with_word(self, *words: str) -> dict[int, Judged]:
+        """By their places among the scores."""
+        return {place: judged for place, judged in enumerate(self.scores) if judged.word in words}
+
+    @property
+    def markers(self) -> list[str]:
+        return [judged.parts[0] for judged in self.with_word(MARKER).values()]
+
+    @property
+    def models(self) -> dict[int, Judged]:
+        return self.with_word(*BUILT_IN)
+
+    @property
+    def blocks(self) -> list[list[int]]:
+        """The places of the models, with those of different methods on the same predictors."""
+        blocks: list[list[int]] = []
+        for place, model in self.models.items():
+            last = [self.scores[other] for other in blocks[-1]] if blocks else []
+            if last and last[0].parts == model.parts and all(m.word != model.word for m in last):
+                blocks[-1].append(place)
+            else:
+                blocks.append([place])
+        return blocks
+
+    @property
+    def screening(self) -> bool:
+        return bool(self.with_word(SCREEN))
+
+    @property
+    def language(self) -> str:
+        return self.options.get("language", "en")
 
 
-def horizons_of(text: str) -> list[float | str]:
-    return amounts.horizons(Span.of(1, text.replace("、", ","))) if text.strip() else []
+# Reads the text of a cell. It is told where each file that the cell names now lies.
+CellReader: TypeAlias = Callable[[str, Callable[[str], str]], Choices]
 
 
-def _switched(items: tuple[Item, ...], item: Item, *, on: bool) -> tuple[Item, ...]:
-    others = tuple(other for other in items if other != item)
-    return (*others, item) if on else others
+def _is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str | list | tuple | Mapping) and not value)
 
 
-def _toggled(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:
-    return _switched(items, item, on=item not in items)
+def switched(items: Iterable[Item], item: Item, *, on: bool) -> list[Item]:
+    others = [other for other in items if other != item]
+    return [*others, item] if on else others
 
 
-def _without(entries: Mapping[str, Item], *names: str) -> dict[str, Item]:
-    return {name: entry for name, entry in entries.items() if name not in names}
-
-
-def _with_kind(choices: Choices, kind: str) -> Choices:
-    model = choices.model
-    if kind == "prognosis":
-        model = model and (model if model in TIMED else "cox")
-    elif model in TIMED or (kind == "model" and model is None):
-        model = "logistic"
-    return replace(choices, kind=kind, model=model)
-
-
-def _with_outcome(choices: Choices, columns: Columns, name: str | None) -> Choices:
-    """Only 1 and True go without saying; among other labels, none is taken for the disease."""
-    labels = columns.labels(name).labels if name else ()
-    positive = (labels[labels.index(1)],) if set(labels) == {0, 1} else ()
-    choices = replace(choices, left_out=(), controls_named=False, competing=())
-    return replace(choices, outcome=name, positive=positive)
-
-
-def _with_positive(choices: Choices, columns: Columns, label: Any) -> Choices:
-    """Of two labels one is the disease; of more, several may be."""
-    if choices.outcome and len(columns.labels(choices.outcome).labels) == 2:
-        return replace(choices, positive=(label,))
-    return replace(choices, positive=_toggled(choices.positive, label), controls_named=False)
-
-
-def _with_readers(choices: Choices, *does: Any) -> Choices | None:
-    modalities = list(choices.modalities)
-    match does:
-        case ("modality",):
-            modalities.append(Modality())
-        case "type", "modality", place, name:
-            modalities[place] = replace(modalities[place], name=name.strip())
-        case "reader", place, name, on:
-            columns = _switched(modalities[place].columns, name, on=on)
-            modalities[place] = replace(modalities[place], columns=columns)
-        case _:
-            return None
-    return replace(choices, modalities=tuple(modalities))
-
-
-def _with_rows(choices: Choices, *does: Any) -> Choices:
-    """The controls that choose patients, mark values as not known, and derive columns."""
-    drafts = choices.drafts
-    match does:
-        case "draft", "column", name:
-            return replace(choices, drafts={**_without(drafts, "value"), "column": name})
-        case ("draft", key, value) | ("type", "draft", key, value):
-            return replace(choices, drafts={**drafts, key: value})
-        case "unknown", name, label:
-            values = _toggled(choices.unknown.get(name, ()), label)
-            others = _without(choices.unknown, name)
-            return replace(choices, unknown=others | ({name: values} if values else {}))
-        case "condition", condition:
-            return replace(choices, conditions=_toggled(choices.conditions, condition))
-        case "undefine", name:
-            return replace(choices, defined=_without(choices.defined, name))
-        case "add_condition", is_label:
-            return _with_condition(choices, is_label=is_label)
-        case "add_ratio", usual_name:
-            name = str(drafts.get("name", "")).strip() or usual_name
-            ratio = f"{_column(drafts['above'])} / {_column(drafts['below'])}"
-            return replace(
-                choices,
-                defined={**choices.defined, name: ratio},
-                markers=_switched(choices.markers, name, on=choices.kind != "model"),
-                drafts=_without(drafts, "above", "below", "name"),
-            )
-    raise ValueError(f"the form has no control {does!r}")
-
-
-def _with_condition(choices: Choices, *, is_label: bool) -> Choices:
-    name, value = choices.drafts["column"], choices.drafts.get("value")
-    comparison = choices.drafts.get("comparison", "=")
-    if value is None or not str(value).strip():
-        raise RocError("condition_without_value")
-    choices = replace(choices, drafts=_without(choices.drafts, "column", "comparison", "value"))
-    if comparison == UNKNOWN:
-        return _with_rows(choices, "unknown", name, value)
-    if is_label and isinstance(value, str):
-        value = f"'{value}'" if '"' in value else f'"{value}"'
-    condition = f"{_column(name)} {comparison} {value}"
-    return replace(choices, conditions=_switched(choices.conditions, condition, on=True))
-
-
-def _column(name: str) -> str:
-    """In an expression; between backticks, unless it is one plain word."""
-    return (
-        name if re.fullmatch(r"[^\W\d]\w*", name) and not re.search("[且或]", name) else f"`{name}`"
-    )
+def toggled(items: Iterable[Item], item: Item) -> list[Item]:
+    listed = list(items)
+    return switched(listed, item, on=item not in listed)

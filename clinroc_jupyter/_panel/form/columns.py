@@ -1,19 +1,26 @@
 """What the form needs to know of a table's columns, each read at most once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from clinroc_jupyter._cell.options import keys_for
 from clinroc_jupyter._columns.grades import MOST_GRADES
-from clinroc_jupyter._columns.labels import Labels, labels
+from clinroc_jupyter._columns.labels import Labels, label_key, labels
 from clinroc_jupyter._columns.values import numbers, predictor
+from clinroc_jupyter._data.data import Data
+from clinroc_jupyter._data.prepared import Prepared
+from clinroc_jupyter._data.preparing import prepare
 from clinroc_jupyter._data.withholding import Withholding
+from clinroc_jupyter._panel.form.choices import Choices
 from clinroc_jupyter._study.request.outcome import is_plain_pair
+from clinroc_jupyter._syntax.terms import call_of
 from clinroc_jupyter.errors import RocError
 
 MOST_LABELS = 30
+_MOST_LEVELS = 12
 _ROWS_SAMPLED = 4 * MOST_LABELS
 
 
@@ -21,12 +28,10 @@ class Columns:
     """Under their names as text. With a ``problem``, the table could not be prepared as chosen."""
 
     def __init__(
-        self,
-        frame: pd.DataFrame,
-        problem: RocError | None = None,
-        withholding: Withholding | None = None,
+        self, frame: pd.DataFrame, problem: RocError | None = None, prepared: Prepared | None = None
     ) -> None:
-        self.withholding = withholding or Withholding(frame)
+        self.prepared = prepared
+        self.withholding = prepared.withholding if prepared else Withholding(frame)
         self.problem, self.rows = problem, len(frame)
         self._frame = frame
         self._keys = {str(key): key for key in frame.columns}
@@ -35,7 +40,62 @@ class Columns:
         self.names = list(self._keys)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._keys
+        return isinstance(name, str) and name in self._keys
+
+    @staticmethod
+    def of(frame: pd.DataFrame, preparation: dict[str, Any]) -> "Columns":
+        """A condition that does not fit the table is never dropped: it stops the form instead."""
+        options = dict(preparation)
+        order = options.pop("order")
+        try:
+            prepared = prepare(Data(frame, **options), order or None)
+        except RocError as error:
+            return Columns(frame, error)
+        return Columns(prepared.frame, prepared=prepared)
+
+    def column_of(self, term: str, others: Collection[str] = ()) -> str:
+        """CRP, of ``log(CRP)``."""
+
+        def named(text: str) -> str | None:
+            return text if text in self or text in others else None
+
+        return call.column if (call := call_of(term, None, named)) else term
+
+    def spelt(self, name: str, given: Collection[Any]) -> list[Any]:
+        """Labels as the sheet has them; one that no patient has stays as it was typed."""
+        known = self.labels(name).labels if given and name in self else ()
+        by_key = {label_key(label): label for label in known}
+        return [label if label in known else by_key.get(label_key(label), label) for label in given]
+
+    def conclusive(self, name: str, choices: Choices) -> list[Any]:
+        third = self.spelt(name, choices.entry("indeterminate", name) or ())
+        return [label for label in self.labels(name).labels if label not in third]
+
+    def needs_order(self, name: str, choices: Choices) -> bool:
+        """Whether it has words that are neither ranked nor a plain yes and no."""
+        if self.fault(name) is None:
+            return False
+        conclusive = self.conclusive(name, choices)
+        if is_plain_pair(conclusive) or not set(self.words(name) or conclusive) & set(conclusive):
+            return False
+        return not set(conclusive) <= set(self.spelt(name, choices.entry("order", name) or ()))
+
+    def is_grouping(self, name: str) -> bool:
+        return len(self.labels(name).labels) <= _MOST_LEVELS
+
+    def has_zero(self, name: str) -> bool:
+        return bool((self._frame[self._keys[name]] == 0).any())
+
+    def is_share(self, name: str) -> bool:
+        column = self._frame[self._keys[name]]
+        return (
+            column.dtype.kind == "f"
+            and column.dropna().between(0, 1).all()
+            and column.nunique() > 2
+        )
+
+    def time_unit(self, name: str) -> str | None:
+        return self.prepared.time_unit(name) if self.prepared else None
 
     @cached_property
     def with_labels(self) -> list[str]:
@@ -83,6 +143,14 @@ class Columns:
         if (name, read) not in self._faults:
             self._faults[name, read] = _refusal(read, self._frame[self._keys[name]], name)
         return self._faults[name, read]
+
+
+def preparation(choices: Choices) -> dict[str, Any]:
+    """The options that decide which rows, columns and values there are."""
+    options = {key: choices.options.get(key) for key in keys_for("data")}
+    compared = f"{options['where']} {options['define']}"
+    orders = choices.options.get("order", {})
+    return options | {"order": {name: orders[name] for name in orders if name in compared}}
 
 
 def _refusal(read: Callable[..., object], column: pd.Series, name: str) -> RocError | None:

@@ -1,80 +1,88 @@
 """The form: from a table to a panel and its cell, by clicks alone."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from types import MappingProxyType
 from typing import Any
 
 from clinroc_jupyter._analysis import roc
-from clinroc_jupyter._analysis.call import DEFAULTS
-from clinroc_jupyter._cell.recipe import Recipe, describe
-from clinroc_jupyter._data.data import Data
 from clinroc_jupyter._panel import messages, snapshot
-from clinroc_jupyter._panel.form import call, patients, questions, resuming, sources
-from clinroc_jupyter._panel.form.choices import Choices, chosen
-from clinroc_jupyter._panel.form.columns import Columns
-from clinroc_jupyter._panel.form.parts import Form
-from clinroc_jupyter._panel.form.pasted import CellReader
+from clinroc_jupyter._panel.form import call, patients, saving, sources, steps
+from clinroc_jupyter._panel.form.choices import CellReader, Choices, Table
+from clinroc_jupyter._panel.form.editor import Editor
+from clinroc_jupyter._panel.form.paper import paper_step
+from clinroc_jupyter._panel.form.parts import hint
+from clinroc_jupyter._panel.form.questions import question_step
 from clinroc_jupyter._panel.form.scores import score_steps
-from clinroc_jupyter._panel.form.sources import ChosenData
-from clinroc_jupyter._panel.form.steps import data_step, kind_step, result, resume, run_step
-from clinroc_jupyter._panel.markup import Content
+from clinroc_jupyter._panel.later import Later
+from clinroc_jupyter._panel.markup import Content, button
 from clinroc_jupyter._panel.page import FormPage, part
 from clinroc_jupyter._panel.panel import Panel
 from clinroc_jupyter._panel.surface import Surface
-from clinroc_jupyter._text.languages import language_named
+from clinroc_jupyter._planning import sample_size
 from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._view.changes import cell_options
 from clinroc_jupyter.errors import RocError
 
 # What is said of the data stands under their step, and anything else under the last.
 _PLACES = tuple(map(part, ("header", "status", "details", "alert")))
-_OF_THE_DATA = ("open", "upload", "resume", "cell_file")
+_OF_THE_DATA = ("open", "upload", "resume", "reopen", "study_file")
+_LEAVING_QUESTIONS = ("saving", "looking", "rested", "language", "search", "answer")
 
 
 class Picker(Surface):
-    """``source`` is the name of a data frame in ``namespace``, or the path of a file.
+    """``tables`` are data frames in ``namespace``, or files.
 
-    With ``read_cell``, the form can be filled from a pasted cell.
+    With a ``shelf`` there is no notebook: the study is saved there, and comes back from there.
     """
 
     _page_kind = FormPage
+    _after_a_refusal = MappingProxyType({"run": "picker.not_run"})
 
     def __init__(
         self,
         namespace: Mapping[str, Any],
-        source: str | None = None,
-        language: str = "en",
-        read_cell: CellReader | None = None,
+        tables: Iterable[Table],
+        language: str,
+        read_cell: CellReader,
+        shelf: saving.Shelf | None = None,
     ) -> None:
-        self._namespace, self._language, self._read_cell = namespace, language, read_cell
+        self._namespace, self._read_cell, self._shelf = namespace, read_cell, shelf
+        self._editor = Editor(namespace, Choices().having(language=language), notebook=not shelf)
         self._upload = sources.Upload()
-        self._choices = Choices()
-        self._queries: dict[str, str] = {}
+        self._uploaded: dict[str, str] = {}  # since the last run: each file's own name, and ours
         self._files = sources.table_files()
-        self._pasted = self._cell = ""
+        self._pasted = self._cell = self._kept = ""
         self._questions: list[RocError] = []
-        self._source = sources.open_source(source, namespace) if source else None
-        self._read: tuple[object, Columns] | None = None
+        self._shelve_later = Later(0.5, lambda: self._act("rested"))
+        self._planner: Surface | None = None
+        self._ran = self._editor.choices
         self.panel: Panel | None = None
         super().__init__("picker", _PLACES)
+        self._editor.open(tables)
         self._redraw()
+        if shelf and (last := shelf.last()):
+            self._act("reopen", last[0])
+            if last[1] and self._is_ready():
+                self._act("run")
+
+    def cell(self) -> str:
+        """Of the study as it is on screen."""
+        return self.panel.cell() if self.panel else self._editor.cell()
 
     def close(self) -> None:
-        if getattr(self, "comm", None) and self.panel:
-            self.panel.close()
+        if getattr(self, "comm", None):
+            self._shelve_later.cancel()
+            for shown in filter(None, (self.panel, self._planner)):
+                shown.close()
         super().close()
 
     @property
     def _words(self) -> Words:
-        return Words(self._language)
-
-    @property
-    def _columns(self) -> Columns | None:
-        """The table under the chosen conditions and definitions; None without a readable one."""
-        if self._source is None or self._source.fault:
-            return None
-        key = self._source, call.preparation(self._choices)
-        if self._read is None or self._read[0] != key:
-            self._read = key, call.columns_of(self._source.frame, self._choices)
-        return self._read[1]
+        return self._editor.words
 
     def _saved(self) -> Mapping[str, Any]:
         return snapshot.with_cell({}, self._cell)
@@ -84,113 +92,119 @@ class Picker(Surface):
 
     def _answer(self, *does: Any) -> None:
         """No choice is lost by a failure, nor kept if the form cannot be drawn with it."""
-        before = self._choices, self._source
+        before = self._editor.copy()
         try:
             self._do(*does)
             self._redraw()
         except BaseException:
             if does[0] not in ("run", "answer"):  # which have read the table afresh
-                self._choices, self._source = before
+                self._editor = before
             self._redraw()
             raise
+        finally:
+            if does[0] not in ("saving", "looking", "rested"):
+                self._shelve()
 
     def _do(self, *does: Any) -> None:
-        source = self._source
-        if does[0] not in ("saving", "looking", "language", "search", "answer"):
+        editor = self._editor
+        if does[0] not in _LEAVING_QUESTIONS:
             self._questions = []  # they were about other choices
         match does:
             case ("saving",):
                 pass  # the saved output is written with each change
+            case ("rested",):
+                self._shelve()
             case ("looking",):
                 self._look()
-            case "language", language:
-                self._language = language
-            case ("open", name) | ("type", "path", name):
-                self._open(name)
-            case "sheet", sheet if source:
-                self._open(source.name, sheet)
-            case "encoding", encoding if source:
-                self._open(source.name, source.sheet, encoding)
-            case "upload", name, size, start, piece:
-                self._receive(name, size, start, piece)
+            case "open", place, name:
+                self._open(place, name)
+            case "type", "path", name:
+                self._open(0, name.strip())
+            case "upload", place, *piece:
+                self._receive(place, *piece)
             case "pasted", text:
                 self._pasted = text
             case ("resume",):
                 self._resume(self._pasted)
-            case "cell_file", _, _, _, content:
-                self._resume(content.decode("utf-8-sig", "replace"))
-            case "search", ticks, query:
-                self._queries[ticks] = query
+            case "reopen", path if self._shelf:
+                self._resume(self._shelf.open(path), Path(path).parent)
+            case "study_file", name, *piece:
+                if (content := self._upload.receive(name, *piece)) is not None:
+                    self._resume(saving.cell_in(name, content))
+                    self._close_shelf()
+            case ("new",):
+                editor.begin()
+                self._close_shelf()
             case ("run",):
                 self._run_or_ask()
             case "answer", line:
                 self._take(line)
+            case ("plan",):
+                self._plan()
             case ("change",):
-                self._drop_panel()
+                self._show_form()
                 self._look()
             case _:
-                self._choose(*does)
-
-    def _choose(self, *does: Any) -> None:
-        before = self._columns
-        self._choices = chosen(self._choices, before, *does)
-        problem = self._columns.problem if self._columns else None
-        if before and not before.problem and problem and not problem.answers:
-            raise problem
+                editor.edit(*does)
 
     def _look(self) -> None:
         """See what has become of the files."""
         self._files = sources.table_files()
-        if (source := self._source) and source.is_stale:
-            self._open(source.name, source.sheet, source.encoding)
+        if (data := self._editor.data) and data.is_stale:
+            self._editor.open()
 
-    def _open(
-        self, name: str | None, sheet: str | list[str] | None = None, encoding: str | None = None
-    ) -> None:
-        if not name or not name.strip():
-            self._source = None
-            return
+    def _open(self, place: int, name: str | None) -> None:
+        tables = list(self._editor.choices.tables)
+        tables[place : place + 1] = [Table(name)] if name else []
         with self._working("open", self._words("picker.reading")):
-            self._source = sources.open_source(name, self._namespace, sheet, encoding)
+            self._editor.open(tables)
 
-    def _receive(self, name: str, size: int, start: int, piece: bytes) -> None:
+    def _receive(self, place: int, name: str, size: int, start: int, piece: bytes) -> None:
         try:
-            saved = self._upload.receive(name, size, start, piece)
+            saved = self._upload.receive_table(name, size, start, piece)
         except RocError as error:
             # The table from before must not be analysed in the belief that it is this one.
-            self._source = ChosenData.refused(name, error)
+            self._editor.refuse(place, name, error)
             return
         if saved is None:
             message = messages.working(self._words("picker.uploading", share=start / size))
         else:
             self._files = sources.table_files()
-            self._open(saved, self._source.sheet if self._source else None)
+            self._uploaded[PureWindowsPath(name).name] = saved
+            self._open(place, saved)
             message = messages.notice(self._words("picker.uploaded", name=saved))
         self._report("upload", message)
 
-    def _resume(self, text: str) -> None:
-        assert self._read_cell
-        cell = self._read_cell(text)
-        self._open(cell.source, cell.sheet, cell.encoding)
-        self._choices = resuming.prepared(cell)
-        if (columns := self._columns) and not columns.problem:
-            self._choices = resuming.resumed(cell, self._choices, columns)
-        self._language = language_named(cell.keywords.get("language")) or self._language
+    def _resume(self, text: str, folder: Path = Path()) -> None:
+        """A file that was just uploaded takes the place of the one that it corrects.
 
-    def _form(self) -> Form | None:
-        if (columns := self._columns) is None:
-            return None
-        return Form(self._words, call.in_force(self._choices, columns), columns, self._queries)
+        So does the table that is open, of one that is gone.
+        """
+        editor, uploaded = self._editor, self._uploaded
+        in_hand = [table.name for table in editor.choices.tables]
+        named: list[str] = []
 
-    def _call(self, filled: Form) -> tuple[dict[str, Any], Recipe]:
-        """The arguments of ``roc()``, and the cell that says the same."""
-        source = self._source
-        assert source
-        arguments = call.arguments(filled.choices, filled.columns, filled.words)
-        options = call.data_options(filled.choices)
-        named = Data(source.data, sheet=source.sheet, encoding=source.encoding, **options)
-        recipe = describe({**arguments, "data": named}, self._namespace, DEFAULTS)
-        return {**arguments, "data": Data(source.frame, **options)}, recipe
+        def located(path: str) -> str:
+            name, spare = PureWindowsPath(path).name, in_hand[len(named) : len(named) + 1]
+            named.append(name)
+            places = [(folder / path).as_posix(), path, (folder / name).as_posix()]
+            places += [uploaded.get(name, ""), *spare]
+            return next((p for p in places if os.path.isfile(os.path.expanduser(p))), path)
+
+        editor.resume(self._read_cell(text, located))
+        old = editor.choices.tables
+        new = [t._replace(name=uploaded.get(PureWindowsPath(t.name).name, t.name)) for t in old]
+        if len(old) == len(in_hand) == 1 and in_hand[0] in uploaded.values():
+            new = [old[0]._replace(name=in_hand[0])]
+        if tuple(new) != old:
+            editor.open(new)
+        files = [table.name for table in new if table.name not in self._namespace]
+        if others := [name for name in files if PureWindowsPath(name).name not in named]:
+            self._report("resume", messages.notice(self._words("picker.resume.on", names=others)))
+
+    def _is_ready(self) -> bool:
+        form = self._editor.form()
+        return form is not None and not call.lacking(form.choices, form.columns)
 
     def _run_or_ask(self) -> None:
         try:
@@ -205,83 +219,128 @@ class Picker(Surface):
         """Take an answer. After the last one, the study runs."""
         offers = ((asked, answer) for asked in self._questions for answer in asked._offered)
         taken = next(((asked, answer) for asked, answer in offers if str(answer) == line), None)
-        if taken is None or self._columns is None:
+        if taken is None:
             return  # a second click on a button that is gone
-        self._choices = questions.answered(self._choices, self._columns, taken[1])
+        self._editor.answer(taken[1])
         self._questions.remove(taken[0])
-        filled = self._form()
-        if filled and not self._questions and not call.lacking(filled.choices, filled.columns):
+        if not self._questions and self._is_ready():
             self._run_or_ask()
 
+    def _rerun(self, cell: str) -> None:
+        """With what a note of the panel advises."""
+        choices = replace(self._read_cell(cell, str), kind=self._editor.choices.kind)
+        self._show_form()
+        self._editor.resume(choices)
+        self._act("run")
+
     def _run(self) -> None:
-        source, before = self._source, self._form()
-        assert source
-        assert before
-        # A data frame does not tell whether it was edited.
-        if source.is_stale or source.stamp is None:
-            self._open(source.name, source.sheet, source.encoding)
-        filled = self._form()
-        if (
-            not filled
-            or filled.choices != before.choices
-            or call.lacking(filled.choices, filled.columns)
-        ):
-            raise RocError("table_changed", name=source.name)
-        arguments, recipe = self._call(filled)
-        panel = Panel(roc(**arguments)._with_recipe(recipe))
+        editor = self._editor
+        editor.finish()
+        assert editor.data
+        analysis = roc(**call.arguments(editor.choices, editor.data.source))
+        panel = Panel(analysis._with_recipe(editor.recipe()), notebook=not self._shelf)
         try:
-            panel.update(**filled.choices.kept.view)
+            _restore(panel, editor.choices.options.get("show", {}))
         except BaseException:
             panel.close()
             raise
-        self._drop_panel()
         self.panel, self.children = panel, [self._page_view, panel]
+        self._ran, self._uploaded = editor.choices, {}
+        editor.dropped = []
         # The panel writes the saved output from now on.
         self._page.saved = {}
         panel._stand_for_form(self._snapshots)
+        panel._offer_cures(self._rerun)
         panel.observe(self._follow, "view")
+        self._follow()
 
-    def _follow(self, change: Any) -> None:
-        self._language = change.new.language
+    def _follow(self, _: object = None) -> None:
+        """What is set in the panel is the study's from then on."""
+        assert self.panel
+        options = cell_options(self.panel.analysis._study, self.panel.view)
+        unsaid = (key for key, value in options.items() if value is False or value == "youden")
+        self._editor.choices = self._ran.having(**options | dict.fromkeys(unsaid))
         self._redraw()
+        self._shelve_later.request()
 
-    def _drop_panel(self) -> None:
-        if self.panel:
-            self.children = [self._page_view]
-            self.panel.close()
-            self.panel = None
-            self._save()
+    def _plan(self) -> None:
+        from clinroc_jupyter._panel.planner import Planner
+
+        example = sample_size(auc=0.75, power=0.9, language=self._words.language)
+        self._planner = Planner(example, notebook=not self._shelf)
+        self.children = [self._page_view, self._planner]
+
+    def _show_form(self) -> None:
+        self.children = [self._page_view]
+        for shown in filter(None, (self.panel, self._planner)):
+            shown.close()
+        self.panel = self._planner = None
+        self._save()
+
+    def _shelve(self) -> None:
+        editor, shelf = self._editor, self._shelf
+        if shelf is None or not editor.is_begun or not (cell := editor.stored_cell()):
+            return
+        try:
+            shelf.save(editor.choices.tables[0].name, cell, running=self.panel is not None)
+            kept = self._words("picker.saved", name=shelf.path)
+        except RocError as error:
+            kept = self._words("picker.not_saved", reason=messages.worded(self._words, error))
+        if kept != self._kept:
+            self._kept = kept
+            self._redraw()
+
+    def _close_shelf(self) -> None:
+        self._kept = ""
+        if self._shelf:
+            self._shelf.close()
 
     def _redraw(self) -> None:
-        words = self._words
-        if self.panel:
-            self._page.show(header=result(words, self.panel.cell()), details=None)
+        editor, words, notebook = self._editor, self._words, not self._shelf
+        if self._planner:
+            self._page.show(header=button(words("picker.back"), ("change",)), details=None)
             return
-        filled, frames = self._form(), sources.data_frames(self._namespace)
-        lacking = call.lacking(filled.choices, filled.columns) if filled else "data"
-        cell = saved = ""
-        steps: list[Content] = []
-        if filled:
-            steps = [patients.outcome_step(filled), *score_steps(filled)]
-            steps += [] if filled.choices.screening else [patients.group_step(filled)]
-            steps.append(patients.patients_step(filled))
+        code = steps.code(words, self.cell(), notebook=notebook)
+        if self.panel:
+            kept = words("picker.cell") if notebook else self._kept
+            self._page.show(header=steps.result(words, kept, code), details=None)
+            return
+        form, choices = editor.form(), editor.choices
+        content: list[Content] = []
+        if form:
+            content = [
+                patients.patients_step(form),
+                patients.outcome_step(form),
+                *score_steps(form),
+            ]
+            content += [None if choices.screening else patients.group_step(form), paper_step(form)]
             # A condition may have a question of its own, before anything can run.
-            problem = filled.columns.problem
+            problem = form.columns.problem
             self._questions = [problem] if problem and problem.answers else self._questions
-            steps.append(questions.question_step(words, self._questions, self._choices))
-            if not lacking:
-                recipe, show = self._call(filled)[1], filled.choices.kept.view
-                cell = recipe.cell(show=show)
-                saved = recipe.shareable(filled.columns.withholding).cell(show=show)
+            content.append(question_step(words, self._questions))
+        lacking = call.lacking(choices, form.columns) if form else "data"
+        frames = {n: words("picker.frame", name=n) for n in sources.data_frames(self._namespace)}
+        studies = None if notebook else saving.earlier(table.name for table in choices.tables)
+        run = steps.run_step(words, lacking, editor.dropped, undoable=editor.can_undo)
         self._page.show(
             header=(
                 messages.head(words, words("picker.title")),
-                resume(words) if self._read_cell else None,
-                kind_step(words, self._choices.kind),
-                data_step(words, self._source, frames, self._files),
+                steps.start(words, studies, begun=editor.is_begun),
+                steps.kind_step(words, choices.kind),
+                steps.data_step(words, choices, editor.data, frames | {n: n for n in self._files}),
             ),
-            details=(steps, run_step(words, lacking, self._choices.kept, cell)),
+            details=(content, run, hint(self._kept) if self._kept else None, code),
         )
-        if saved != self._cell:
+        if (saved := editor.cell(shareable=True)) != self._cell:
             self._cell = saved
             self._save()
+
+
+def _restore(panel: Panel, show: Mapping[str, Any]) -> None:
+    """As much of an earlier view as this study still has."""
+    try:
+        panel.update(**show)
+    except RocError:
+        for field, value in show.items():
+            with suppress(RocError):
+                panel.update(**{field: value})

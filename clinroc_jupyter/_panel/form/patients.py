@@ -1,11 +1,14 @@
-"""The steps about the patients: their outcome, their groups, and who is in the study."""
+"""The steps about the patients: who is in the study, their outcome, and their groups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from clinroc_jupyter._columns.source import shown
 from clinroc_jupyter._data.data import EVERY_COLUMN
-from clinroc_jupyter._panel.form.choices import COMPARISONS, UNKNOWN
+from clinroc_jupyter._panel.form import expressions
+from clinroc_jupyter._panel.form.choices import READERS
 from clinroc_jupyter._panel.form.columns import MOST_LABELS
+from clinroc_jupyter._panel.form.expressions import COMPARISONS, OPERATIONS, UNKNOWN, readable
 from clinroc_jupyter._panel.form.parts import (
     Form,
     chip,
@@ -16,128 +19,225 @@ from clinroc_jupyter._panel.form.parts import (
     removable,
     row,
     step,
+    text_box,
 )
 from clinroc_jupyter._panel.markup import Content, Html, box, button, field, menu, tag
 
-_SPLITS = (0.3, 0.2)
-_MOST_VALUES_IN_MENU = 12
+_TIME_UNITS = ("day", "week", "month", "year")
+
+
+def patients_step(form: Form) -> Html:
+    words, choices = form.words, form.choices
+    conditions = expressions.conditions(form.text_of("where") or None)
+    added = [removable(words, readable(each), ("condition", each)) for each in conditions]
+    remaining = tag("span.hint", words("picker.remaining", rows=form.columns.rows))
+    defined = (
+        removable(words, readable(f"{name} = {formula}"), ("drop", "define", name))
+        for name, formula in (form.shown("define") or {}).items()
+    )
+    single = choices.screening or "time" in choices.options
+    return step(
+        words("picker.patients"),
+        row(question(words("picker.conditions")), _condition(form)),
+        row(added, remaining if conditions else None, _unknown(form), defined),
+        tag("div", fault(words, form.columns.problem)),
+        row(
+            None if single else form.column_setting("id", "one_row_each"),
+            form.setting("missing", ("drop", "keep")),
+        ),
+        folded(words("picker.calculate"), _calculation(form)),
+        folded(words("picker.merge"), row(_merging(form))),
+    )
+
+
+def _unknown(form: Form) -> Iterator[Html]:
+    words, given = form.words, form.shown("unknown") or {}
+    for name, values in (given if isinstance(given, Mapping) else {EVERY_COLUMN: given}).items():
+        column = words("picker.every_column") if name == EVERY_COLUMN else name
+        for value in values:
+            text = words("picker.is_unknown", name=column, value=shown(value))
+            yield removable(words, text, ("means", "unknown", name, value))
+
+
+def _draft_menu(form: Form, draft: str, key: str, blank: str = "choose_column") -> Html:
+    chosen = form.drafts.get(draft, {}).get(key)
+    return form.column_menu(("draft", draft, key), chosen, f"draft.{draft}.{key}", blank)
+
+
+def _condition(form: Form) -> Content:
+    words, draft = form.words, form.drafts.get("condition", {})
+    column = _draft_menu(form, "condition", "column", "everyone")
+    if (name := draft.get("column", "")) not in form.columns:
+        return column
+    signs = [(s, words("picker.means_unknown") if s == UNKNOWN else s) for s in COMPARISONS]
+    sign, values, label = draft.get("sign", "="), draft.get("values", []), words("picker.value")
+    comparison = menu(
+        signs, sign, ("draft", "condition", "sign"), aria_label=words("picker.comparison")
+    )
+    value: Content = box(
+        next(iter(values), None), ("draft", "condition", "values"), aria_label=label
+    )
+    if form.by_labels(name, sign):
+        value = _values(form, "condition", name)
+    return column, comparison, value, button(words("picker.add"), ("add", "condition"))
+
+
+def _values(form: Form, draft: str, name: str) -> Content:
+    values = form.drafts[draft].get("values", [])
+    return [
+        chip(text, ("draft", draft, "toggle", label), pressed=label in values)
+        for label, text in form.counted(name).items()
+    ]
+
+
+def _merging(form: Form) -> Content:
+    words, draft = form.words, form.drafts.get("merge", {})
+    name = draft.get("column", "")
+    chooser = form.column_menu(
+        ("draft", "merge", "column"),
+        name or None,
+        "draft.merge.column",
+        "choose_column",
+        form.columns.with_labels,
+    )
+    if name not in form.columns:
+        return chooser
+    merged = field(
+        words("picker.merged_into"), text_box(draft.get("name", ""), ("draft", "merge", "name"), "")
+    )
+    return (
+        chooser,
+        _values(form, "merge", name),
+        merged,
+        button(words("picker.add"), ("add", "merge")),
+    )
+
+
+def _calculation(form: Form) -> Html:
+    words, draft = form.words, form.drafts.get("column", {})
+    operation, first, second = (
+        draft.get("operation", "ratio"),
+        draft.get("first"),
+        draft.get("second"),
+    )
+    usual = form.usual_name(operation, first, second) if first and second else ""
+    operations = [(key, words(f"picker.operations.{key}")) for key in OPERATIONS]
+    return row(
+        menu(
+            operations,
+            operation,
+            ("draft", "column", "operation"),
+            aria_label=words("picker.operation"),
+        ),
+        _draft_menu(form, "column", "first"),
+        _draft_menu(form, "column", "second"),
+        field(
+            words("picker.name"),
+            text_box(
+                draft.get("name", ""),
+                ("draft", "column", "name"),
+                usual or words("picker.example.column"),
+            ),
+        ),
+        button(words("picker.add"), ("add", "column"), disabled=not usual),
+    )
 
 
 def outcome_step(form: Form) -> Html:
     words, choices, columns = form.words, form.choices, form.columns
+    title, outcome = words("picker.outcome"), choices.outcome
+    if outcome is not None and outcome not in columns:
+        return step(title, hint(outcome if isinstance(outcome, str) else words("picker.variable")))
     names = [*columns.with_labels, *columns.names]
-    chooser = form.column_menu(("outcome",), choices.outcome, "outcome", "choose_outcome", names)
+    chooser = form.column_menu(("outcome",), outcome, "outcome", "choose_outcome", names)
     timed = choices.kind == "prognosis"
     follow_up = _follow_up(form) if timed else None
-    if choices.outcome is None:
-        return step(words("picker.outcome"), row(chooser), follow_up)
-    counted = form.counted(choices.outcome)
+    if outcome is None:
+        return step(title, row(chooser), follow_up)
+    counted = form.counted(outcome)
     if not 2 <= len(counted) <= MOST_LABELS:
-        text = words("picker.no_outcome", name=choices.outcome, count=len(counted))
-        return step(words("picker.outcome"), row(chooser), tag("p.fault", text))
+        text = words("picker.no_outcome", name=outcome, count=len(counted))
+        return step(title, row(chooser), tag("p.fault", text))
+    positive = form.outcome_labels("positive")
+    for key in ("positive", "negative", "competing"):
+        form.shown(key)
     chips = (
-        chip(text, ("positive", label), pressed=label in choices.positive)
-        for label, text in counted.items()
+        chip(text, ("positive", each), pressed=each in positive) for each, text in counted.items()
     )
     asked = question(words("picker.event" if timed else "picker.positive"))
-    if len(counted) == 2:
-        return step(words("picker.outcome"), row(chooser, asked, chips), follow_up)
-    others = _other_labels(form, counted)
-    return step(words("picker.outcome"), row(chooser), row(asked, chips), others, follow_up)
+    others = _other_labels(form, counted) if len(counted) > 2 else None
+    return step(title, row(chooser, asked, chips), others, follow_up, row(form.box("condition")))
 
 
-def _other_labels(form: Form, counted: dict[object, str]) -> Iterator[Html]:
-    words, choices, timed = form.words, form.choices, form.choices.kind == "prognosis"
-    if not choices.positive:
-        if choices.kind in ("markers", "model"):
+def _other_labels(form: Form, counted: Mapping[Any, str]) -> Iterator[Html]:
+    words, timed = form.words, form.choices.kind == "prognosis"
+    positive, competing = form.outcome_labels("positive"), form.outcome_labels("competing")
+    if not positive:
+        if form.choices.kind in ("markers", "model"):
             yield hint(words("picker.several_labels"))
         return
-    rest = {label: text for label, text in counted.items() if label not in choices.positive}
+    rest = [label for label in counted if label not in positive]
     if timed:
         chips = (
-            chip(rest[label], ("competing", label), pressed=label in choices.competing)
-            for label in rest
+            chip(counted[each], ("competing", each), pressed=each in competing) for each in rest
         )
         yield row(question(words("picker.competing")), chips)
-    controls = [label for label in rest if label not in choices.competing]
     chips = (
-        chip(rest[label], ("left_out", label), pressed=label not in choices.left_out)
-        for label in controls
+        chip(counted[label], ("left_out", label), pressed=label in form.controls)
+        for label in rest
+        if label not in competing
     )
     yield row(question(words("picker.censored" if timed else "picker.controls")), chips)
     yield hint(words("picker.left_out"))
 
 
-def _follow_up(form: Form) -> Html:
-    words, choices = form.words, form.choices
-    time = form.column_menu(("time",), choices.time, "time", "choose_column")
-    horizons = tag(
-        "input.wide",
-        does=("type", "horizons"),
-        type="text",
-        value=choices.horizons,
-        placeholder=words("picker.horizons_example"),
+def _follow_up(form: Form) -> Content:
+    words, time, unit = form.words, form.text_of("time"), None
+    if time in form.columns:
+        named = ((key, words(f"picker.units.{key}")) for key in _TIME_UNITS)
+        units = [(None, words("picker.choose_unit")), *named]
+        known = form.columns.time_unit(time)
+        if known is None or form.choices.entry("names", time):
+            unit = menu(units, known, ("unit", time), aria_label=words("picker.time_unit"))
+    dates = (
+        field(words(f"picker.draft.dates.{key}"), _draft_menu(form, "dates", key))
+        for key in ("start", "end", "otherwise")
     )
-    return row(field(words("picker.time"), time), field(words("picker.horizons"), horizons))
+    return (
+        row(form.column_setting("time", "choose_column"), unit, form.box("horizons")),
+        folded(
+            words("picker.from_dates"), row(dates, button(words("picker.add"), ("add", "dates")))
+        ),
+    )
 
 
 def group_step(form: Form) -> Html:
     words, choices = form.words, form.choices
-    names = [name for name in form.columns.with_labels if name != choices.outcome]
-    chooser = form.column_menu(("by",), choices.by, "group", "none", names)
-    second = None
-    if choices.by:
-        groups = ((label, shown(label)) for label in form.columns.labels(choices.by).labels)
-        cohorts = [(None, words("picker.no_training")), *groups]
-        second = field(words("picker.training"), menu(cohorts, choices.train, ("train",)))
-    elif choices.model or choices.split:
-        shares = dict.fromkeys(filter(None, (*_SPLITS, choices.split)))
-        splits = [(share, f"{10 - 10 * share:.3g}:{10 * share:.3g}") for share in shares]
-        options = [(None, words("picker.no_split")), *splits]
-        second = field(words("picker.split"), menu(options, choices.split, ("split",)))
-    return step(words("picker.group"), row(chooser, second))
-
-
-def patients_step(form: Form) -> Html:
-    words, choices = form.words, form.choices
-    added = [
-        removable(words, condition, ("condition", condition)) for condition in choices.conditions
-    ]
-    for name, values in choices.unknown.items():
-        column = words("picker.every_column") if name == EVERY_COLUMN else name
-        for value in values:
-            text = words("picker.is_unknown", name=column, value=shown(value))
-            added.append(removable(words, text, ("unknown", name, value)))
-    remaining = words("picker.remaining", rows=form.columns.rows)
-    described = None
-    if not choices.screening:
-        summary = words("picker.described", count=len(choices.described))
-        described = folded(summary, form.ticks(("described",), choices.described))
+    names = [name for name in form.columns.with_labels if name != str(choices.outcome)]
+    by, cohorts, divided = form.text_of("by"), None, None
+    if by in form.columns:
+        groups = ((label, shown(label)) for label in form.columns.labels(by).labels)
+        train = form.columns.spelt(by, [form.shown("train")])[0]
+        options = [(None, words("picker.no_training")), *groups]
+        cohorts = field(form.title("train"), menu(options, train, ("train",)))
+    if choices.models and (not by or "train" in choices.options):
+        divided = form.setting("split", ("0.3", "0.2"))
+    edge, draft = None, form.drafts.get("subgroup", {})
+    if draft.get("column") in form.columns:
+        edge = field(words("picker.divided_at"), box(None, ("draft", "subgroup", "edge")))
+    readers = choices.with_word(READERS)
     return step(
-        words("picker.patients"),
-        row(added, tag("span.hint", remaining) if choices.conditions else None),
-        tag("div", fault(words, form.columns.problem)),
-        folded(words("picker.conditions"), row(_condition(form))),
-        described,
+        words("picker.group"),
+        None if readers else row(form.column_setting("by", "none", names), cohorts, divided),
+        row(
+            field(form.title("subgroups"), _draft_menu(form, "subgroup", "column", "add_column")),
+            edge,
+            form.added("subgroups"),
+        ),
+        listed_columns(form, "relate") if choices.kind == "markers" else None,
     )
 
 
-def _condition(form: Form) -> Content:
-    words, drafts = form.words, form.choices.drafts
-    name = drafts.get("column") if drafts.get("column") in form.columns else None
-    column = form.column_menu(("draft", "column"), name, "condition_column", "choose_column")
-    if name is None:
-        return column
-    signs = [
-        (sign, words("picker.means_unknown") if sign == UNKNOWN else sign) for sign in COMPARISONS
-    ]
-    sign = drafts.get("comparison", "=")
-    comparison = menu(signs, sign, ("draft", "comparison"), aria_label=words("picker.comparison"))
-    counted, label = form.counted(name), words("picker.value")
-    is_label = len(counted) <= _MOST_VALUES_IN_MENU
-    if is_label:
-        options = [(None, words("picker.choose_value")), *counted.items()]
-        value = menu(options, drafts.get("value"), ("draft", "value"), aria_label=label)
-    else:
-        value = box(drafts.get("value"), ("draft", "value"), aria_label=label)
-    return column, comparison, value, button(words("picker.add"), ("add_condition", is_label))
+def listed_columns(form: Form, key: str) -> Html:
+    chooser = form.column_menu(("add", key, True), None, f"option.{key}", "add_column")
+    return row(field(form.title(key), chooser), form.added(key))

@@ -1,79 +1,72 @@
-"""Where the picker's table comes from: a variable of the notebook, a file, or an upload."""
+"""Where the form's table comes from: variables of the notebook, files, or uploads."""
 
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import pandas as pd
 
-from clinroc_jupyter._cell.sources import named_sources
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._export.files import write
-from clinroc_jupyter._files.reading import SUFFIXES, sheet_names, tidy
+from clinroc_jupyter._files.reading import SUFFIXES, sheet_names
 from clinroc_jupyter._files.stacking import read_sources
+from clinroc_jupyter._panel.form.choices import Choices, source_of
 from clinroc_jupyter.errors import RocError
 
 UPLOAD_LIMIT = 100_000_000
+STUDY_SUFFIX = ".roc.txt"
 _MOST_FILES = 200
 ENCODINGS = ("utf-8", "gbk", "big5", "shift_jis", "cp1252", "utf-16")
 _WITH_ENCODING = (".csv", ".tsv", ".tab", ".txt", ".sav", ".zsav", ".dta")
 
 
 @dataclass(frozen=True, eq=False)
-class ChosenData:
-    """``data`` is what the cell's header names: the user's own frame, or a path.
+class OpenData:
+    """``source`` is what ``Data`` takes, and ``sheets`` are those that there are to choose from.
 
-    With a ``fault`` there is no table, but another sheet or encoding may give one. ``stamp`` is
-    the file's time and size when it was read.
+    With a ``fault`` there is no table, but another sheet or encoding may give one. ``stamps`` have
+    the time and size of each file when it was read.
     """
 
-    name: str
-    data: Any
+    source: Any
     frame: pd.DataFrame
-    sheet: str | list[str] | None = None
+    stamps: Mapping[str, tuple[int, int] | None]
     sheets: tuple[str, ...] = ()
-    encoding: str | None = None
     fault: RocError | None = None
-    stamp: tuple[int, int] | None = None
-
-    @staticmethod
-    def refused(name: str, fault: RocError) -> "ChosenData":
-        return ChosenData(name, name, pd.DataFrame(), fault=fault)
 
     @property
     def is_text(self) -> bool:
-        return self.stamp is not None and self.name.lower().endswith(_WITH_ENCODING)
+        return any(name.lower().endswith(_WITH_ENCODING) for name in self.stamps)
 
     @property
     def is_stale(self) -> bool:
-        return self.stamp is not None and self.stamp != _stamp(self.name)
+        return any(stamp != _stamp(name) for name, stamp in self.stamps.items())
 
 
-def open_source(
-    name: str,
-    namespace: Mapping[str, Any],
-    sheet: str | list[str] | None = None,
-    encoding: str | None = None,
-) -> ChosenData:
-    """The data frame called ``name``, or else that file; without that sheet, at its first."""
-    name = name.strip()
-    source = ChosenData(name, name, pd.DataFrame(), encoding=encoding)
+def opened(choices: Choices, namespace: Mapping[str, Any]) -> tuple[Choices, OpenData]:
+    """The tables, and the choices with a sheet and an encoding that suit them."""
+    source = source_of(choices.tables, namespace)
+    paths = [table.name for table in choices.tables if table.name not in data_frames(namespace)]
+    data = OpenData(source, pd.DataFrame(), {path: _stamp(path) for path in paths})
+    choices = choices if data.is_text else choices.having(encoding=None)
     try:
-        if isinstance(held := namespace.get(name), pd.DataFrame):
-            return ChosenData(name, held, tidy(held))
-        if (several := named_sources(name, namespace)) or isinstance(sheet, list):
-            source = replace(source, data=several or name, sheet=sheet)
-            return replace(source, frame=read_sources(source.data, sheet, encoding))
-        source = replace(source, stamp=_stamp(name))
-        if len(sheets := tuple(sheet_names(name))) > 1:
-            same = (title for title in sheets if sheet and fold(title) == fold(sheet))
-            source = replace(source, sheet=next(same, sheets[0]), sheets=sheets)
-        return replace(source, frame=read_sources(name, source.sheet, encoding))
+        books = [names for path in paths if len(names := sheet_names(path)) > 1]
+        data = replace(data, sheets=tuple(dict.fromkeys(name for book in books for name in book)))
+        choices = choices.having(sheet=_sheets(choices.listed("sheet"), data.sheets))
+        sheet, encoding = (choices.options.get(key) for key in ("sheet", "encoding"))
+        return choices, replace(data, frame=read_sources(source, sheet, encoding))
     except RocError as error:
-        return replace(source, fault=error)
+        return choices, replace(data, fault=error)
+
+
+def _sheets(wanted: Sequence[str], offered: Sequence[str]) -> str | list[str]:
+    """Without those that were wanted, the first."""
+    spelt = {fold(name): name for name in offered}
+    chosen = [spelt[fold(name)] for name in wanted if fold(name) in spelt] or list(offered[:1])
+    return chosen[0] if len(chosen) == 1 else chosen
 
 
 def _stamp(name: str) -> tuple[int, int] | None:
@@ -90,30 +83,32 @@ def data_frames(namespace: Mapping[str, Any]) -> list[str]:
     return [name for name, it in held if isinstance(it, pd.DataFrame) and not name.startswith("_")]
 
 
-def table_files() -> list[str]:
-    """Tables in the notebook's folder, then in the folders directly inside it."""
+def files_near() -> list[str]:
+    """Those in the working folder, then in the folders directly inside it."""
     files: list[str] = []
     for folder, inner, names in os.walk("."):
         inner[:] = sorted(name for name in inner if folder == "." and name[0] not in "._")
         # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
-        tables = (name for name in names if name.lower().endswith(SUFFIXES) and name[0] not in ".~")
-        files += sorted(Path(folder, name).as_posix() for name in tables)
-    return files[:_MOST_FILES]
+        files += sorted(Path(folder, name).as_posix() for name in names if name[0] not in ".~")
+    return files
+
+
+def table_files() -> list[str]:
+    tables = (name for name in files_near() if name.lower().endswith(SUFFIXES))
+    return [name for name in tables if not name.endswith(STUDY_SUFFIX)][:_MOST_FILES]
 
 
 class Upload:
-    """A file that arrives in pieces. It is saved beside the notebook, for the cell to name."""
+    """A file that arrives in pieces."""
 
     def __init__(self) -> None:
         self._content = bytearray()
 
-    def receive(self, name: str, size: int, start: int, piece: bytes) -> str | None:
-        """The name that the file was saved under, once this piece is its last."""
+    def receive(self, name: str, size: int, start: int, piece: bytes) -> bytes | None:
+        """The whole, once this piece is its last."""
         if size > UPLOAD_LIMIT:
             sizes = {"size": -(-size // 1_000_000), "limit": UPLOAD_LIMIT // 1_000_000}
             raise RocError("upload_too_large", name=name, **sizes)
-        if not name.lower().endswith(SUFFIXES):
-            raise RocError("upload_not_a_table", name=name, suffixes=SUFFIXES)
         if start == 0:
             self._content.clear()
         if start != len(self._content):
@@ -122,7 +117,14 @@ class Upload:
         if len(self._content) < size:
             return None
         content, self._content = bytes(self._content), bytearray()
-        return _save(Path(PureWindowsPath(name).name), content).name
+        return content
+
+    def receive_table(self, name: str, size: int, start: int, piece: bytes) -> str | None:
+        """The name that it was saved under, in the working folder, for the cell to name."""
+        if not name.lower().endswith(SUFFIXES):
+            raise RocError("upload_not_a_table", name=name, suffixes=SUFFIXES)
+        content = self.receive(name, size, start, piece)
+        return None if content is None else _save(Path(PureWindowsPath(name).name), content).name
 
 
 def _save(wanted: Path, content: bytes) -> Path:

@@ -1,6 +1,6 @@
-"""The form's first steps and its last: the kind of study, the data, and running it."""
+"""The form's first steps and its last: earlier studies, the kind of study, the data, and Run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,22 +8,61 @@ import pandas as pd
 from clinroc_jupyter._columns.labels import plain_label
 from clinroc_jupyter._columns.source import findings_of, shown
 from clinroc_jupyter._files.reading import SUFFIXES
-from clinroc_jupyter._panel.form.choices import KINDS, KeptChoices
-from clinroc_jupyter._panel.form.parts import MOST_COLUMNS, chip, fault, folded, hint, row, step
-from clinroc_jupyter._panel.form.sources import ENCODINGS, UPLOAD_LIMIT, ChosenData
-from clinroc_jupyter._panel.markup import Content, Html, button, field, menu, slow_button, tag
-from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._panel.form.choices import KINDS, Choices
+from clinroc_jupyter._panel.form.parts import (
+    MOST_COLUMNS,
+    chip,
+    fault,
+    folded,
+    hint,
+    removable,
+    row,
+    step,
+)
+from clinroc_jupyter._panel.form.saving import SavedStudy
+from clinroc_jupyter._panel.form.sources import ENCODINGS, UPLOAD_LIMIT, OpenData
+from clinroc_jupyter._panel.markup import (
+    Action,
+    Content,
+    Html,
+    button,
+    field,
+    menu,
+    slow_button,
+    tag,
+)
+from clinroc_jupyter._text.words import Phrase, Words
 
-_PREVIEW_ROWS = 5
-_MOST_CELL_BYTES = 1_000_000
+_PREVIEW_ROWS = 3
+_LONGEST_FORMULA = 90
 
 
-def resume(words: Words) -> Html:
-    label = words("picker.resume.paste")
-    box = tag("textarea", does=("pasted",), rows=5, placeholder=label, aria_label=label)
-    file = _upload(words("picker.resume.file"), "cell_file", [".txt"], _MOST_CELL_BYTES)
-    fill = button(words("picker.resume.fill"), ("resume",))
-    return tag("div.resume", folded(words("picker.resume.title"), box, row(fill, file)))
+def start(words: Words, studies: Sequence[SavedStudy] | None, *, begun: bool) -> Html:
+    """``studies`` are the saved ones; in a notebook there are none, and a cell is pasted."""
+    file = _upload(words("picker.resume.file"), ("study_file",), [".txt", ".zip"])
+    content: Content = row(file)
+    if studies is None:
+        label = words("picker.resume.paste")
+        box = tag("textarea", does=("pasted",), rows=5, placeholder=label, aria_label=label)
+        content = box, row(button(words("picker.resume.fill"), ("resume",)), file)
+    listed = tag("ul.studies", (_saved(words, study) for study in studies)) if studies else None
+    heading = hint(words("picker.resume.earlier")) if listed else None
+    resume = folded(words("picker.resume.title"), listed if begun else None, content)
+    links = row(
+        button(words("picker.new"), ("new",), "link") if begun else None,
+        button(words("picker.plan"), ("plan",), "link"),
+    )
+    return tag("div.resume", tag("div.start", resume, links), None if begun else (heading, listed))
+
+
+def _saved(words: Words, study: SavedStudy) -> Html:
+    outcome, _, _ = next(iter(study.formulas), "").partition(" ~")
+    curves = (curve for line in study.formulas for curve in line.partition(" ~")[2].split(", "))
+    names = words.join(filter(None, (curve.rpartition(" as ")[2].strip() for curve in curves)))
+    about = words("picker.setting", name=outcome, value=names) if names else outcome
+    when = f"{study.changed:%Y-%m-%d %H:%M}"
+    opening = button(study.path, ("reopen", study.path), "link")
+    return tag("li", opening, tag("span.hint", when), tag("span", about[:_LONGEST_FORMULA]))
 
 
 def kind_step(words: Words, kind: str) -> Html:
@@ -35,44 +74,80 @@ def kind_step(words: Words, kind: str) -> Html:
 
 
 def data_step(
-    words: Words, source: ChosenData | None, frames: Sequence[str], files: Sequence[str]
+    words: Words, choices: Choices, data: OpenData | None, known: Mapping[str, str]
 ) -> Html:
-    known = {name: words("picker.frame", name=name) for name in frames}
-    known |= {
-        name: name for name in [*files, *([source.name] if source else [])] if name not in known
-    }
-    options = [(None, words("picker.choose_data")), *known.items()]
+    """``known`` has the text of each data frame and file that there is."""
+    names = [table.name for table in choices.tables]
     path, label = words("picker.path"), words("picker.data")
+    options = [(None, words("picker.choose_data")), *({n: n for n in names} | dict(known)).items()]
     controls = (
-        menu(options, source and source.name, ("open",), aria_label=label, data_looks=True),
-        _upload(words("picker.upload"), "upload", SUFFIXES, UPLOAD_LIMIT),
+        menu(options, next(iter(names), None), ("open", 0), aria_label=label, data_looks=True),
+        _upload(words("picker.upload"), ("upload", 0), SUFFIXES),
         tag("input.path", does=("type", "path"), type="text", placeholder=path, aria_label=path),
     )
-    if source is None:
-        advice = words("picker.upload_hint", limit=UPLOAD_LIMIT // 1_000_000)
-        return step(label, row(controls), hint(advice))
-    return step(label, row(controls), fault(words, source.fault), _preview(words, source))
+    if data is None:
+        return step(
+            label, row(controls), hint(words("picker.upload_hint", limit=UPLOAD_LIMIT // 1_000_000))
+        )
+    others = [
+        (None, words("picker.choose_data")),
+        *((n, known[n]) for n in known if n not in names),
+    ]
+    further = folded(
+        words("picker.second"),
+        hint(words("picker.second_hint")),
+        row(
+            menu(
+                others,
+                None,
+                ("open", len(names)),
+                aria_label=words("picker.second"),
+                data_looks=True,
+            ),
+            _upload(words("picker.upload_second"), ("upload", len(names)), SUFFIXES),
+            _further_sheets(words, choices, data),
+        ),
+    )
+    added = [
+        removable(words, name, ("open", place, None)) for place, name in enumerate(names) if place
+    ]
+    added += [removable(words, name, ("sheets", name)) for name in choices.listed("sheet")[1:]]
+    return step(
+        label,
+        row(controls),
+        row(added),
+        fault(words, data.fault),
+        _preview(words, choices, data),
+        further,
+    )
 
 
-def _upload(text: str, action: str, suffixes: Sequence[str], limit: int) -> Html:
-    chooser = tag("input", does=(action,), type="file", accept=",".join(suffixes), data_limit=limit)
+def _further_sheets(words: Words, choices: Choices, data: OpenData) -> Content:
+    others = [(name, name) for name in data.sheets if name not in choices.listed("sheet")]
+    options = [(None, words("picker.choose_value")), *others]
+    return field(words("picker.second_sheet"), menu(options, None, ("sheets",))) if others else None
+
+
+def _upload(text: str, does: Action, suffixes: Sequence[str]) -> Html:
+    chooser = tag(
+        "input", does=does, type="file", accept=",".join(suffixes), data_limit=UPLOAD_LIMIT
+    )
     return tag("label.button.upload", text, chooser)
 
 
-def _preview(words: Words, source: ChosenData) -> Content:
-    frame, sheets, encodings = source.frame, None, None
-    if source.sheets:
-        names = [(name, name) for name in source.sheets]
-        sheets = field(words("picker.sheet"), menu(names, source.sheet, ("sheet",)))
-    if source.is_text:
+def _preview(words: Words, choices: Choices, data: OpenData) -> Content:
+    frame, sheets, encodings = data.frame, None, None
+    if data.sheets:
+        names, first = [(name, name) for name in data.sheets], choices.listed("sheet")[0]
+        sheets = field(words("picker.option.sheet"), menu(names, first, ("sheet",)))
+    if data.is_text:
+        now = choices.options.get("encoding")
         options: dict[str | None, str] = {None: words("picker.encodings.guess")}
         options |= {encoding: words(f"picker.encodings.{encoding}") for encoding in ENCODINGS}
-        options.setdefault(source.encoding, str(source.encoding))
-        encodings = field(
-            words("picker.encoding"), menu(options.items(), source.encoding, ("encoding",))
-        )
-    if source.fault:
-        return row(sheets, encodings) if sheets or encodings else None
+        options.setdefault(now, str(now))
+        encodings = field(words("picker.encoding"), menu(options.items(), now, ("encoding",)))
+    if data.fault:
+        return row(sheets, encodings)
     corner = frame.iloc[:_PREVIEW_ROWS, :MOST_COLUMNS]
     rows = (
         tag("tr", (tag("td", _cell(cell)) for cell in cells))
@@ -94,19 +169,28 @@ def _cell(cell: Any) -> str:
     return f"{cell:.7g}" if isinstance(cell, float) else shown(plain_label(cell))
 
 
-def run_step(words: Words, lacking: str | None, kept: KeptChoices, cell: str) -> Html:
+def run_step(
+    words: Words, lacking: str | None, dropped: Sequence[Phrase], *, undoable: bool
+) -> Html:
     run = slow_button(words("picker.run"), ("run",), "button.primary", disabled=bool(lacking))
-    beyond = [*kept.scores, *kept.keywords, *kept.data, *(["show"] if kept.view else [])]
-    forget = button(words("picker.resume.forget"), ("forget",), "link")
+    undo = button(words("picker.undo"), ("undo",), "link") if undoable else None
+    said = tag("p.dropped", words("picker.dropped", names=dropped), " ", undo, role="status")
     return tag(
         "div.run",
         row(run, lacking and tag("span.hint", words(f"picker.lacking.{lacking}"))),
-        tag("p.hint", words("picker.resume.kept", names=beyond), " ", forget) if beyond else None,
-        tag("pre.cell", cell) if cell else None,
+        said if dropped else None,
     )
 
 
-def result(words: Words, cell: str) -> Html:
-    """What stands in for the form once it has run."""
-    change = row(button(words("picker.change"), ("change",)))
-    return tag("div.result", hint(words("picker.cell")), tag("pre.cell", cell), change)
+def code(words: Words, cell: str, *, notebook: bool) -> Content:
+    if not cell:
+        return None
+    return (
+        tag("pre.cell", cell) if notebook else folded(words("picker.code"), tag("pre.cell", cell))
+    )
+
+
+def result(words: Words, kept: str, cell: Content) -> Html:
+    """What stands in for the form once it has run. ``kept`` says where the study is saved."""
+    change = button(words("picker.change"), ("change",))
+    return tag("div.result", row(change, tag("span.hint", kept)), cell, data_reveal=True)

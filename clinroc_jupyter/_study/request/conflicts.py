@@ -11,9 +11,9 @@ from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
-_NEEDS = [("train", "by"), ("horizons", "time"), ("competing", "time"), ("time", "horizons")]
-_EXCLUDES = [("split", "by"), ("time", "id"), ("time", "weight"), ("time", "classes")]
-_NOT_SCREENED = ("by", "split", "id", "weight", "time", "classes", "partial")
+NEEDS = [("train", "by"), ("horizons", "time"), ("competing", "time"), ("time", "horizons")]
+EXCLUDES = [("split", "by"), ("time", "id"), ("time", "weight"), ("time", "classes")]
+NOT_SCREENED = ("by", "split", "id", "weight", "time", "classes", "partial")
 
 
 def is_screening(request: Request, inputs: Inputs) -> bool:
@@ -22,11 +22,11 @@ def is_screening(request: Request, inputs: Inputs) -> bool:
 
 
 def check_options(request: Request, *, screening: bool) -> None:
-    for option, needed in _NEEDS:
+    for option, needed in NEEDS:
         if request.has(option) and not request.has(needed):
             what = Phrase(f"needed.{needed}")
             raise RocError("option_needs_another", option=option, needed=needed, what=what)
-    for option, other in _EXCLUDES:
+    for option, other in EXCLUDES:
         if request.has(option) and request.has(other):
             cure = Phrase(f"cure.{option}_with_{other}")
             raise RocError("options_conflict", option=option, other=other, cure=cure)
@@ -40,7 +40,7 @@ def check_options(request: Request, *, screening: bool) -> None:
 
 
 def _check_screen(request: Request) -> None:
-    unsupported = [option for option in _NOT_SCREENED if request.has(option)]
+    unsupported = [option for option in NOT_SCREENED if request.has(option)]
     if not request.settings.closed_form:
         unsupported.append("ci")
     if request.probability:

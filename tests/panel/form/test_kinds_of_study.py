@@ -1,14 +1,12 @@
 """Each kind of paper by clicks: its cell says what was chosen, and fills the form again."""
 
-from functools import partial
-
+import forms
 import pandas as pd
 import pytest
+from cell_calls import call
 from studies.readers import long_sheet
 
 from clinroc_jupyter import datasets, roc
-from clinroc_jupyter._magic.running import read_pasted
-from clinroc_jupyter._panel.form.form import Picker
 
 DF = datasets.simulated(n=120)
 DF["scan"] = (DF["imaging grade"] == "high").map({True: "positive", False: "negative"})
@@ -20,8 +18,7 @@ FRAMES = {"df": DF, "long": long_sheet(40)[1], "followed": datasets.simulated("s
 @pytest.fixture
 def form(hands, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    reader = partial(read_pasted, namespace=FRAMES)
-    return lambda source=None: hands(Picker(FRAMES, source, "en", reader))
+    return lambda source=None: hands(forms.picker(FRAMES, source))
 
 
 def diagnosed(form, kind):
@@ -34,15 +31,17 @@ def diagnosed(form, kind):
 
 def markers(form):
     user = diagnosed(form, "Markers")
-    for draft, column in [("above", "CRP (mg/L)"), ("below", "albumin (g/L)")]:
-        user.pick("draft", draft, column)
-    user.enter("draft", "name", "CAR")
-    user.click("Add", "add_ratio")
-    user.pick("draft", "column", "centre")
-    user.choose("draft", "≠")
-    user.pick("draft", "value", "East")
-    user.click("Add", "add_condition")
-    return user, {"define: CAR = `CRP (mg/L)` / `albumin (g/L)`", 'where: centre ≠ "East"'}
+    for draft, column in [("first", "CRP (mg/L)"), ("second", "albumin (g/L)")]:
+        user.pick("draft", "column", draft, column)
+    user.enter("draft", "column", "name", "CAR")
+    user.click("Add", "add")
+    user.pick("draft", "condition", "column", "centre")
+    forms.label(user, "draft", "East")
+    forms.label(user, "draft", "North")
+    return user, {
+        "define: CAR = `CRP (mg/L)` / `albumin (g/L)`",
+        'where: centre = "East" or centre = "North"',
+    }
 
 
 def yes_no(form):
@@ -56,9 +55,9 @@ def yes_no(form):
 def model(form):
     user = diagnosed(form, "Prediction model")
     for name in ("age", "CA19-9", "ward"):
-        user.enter("predictor", name, True)
-    user.choose("reference", "categories, against 2")
-    user.choose("split", "7:3")
+        user.enter("predictor", 0, name, True)
+    user.choose("coding", "categories, against 2")
+    user.choose("set", "7:3")
     return user, {"categories: ward = 2", "split: 0.3"}
 
 
@@ -69,24 +68,27 @@ def prognosis(form):
     user.click(next(text for text in user.offered("positive") if "died" in text), "positive")
     user.click(user.offered("competing")[-1], "competing")
     user.choose("time", "follow-up (days)")
-    user.enter("horizons", "1 year，3 years")
+    user.enter("set", "horizons", "1 year，3 years")
     user.enter("marker", "risk score", True)
     user.choose("model", "Cox regression")
-    user.enter("predictor", "age", True)
+    user.enter("predictor", 0, "age", True)
     return user, {"competing: transplant", "horizons: 1 year, 3 years"}
 
 
 def readers(form):
     user = diagnosed(form, "Readers")
     user.click("Add a modality")
-    user.enter("modality", 1, "With AI")
+    user.enter("title", 1, "With AI")
     for place, names in enumerate([("CEA", "age"), ("CA19-9", "CRP (mg/L)")]):
         for name in names:
-            user.enter("reader", place, name, True)
+            user.enter("part", place, name, True)
     user.click("Run the analysis")
     user.click("Different readers", "answer")
     user.click("Change the choices")
-    return user, {"diagnosis ~ readers(CA19-9 + CRP (mg/L)) as With AI", "paired: no"}
+    return user, {
+        "diagnosis ~ readers(CA19-9 + CRP (mg/L)) as With AI",
+        "paired: no",
+    }
 
 
 def resumed(form, cell):
@@ -108,7 +110,8 @@ def test_every_choice_is_in_the_cell_and_the_cell_fills_the_form(form, fill):
     assert lines <= set(first.cell().splitlines())
     assert first.cell() in first._saved()["text/plain"]
     again = resumed(form, first.cell()).widget
-    assert (again.panel.cell(), again._choices.kind) == (first.cell(), user.widget._choices.kind)
+    assert again.panel.cell() == first.cell()
+    assert again._editor.choices.kind == user.widget._editor.choices.kind
     pd.testing.assert_frame_equal(again.panel.analysis.table(), first.analysis.table())
 
 
@@ -124,13 +127,13 @@ order: mode = with AI < unaided
 by: experience
 id: patient
 resamples: 40"""
-    user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
+    user, pasted = resumed(form, cell), call(cell, **FRAMES)
     expected = roc(pasted.outcome, pasted.scores, **pasted.keywords)
     for kind in ("summary", "groups"):
         pd.testing.assert_frame_equal(user.widget.panel.analysis.table(kind), expected.table(kind))
 
 
-def test_what_the_form_has_no_control_for_is_kept_from_a_pasted_cell(form):
+def test_every_choice_of_a_pasted_cell_is_on_screen(form):
     cell = """%%roc df
 diagnosis ~ logistic(log(CEA) + spline(age,4) + imaging grade) as Risk
 diagnosis ~ CA19-9, CEA as Antigen, parallel(albumin (g/L) + scan) as Either
@@ -146,27 +149,13 @@ primary: CA19-9
 condition: pancreatic cancer
 unit: lesion
 show: plot = pr; hide = Antigen"""
-    user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
+    user, pasted = resumed(form, cell), call(cell, **FRAMES)
     expected = roc(pasted.outcome, pasted.scores, **pasted.keywords).table()
     pd.testing.assert_frame_equal(user.widget.panel.analysis.table(), expected)
     assert (user.widget.panel.view.kind, user.widget.panel.view.hidden) == ("pr", ("Antigen",))
     assert "primary: CA19-9\ncondition: pancreatic cancer\nunit: lesion" in user.widget.panel.cell()
     user.click("Change the choices")
-    assert "Also kept from the cell: Antigen, Either" in user.text()
-    user.click("Drop these")
-    assert "seed" not in user.text()
-
-
-@pytest.mark.parametrize("tables", ["dev.csv, ext.csv", "both.xlsx\nsheet: dev, ext"])
-def test_a_cell_of_several_tables_is_resumed_with_them_all(form, tables):
-    parts = {"dev": DF[:60], "ext": DF[60:].assign(CEA=DF["CEA"] * 1000)}
-    with pd.ExcelWriter("both.xlsx") as book:
-        for name, part in parts.items():
-            part.to_csv(f"{name}.csv", index=False)
-            part.to_excel(book, sheet_name=name, index=False)
-    lines = "positive: malignant\nby: source\ntrain: dev\nrecode: CEA = values in ext: / 1000"
-    cell = f"%%roc {tables}\ndiagnosis ~ CEA\n{lines}"
-    user, pasted = resumed(form, cell), read_pasted(cell, FRAMES)
-    expected = roc(pasted.outcome, pasted.scores, **pasted.keywords).table()
-    pd.testing.assert_frame_equal(user.widget.panel.analysis.table(), expected)
-    assert set(cell.splitlines()) <= set(user.widget.panel.cell().splitlines())
+    assert (user.value("set", "seed"), user.value("name", "CA19-9")) == ("3", "CA 19-9 (U/mL)")
+    assert "Lower means disease: albumin (g/L) ×" in user.offered("drop")
+    user.enter("set", "seed", "")
+    assert "seed" not in user.widget.cell()

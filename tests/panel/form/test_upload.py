@@ -4,21 +4,15 @@ from clinroc_jupyter import RocError
 from clinroc_jupyter._panel.form.sources import UPLOAD_LIMIT, Upload, table_files
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
 def send(name, content):
-    return Upload().receive(name, len(content), 0, content)
+    return Upload().receive_table(name, len(content), 0, content)
 
 
 def test_pieces_are_joined_and_saved_only_when_all_have_come(folder):
     upload = Upload()
-    assert upload.receive("患者.csv", 7, 0, b"y,x\n") is None
+    assert upload.receive_table("患者.csv", 7, 0, b"y,x\n") is None
     assert not list(folder.iterdir())
-    assert upload.receive("患者.csv", 7, 4, b"1,2") == "患者.csv"
+    assert upload.receive_table("患者.csv", 7, 4, b"1,2") == "患者.csv"
     assert (folder / "患者.csv").read_bytes() == b"y,x\n1,2"
 
 
@@ -44,9 +38,9 @@ def test_only_the_last_part_of_a_name_is_used(folder, name):
 def test_a_refused_upload_says_why_and_the_next_one_works(folder, name, size, start, message):
     upload = Upload()
     with pytest.raises(RocError, match=message):
-        upload.receive(name, size, start, b"1")
+        upload.receive_table(name, size, start, b"1")
     assert not list(folder.iterdir())
-    assert upload.receive("a.csv", 1, 0, b"1") == "a.csv"
+    assert upload.receive_table("a.csv", 1, 0, b"1") == "a.csv"
 
 
 def test_tables_are_listed_from_the_folder_and_those_just_inside_it(folder):

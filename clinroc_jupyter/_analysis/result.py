@@ -22,7 +22,7 @@ from clinroc_jupyter._study import lookups, selectors
 from clinroc_jupyter._study.accuracy import coordinates
 from clinroc_jupyter._study.accuracy.adjusted import adjusted_auc
 from clinroc_jupyter._study.curves.roc_curve import RocCurve
-from clinroc_jupyter._study.prediction import forecasts, new_patients
+from clinroc_jupyter._study.prediction import explanations, forecasts, new_patients
 from clinroc_jupyter._study.prognosis import concordance
 from clinroc_jupyter._study.request.settings import (
     ALTERNATIVES,
@@ -399,6 +399,25 @@ class Analysis:
         [100.0]
         """
         return new_patients.points(self._study.sample, data, name)
+
+    @_worded
+    def explain(
+        self, data: Any = None, name: str | None = None, *, positive: Any = None
+    ) -> pd.DataFrame:
+        """SHAP values (Lundberg and Lee, 2017): a column for each predictor, then ``base``.
+
+        A row sums to the final model's prediction, on the scale in ``attrs["scale"]``. ``data`` is
+        as for ``predict``; without it, the rows are at most 500 seeded training rows. Of several
+        classes, ``positive`` is the one explained. It needs the extra ``ml``.
+
+        >>> from clinroc_jupyter import Model
+        >>> patients = pd.DataFrame({"ill": [0, 0, 0, 1, 0, 1, 1, 1], "smokes": [0] * 4 + [1] * 4})
+        >>> result = roc("ill", Model(["smokes"]), data=patients, cv="none")
+        >>> values = result.explain({"smokes": 1})
+        >>> values["smokes"].round(2).tolist(), values.attrs["scale"]
+        ([1.1], 'log-odds')
+        """
+        return explanations.explain(self._study.sample, data, name, positive)
 
     @_worded
     def table(self, kind: str = "summary") -> pd.DataFrame:

@@ -17,6 +17,7 @@ from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.document import Block, Heading, Paragraph, Picture, Table
 from clinroc_jupyter._study.plan import StudyPlan
+from clinroc_jupyter._study.prediction.explanations import try_library
 from clinroc_jupyter._study.request.settings import as_list, truth
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
@@ -70,6 +71,7 @@ def _many_files(
         raise RocError("kind_for_many_files", kind=kind)
     main, coordinates = _main(options, kind), _coordinates(options, ".zip" if kind is None else "")
     view, style = styled(study, view, options)
+    try_library(study)
     if kind is None:
         return Bundle(study, view, recipe, style).files(coordinates=coordinates)
     return Paper(study, view, recipe, style, main).files()
@@ -96,6 +98,8 @@ def content(
         from clinroc_jupyter._export.figures import figure_bytes
 
         return figure_bytes(panels(study, view, kind), style, suffix)
+    if suffix != ".csv" and (kind is None or _is_paper(kind)):
+        try_library(study)
     if suffix == ".txt":
         if kind is not None:
             raise RocError("kind_for_text")

@@ -1,6 +1,7 @@
 """One patient's risk, by the model's own ``predict``. What is typed is in no view, cell or file."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from clinroc_jupyter._panel import messages
 from clinroc_jupyter._panel.beside import tiles
 from clinroc_jupyter._panel.markup import Content, Html, box, menu, tag
 from clinroc_jupyter._panel.scene import Scene
+from clinroc_jupyter._render.live_traits import paint
 from clinroc_jupyter._report.document import Cell
 from clinroc_jupyter._report.titles import class_title, horizon_title, score_title
 from clinroc_jupyter._study.prediction import new_patients
@@ -21,7 +23,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
 from clinroc_jupyter._topics.nomogram.calculator import outwards
-from clinroc_jupyter._topics.topic import Calculator
+from clinroc_jupyter._topics.topic import Calculator, Shares
 from clinroc_jupyter.errors import RocError
 
 _SMALLEST_RISK = 0.001
@@ -38,12 +40,14 @@ class _Predictor:
         self._logged = any(model.codings[place].predictor.log for place in places)
         values = model.final.table.values[model.final.cohort.training, places[0]]
         self.range = outwards(np.nanmin(values), math.floor), outwards(np.nanmax(values), math.ceil)
+        yes_no = set(values[~np.isnan(values)].tolist()) == {0, 1}
+        self.levels = self.coding.levels or ((0, 1) if yes_no else ())
 
     @property
     def value(self) -> Any:
         """As a cell of the sheet would have it; None while there is none that will do."""
-        if self.coding.levels:
-            return next((level for level in self.coding.levels if str(level) == self.text), None)
+        if self.levels:
+            return next((level for level in self.levels if str(level) == self.text), None)
         reading = written(self.text.strip())
         if reading is None or self.problem not in (None, "outside"):
             return None
@@ -51,7 +55,7 @@ class _Predictor:
 
     @property
     def problem(self) -> str | None:
-        if self.coding.levels or not self.text.strip():
+        if self.levels or not self.text.strip():
             return None
         reading = written(self.text.strip())
         if reading is None or not math.isfinite(reading.point):
@@ -71,7 +75,7 @@ def calculator(scene: Scene, kind: Calculator, entries: Mapping[str, str]) -> Co
     columns = dict.fromkeys(names.column_of(model.codings[p]) for p in model.final.positions)
     predictors = [_Predictor(model, column, entries) for column in columns]
     values = {predictor.column: predictor.value for predictor in predictors}
-    shares: Mapping[str, float] = {}
+    shares = Shares({})
     outcome = tag("p.hint", words("calculator.incomplete"))
     if None not in values.values():
         # As a matrix, so that the sheet's recoding is not applied again to its own results.
@@ -79,20 +83,20 @@ def calculator(scene: Scene, kind: Calculator, entries: Mapping[str, str]) -> Co
         patient = [[values.get(column) for column in every]]
         try:
             results = [*_risks(study, model, patient)]
-            if kind.shares is not None:
-                shares = kind.shares(study.sample, patient, model.name).iloc[0].to_dict()
-            if "total" in shares:
-                results.append((words("nomogram.total"), Cell(f"{shares['total']:z.1f}")))
+            shares = kind.shares(study, scene.view, patient, model.name)
+            if shares.total is not None:
+                results.append((words("nomogram.total"), Cell(f"{shares.total:z.1f}")))
             outcome = tiles(results)
         except RocError as error:
             outcome = messages.failure(words, error)
-    fields = (_field(scene, p, _share(model, p.column, shares, words, kind)) for p in predictors)
+    printed = _printed(model, shares, words, kind)
+    fields = (_field(scene, predictor, printed.get(predictor.column)) for predictor in predictors)
     return tag(
         "div.calculator",
         tag("p.whose", words("calculator.title", name=score_title(study, model.name))),
         tag("div.predictors", fields),
         tag("div.outcome", outcome, role="status"),
-        tag("p.hint", words("panel.calculator")),
+        tag("p.hint", shares.remark, " ", words("panel.calculator")),
     )
 
 
@@ -115,18 +119,31 @@ def _percent(risk: float) -> Cell:
     return Cell(f">{1 - _SMALLEST_RISK:.1%}" if risk > 1 - _SMALLEST_RISK else f"{risk:.1%}")
 
 
-def _share(
-    model: Predictions, column: str, shares: Mapping[str, float], words: Words, kind: Calculator
-) -> str:
-    terms = [c.name for c in model.codings if names.column_of(c) == column and c.name in shares]
-    return words(kind.share, share=sum(shares[term] for term in terms)) if terms else ""
+def _printed(
+    model: Predictions, shares: Shares, words: Words, kind: Calculator
+) -> dict[str, Content]:
+    """Under each column of the sheet, the sum of its terms' shares."""
+    sums: dict[str, float] = defaultdict(float)
+    for coding in model.codings:
+        if coding.name in shares.by_predictor:
+            sums[names.column_of(coding)] += shares.by_predictor[coding.name]
+    largest = max(map(abs, sums.values()), default=0) or 1
+
+    def bar(share: float) -> Html:
+        colour = paint("high" if share > 0 else "low")
+        return tag("span.push", style=f"width: {abs(share) / largest:.0%}; background: {colour}")
+
+    return {
+        column: (words(kind.share, share=share), bar(share) if shares.signed else None)
+        for column, share in sums.items()
+    }
 
 
-def _field(scene: Scene, predictor: _Predictor, share: str) -> Html:
+def _field(scene: Scene, predictor: _Predictor, share: Content) -> Html:
     study, words, coding = scene.study, scene.words, predictor.coding
     title, does = names.heading(study, coding), ("patient", predictor.column)
-    if coding.levels:
-        levels = [(str(level), names.level_title(study, coding, level)) for level in coding.levels]
+    if choices := predictor.levels:
+        levels = [(str(level), names.level_title(study, coding, level)) for level in choices]
         control = menu([("", ""), *levels], predictor.text, does, aria_label=title)
     else:
         low, high = map(names.short, predictor.range)

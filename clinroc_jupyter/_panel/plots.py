@@ -17,9 +17,9 @@ _WIDEST_ROW_BESIDE = 170  # in pixels: with longer names, a plot of rows takes t
 
 
 class _Plot:
-    def __init__(self, chart: Chart, act: Callable[..., None]) -> None:
+    def __init__(self, chart: Chart, act: Callable[..., None], *, small: bool) -> None:
         self._act = act
-        self.live = LiveChart(_uncluttered(chart), partial(act, "drag"), self._click)
+        self.live = LiveChart(_uncluttered(chart), partial(act, "drag"), self._click, small=small)
         self.words = ipywidgets.HTML()
         self.box = ipywidgets.VBox([self.live.figure, self.words], _dom_classes=["clinroc-plot"])
 
@@ -54,7 +54,9 @@ class Plots:
         looks = ("clinroc-plots", f"clinroc-{shape}", *alone)
         # bqplot takes a third of a second to notice a new size, so another size gets new figures.
         kept = before[: len(charts)] if looks == self.box._dom_classes else []
-        self._plots = kept + [_Plot(chart, self._act) for chart in charts[len(kept) :]]
+        self._plots = kept + [
+            _Plot(c, self._act, small=shape == "small") for c in charts[len(kept) :]
+        ]
         self.move(scene)
         for plot, chart in zip(self._plots, charts, strict=True):
             wide = shape in ("rows", "wide", "diagram")
@@ -77,7 +79,8 @@ def _shape(charts: Sequence[Chart]) -> str:
         return "columns"
     if charts[0].square or not (rows := charts[0].y.ticks):
         return "square"
-    return "rows" if widest([text for _, text in rows]) <= _WIDEST_ROW_BESIDE else "wide"
+    fits = charts[0].wide or widest([text for _, text in rows]) <= _WIDEST_ROW_BESIDE
+    return "rows" if fits else "wide"
 
 
 def _at_risk(chart: Chart) -> Content:

@@ -2,6 +2,7 @@
 
 from clinroc_jupyter._report.writer import MOST_NAMED
 from clinroc_jupyter._study.diagnosis import correlations
+from clinroc_jupyter._study.prediction import explanations
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._topics import contents
@@ -90,6 +91,10 @@ def primary_has_a_small_nomogram(study: Study) -> bool:
     if model is None or model.model.balanced or (nomogram := model.final.nomogram) is None:
         return False
     return 1 < len(nomogram.axes) <= _MOST_AXES
+
+
+def primary_is_no_regression(study: Study) -> bool:
+    return subject_of(study).primary in (model.name for model in explanations.opaque(study))
 
 
 def risks_are_stated(study: Study) -> bool:

@@ -25,8 +25,10 @@ class LiveChart:
         chart: Chart,
         on_drag: Callable[[float, float], None] | None = None,
         on_click: Callable[[str], None] | None = None,
+        *,
+        small: bool = False,
     ) -> None:
-        self._on_drag, self._on_click = on_drag, on_click
+        self._on_drag, self._on_click, self._small = on_drag, on_click, small
         self._scales = {name: bqplot.LinearScale(allow_padding=False) for name in "xy"}
         self._drawn: dict[str, tuple[Mark, Any]] = {}
         self._frame: tuple[Axis, Axis, bool] | None = None
@@ -84,7 +86,7 @@ class LiveChart:
                 widget.close()
 
     def _set_frame(self, chart: Chart) -> None:
-        before, frame, axes = self.figure.axes, live_traits.frame(chart), []
+        before, frame, axes = self.figure.axes, live_traits.frame(chart, small=self._small), []
         for scale, domain, traits in zip(
             self._scales.values(), frame.scales, frame.axes, strict=True
         ):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clinroc_jupyter._render.palette import colour
+from clinroc_jupyter._render.palette import RAMP, colour
 from clinroc_jupyter._report.chart import Area, Axis, Chart, Line, Mark, Points, Shades, Texts, Tone
 from clinroc_jupyter._stats.results import Floats
 from clinroc_jupyter._syntax.widths import terminal_width
@@ -27,6 +27,7 @@ PLOT_PX, _COLUMNS_PX = 270, 345
 _LETTER_PX, _HALF_LINE_PX, _CLEARANCE_PX, _POINT_PX = 6.6, 7, 3, 5
 _DISTANCES_PX = (9, 18, 30, 44, 60)
 _GROWTHS = (1, 1.1, 1.2, 1.3)  # a plot is larger in a taller window
+_SMALL_PLOT_PX = 190  # one of several
 _SAMPLES = 300  # along a line, so about one every other pixel
 
 
@@ -40,7 +41,7 @@ class LiveFrame(NamedTuple):
 
 def paint(tone: Tone) -> str:
     """The CSS colour of a tone."""
-    return colour(tone) if isinstance(tone, int) else {"ink": _INK, "muted": _MUTED}[tone]
+    return colour(tone) if isinstance(tone, int) else {"ink": _INK, "muted": _MUTED, **RAMP}[tone]
 
 
 def mark(mark: Mark, chart: Chart) -> dict[str, Any]:
@@ -97,11 +98,11 @@ def _texts(mark: Texts, chart: Chart) -> dict[str, Any]:
     }
 
 
-def frame(chart: Chart) -> LiveFrame:
+def frame(chart: Chart, *, small: bool = False) -> LiveFrame:
     """The scales, the axes, and margins that leave room for the axes' texts."""
     if chart.diagram:
         return _without_axes(chart)
-    longest = _LONGEST_TICK if chart.square else _LONGEST_ROW
+    longest = _LONGEST_TICK if chart.square or chart.wide else _LONGEST_ROW
     share = _LONGEST_LABEL // len(chart.x.ticks or [0])
     x, y = (
         _with_short_ticks(chart.x, max(_LONGEST_TICK, share)),
@@ -110,7 +111,8 @@ def frame(chart: Chart) -> LiveFrame:
     names = [text for _, text in x.ticks or ()]
     square = is_square(chart)
     gaps = np.abs(np.diff([float(at) for at, _ in x.ticks or ()]))
-    room = (PLOT_PX if square else _COLUMNS_PX) * gaps.min(initial=np.inf)
+    across_px = _SMALL_PLOT_PX if small else PLOT_PX if square else _COLUMNS_PX
+    room = across_px * gaps.min(initial=np.inf)
     slanted = x.named and widest(names) * abs(x.high - x.low) > room
     below = round(0.4 * widest(names)) + 14 if slanted else 14
     beside = 28 if y.ticks is None else widest([text for _, text in y.ticks])

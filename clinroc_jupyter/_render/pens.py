@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from matplotlib.colors import to_rgb
 
-from clinroc_jupyter._render.palette import PALETTE, colour
+from clinroc_jupyter._render.palette import GREY_RAMP, PALETTE, RAMP, colour
 from clinroc_jupyter._render.style import Style
 from clinroc_jupyter._report.chart import Area, Line, Tone
 
@@ -31,7 +31,7 @@ class Pens:
 
     def colour(self, tone: Tone) -> str:
         if isinstance(tone, str):
-            return _NEUTRAL[tone]
+            return (_NEUTRAL | (GREY_RAMP if self.style.greyscale else RAMP))[tone]
         if self.style.greyscale:
             return _GREYS[(tone + self.solid_taken) // len(_TONE_DASHES) % len(_GREYS)]
         chosen = self.style.colours or ()

@@ -47,7 +47,8 @@ class Style:
     def suiting(self, charts: Sequence[Chart]) -> "Style":
         """A diagram is laid out in ems, so it takes the width that its letters need."""
         if not any(chart.diagram for chart in charts):
-            return self
+            wide = self.width is None and any(chart.wide for chart in charts)
+            return replace(self, width="double") if wide else self
         needed = (DIAGRAM_EMS + 2) * self.font_size / 72 * 25.4
         return replace(self, width=max(needed, self.width_mm(2)))
 

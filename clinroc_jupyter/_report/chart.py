@@ -14,8 +14,8 @@ from clinroc_jupyter._stats.results import Floats
 _NUMBER = re.compile(r"[-−]?[0-9][0-9.,e+-]*")
 DIAGRAM_EMS = 60.0  # a double column at 8 points
 
-# A place in the palette (it wraps around), the text colour, or a quiet grey.
-Tone: TypeAlias = int | Literal["ink", "muted"]
+# A place in the palette (it wraps around), the text colour, a quiet grey, or a step of a ramp.
+Tone: TypeAlias = int | Literal["ink", "muted", "missing", "low", "middle", "high"]
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
 
 
@@ -126,6 +126,8 @@ class Chart:
 
     ``legend_title`` stands over the legend's entries, e.g. ``AUC (95% CI)``. A ``diagram`` has no
     axes and takes the whole width: x counts ``DIAGRAM_EMS`` ems, and y lines of text.
+    A ``wide`` one is printed across two columns, unless a width is asked for; on screen, the
+    names of its rows are cut short, to leave its marks room.
     """
 
     x: Axis
@@ -136,6 +138,7 @@ class Chart:
     legend_title: str = ""
     diagram: bool = False
     at_risk: AtRisk | None = None
+    wide: bool = False
 
 
 def mark_keys(charts: Iterable[Chart]) -> set[str]:

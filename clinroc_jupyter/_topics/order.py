@@ -4,6 +4,7 @@ from clinroc_jupyter._topics.accuracy import accuracy, partial
 from clinroc_jupyter._topics.classes import classes
 from clinroc_jupyter._topics.comparisons import comparisons, screening
 from clinroc_jupyter._topics.cutoffs import cutoffs, zones
+from clinroc_jupyter._topics.explanations import explanations
 from clinroc_jupyter._topics.levels import correlations, dots, levels
 from clinroc_jupyter._topics.models import (
     effects,
@@ -68,6 +69,7 @@ TOPICS = {
     "updating": updating.TOPIC,
     "decision": decision.TOPIC,
     "reclassification": reclassification.TOPIC,
+    "explanations": explanations.TOPIC,
     "survival": survival.TOPIC,
     "software": software.TOPIC,
 }

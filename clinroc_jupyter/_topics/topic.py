@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-import pandas as pd
-
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.chart import Chart
 from clinroc_jupyter._report.draft import Draft
 from clinroc_jupyter._report.writer import Writer
-from clinroc_jupyter._study.sample import Key, Sample
+from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
@@ -66,15 +64,24 @@ class Numbers:
 
 
 @dataclass(frozen=True)
-class Calculator:
-    """One patient's risk by one of the ``models``.
+class Shares:
+    """What each predictor gives one patient. ``signed`` ones raise or lower, and have bars."""
 
-    ``shares(sample, patient, name)`` gives a column for each predictor, and may give a ``total``.
+    by_predictor: Mapping[str, float]
+    total: float | None = None
+    remark: str = ""
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Calculator:
+    """One patient's risk by one of the ``models``, and its ``shares(study, view, patient, name)``.
+
     ``share`` is the entry of the catalogues that prints one.
     """
 
     models: Callable[[Study], Sequence[Predictions]]
-    shares: Callable[[Sample, Any, str], pd.DataFrame] | None = None
+    shares: Callable[[Study, View, Any, str], Shares]
     share: str = "panel.points"
 
 

@@ -13,7 +13,7 @@ from studies.prognosis import PREDICTORS, followed
 from clinroc_jupyter import Data, Model, Panel, roc
 from clinroc_jupyter._report.draft import Draft, each
 from clinroc_jupyter._topics.order import TOPICS
-from clinroc_jupyter._topics.topic import Calculator, PlotKind, TableKind
+from clinroc_jupyter._topics.topic import PlotKind, TableKind
 
 QUICK = {"positive": "malignant", "resamples": 40}
 
@@ -154,25 +154,23 @@ def test_the_calculator_gives_no_risk_for_what_it_cannot_read(hands, df, text, s
     assert ("Risk: malignant" in user.text("beside")) == has_risk
 
 
-def test_the_calculator_serves_any_model_and_takes_values_as_analysed(hands, df, monkeypatch):
-    def models(study):
-        return [study.sample.scores["Tree"].predictions]
-
-    [dots] = TOPICS["levels"].plots
-    plots = (replace(dots, beside=Calculator(models)),)
-    monkeypatch.setitem(TOPICS, "levels", replace(TOPICS["levels"], plots=plots))
+def test_the_calculator_serves_any_model_and_takes_values_as_analysed(hands, df):
     swapped = Data(df, recode={"sex": {"male": "female", "female": "male"}})
     result = roc(
         "diagnosis", {"Tree": Model(["CEA", "sex"], "boosting")}, data=swapped, cv=2, **QUICK
     )
     user = hands(panel := Panel(result))
-    panel.update(kind="dots")
+    panel.update(kind="shap")
     risks = {sex: result.predict(df.assign(sex=sex)) for sex in ("male", "female")}
     row = (risks["male"] - risks["female"]).abs()[df["CEA"].notna()].idxmax()
     assert risks["male"][row] != risks["female"][row]
     fill(user, {"CEA": df["CEA"][row], "sex": "male"})
     shown = float(re.search(r"malignant [<>]?([\d.]+)%", user.text("beside"))[1])
     assert shown == pytest.approx(100 * risks["female"][row], abs=0.11)
+    values = result.explain(df.assign(sex="female").loc[[row]]).iloc[0]
+    for text in (f"{values['CEA']:+.3f}", f"{values['sex']:+.3f}", "log odds", "not causes"):
+        assert text in user.text("beside")
+    assert f"{values['CEA']:+.3f}" not in json.dumps([panel._page.get_state(), panel._saved()])
 
 
 def test_a_screen_opens_on_a_marker_that_points_the_right_way(hands):

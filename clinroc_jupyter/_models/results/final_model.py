@@ -53,14 +53,14 @@ class FinalModel:
         return self.scores[self.cohort.training]
 
     @property
-    def _built_in(self) -> "BuiltIn | None":
+    def built_in(self) -> "BuiltIn | None":
         return self.fit.fitted.built_in if self.fit and self.model.built_in else None
 
     @property
     def positions(self) -> Ints:
         """Of the predictors that it uses."""
-        if self.model.selects and self._built_in is not None:
-            return self._built_in.kept
+        if self.model.selects and self.built_in is not None:
+            return self.built_in.kept
         return np.arange(len(self.table.codings))
 
     @cached_property
@@ -108,19 +108,19 @@ class FinalModel:
     @cached_property
     def regression(self) -> Regression | None:
         """If it is the built-in logistic, firth, lasso or cox."""
-        if not self.model.regression or self.fit is None or self._built_in is None:
+        if not self.model.regression or self.fit is None or self.built_in is None:
             return None
         training = self.fit.training[self.fit.order]
         per = named_units(self.model, self.table.codings)
         rows = self.table.values, training, self.cohort.y[training]
-        return Regression(self.model.estimator, self._built_in, *rows, self.cohort.labels, per)
+        return Regression(self.model.estimator, self.built_in, *rows, self.cohort.labels, per)
 
     @cached_property
     def lasso(self) -> LassoPath | None:
         """If it is a lasso, or its predictors were selected by one."""
-        if not self.model.uses_lasso or self._built_in is None or self._built_in.lasso is None:
+        if not self.model.uses_lasso or self.built_in is None or self.built_in.lasso is None:
             return None
-        return path_of(self._built_in.lasso)
+        return path_of(self.built_in.lasso)
 
     def check_estimable(self, name: str, table: PredictorTable) -> None:
         """Under separation, some new patients would get a risk of 0 or 1 that nothing supports."""

@@ -93,6 +93,9 @@ SUPPLEMENT = (
     table("decision", when=conditions.risks_are_stated),
     figure("decision", when=conditions.risks_are_stated),
     table("reclassification", when=conditions.no_risk_is_assumed),
+    table("importance"),
+    figure("shap"),
+    figure("dependence"),
     table("survival"),
 )
 

@@ -2,7 +2,7 @@
 
 from clinroc_jupyter._paper import conditions
 from clinroc_jupyter._paper.designs import common
-from clinroc_jupyter._paper.items import Plan, paragraph, table
+from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 
 PLAN = Plan(
     abstract=(
@@ -25,6 +25,9 @@ PLAN = Plan(
         paragraph("comparisons", "yes_no", "indeterminate", "combinations"),
         table("comparisons", when=conditions.a_few_are_compared),
         paragraph("calibration", "updating", "decision"),
+        paragraph("explanations"),
+        figure("shap", when=conditions.primary_is_no_regression),
+        figure("dependence", when=conditions.primary_is_no_regression),
         *common.ZONES,
         *common.FURTHER,
     ),

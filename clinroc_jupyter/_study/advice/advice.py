@@ -18,6 +18,7 @@ from clinroc_jupyter._study.advice.findings import (
     reader_findings,
 )
 from clinroc_jupyter._study.curves.curve import HorizonCurve
+from clinroc_jupyter._study.prediction import explanations
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
@@ -60,6 +61,7 @@ def findings(study: Study) -> list[Finding]:
         *adjustment_findings(study),
         *prognosis_findings(study),
         *_about_methods(study),
+        *explanations.findings(study),
     ]
 
 

@@ -21,9 +21,9 @@ from clinroc_jupyter.errors import RocError
 
 
 def predict(sample: Sample, data: Any, name: Any, horizon: Any) -> "pd.Series | pd.DataFrame":
-    model = _model(sample, name)
+    model = model_named(sample, name)
     time = selectors.horizon(sample, horizon)
-    rows, scorable = _read(sample, model, data)
+    rows, scorable = read_rows(sample, model, data)
     scores, table = np.full((len(scorable), *model.scores.shape[1:]), np.nan), rows.table
     if scorable.any():
         table = replace(table, features=table.features[scorable], original=table.original[scorable])
@@ -36,23 +36,23 @@ def predict(sample: Sample, data: Any, name: Any, horizon: Any) -> "pd.Series | 
 
 
 def points(sample: Sample, data: Any, name: Any) -> pd.DataFrame:
-    model = _model(sample, name)
+    model = model_named(sample, name)
     if (nomogram := model.final.nomogram) is None:
         raise RocError("no_nomogram", name=model.name)
-    rows, scorable = _read(sample, model, data)
+    rows, scorable = read_rows(sample, model, data)
     x, positions = rows.table.values, [axis.position for axis in nomogram.axes]
     each = np.where(np.isnan(x[:, positions]) & ~scorable[:, None], np.nan, nomogram.points(x))
     names = [*(axis.coding.name for axis in nomogram.axes), "total"]
     return pd.DataFrame(np.column_stack([each, each.sum(axis=1)]), rows.index, names)
 
 
-def _read(sample: Sample, model: Predictions, data: Any) -> tuple[NewRows, Bools]:
+def read_rows(sample: Sample, model: Predictions, data: Any) -> tuple[NewRows, Bools]:
     """The rows, and which can be scored: one with a gap only if the study filled gaps in."""
     rows = read_new_rows(_rows(sample, model, data), model.final)
     return rows, rows.scorable(imputing=sample.settings.missing == "keep")
 
 
-def _model(sample: Sample, typed: Any) -> Predictions:
+def model_named(sample: Sample, typed: Any) -> Predictions:
     """The only model needs no name, even beside markers."""
     if typed is None and not isinstance(sample.scores, Screening):
         models = [name for name, score in sample.scores.items() if score.predictions]

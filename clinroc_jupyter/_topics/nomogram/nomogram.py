@@ -1,6 +1,7 @@
 """A model that others can use: its nomogram, the table of its points, and its calculator."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
 from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
 from clinroc_jupyter._topics.shared.leading import leader
-from clinroc_jupyter._topics.topic import Calculator, PlotKind, TableKind, Topic
+from clinroc_jupyter._topics.topic import Calculator, PlotKind, Shares, TableKind, Topic
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
@@ -144,6 +145,11 @@ def _attachments(study: Study) -> dict[str, bytes]:
     }
 
 
+def _points(study: Study, view: View, patient: Any, name: str) -> Shares:
+    points = new_patients.points(study.sample, patient, name).iloc[0]
+    return Shares(points.iloc[:-1].to_dict(), points.iloc[-1])
+
+
 TOPIC = Topic(
     section="models",
     applies=lambda study: bool(_offered(study)),
@@ -154,7 +160,7 @@ TOPIC = Topic(
             nomogram_chart,
             _caption,
             subject=lambda study: names.leading(study, _offered(study)),
-            beside=Calculator(lambda study: [m for m, _ in _offered(study)], new_patients.points),
+            beside=Calculator(lambda study: [m for m, _ in _offered(study)], _points),
             follows=("name",),
         ),
     ),

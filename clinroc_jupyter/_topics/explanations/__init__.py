@@ -1,0 +1,1 @@
+"""What a model relies on: SHAP values, their table and their plots."""

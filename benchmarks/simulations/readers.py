@@ -110,7 +110,7 @@ def equal_subgroups(random, readers, cases, controls, levels, of_readers):
     sheet = pd.DataFrame({"mode": mode, "lesion": case, "reader": reader, "rating": rated.ravel()})
     sheet = sheet.assign(y=y[case], level=(reader if of_readers else case) % levels)
     panel = Readers("rating", reader="reader", modality="mode", case="lesion")
-    row = roc("y", panel, data=sheet, cutoff=CUTOFF, by="level").table("groups").iloc[-1]
+    row = roc("y", panel, data=sheet, cutoff=CUTOFF, subgroups="level").table("subgroups").iloc[-1]
     return {own: rejects(row[f"p_{own}"]) for own in ("auc", *RATES[:2], "difference")}
 
 

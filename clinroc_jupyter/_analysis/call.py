@@ -110,7 +110,8 @@ def roc(
         ``{column: "mean"}`` (or ``"median"``, ``"count"``) to choose how each is shown.
     relate
         Columns to set each marker against, in the rows that have them: a stage or a category
-        (the table ``levels``), or a measurement (``correlations``).
+        (the table ``levels``), or a measurement (``correlations``). A cut such as
+        ``"stage <= II"`` joins the levels on each side of it.
     zones
         Ascending edges that divide the scores into zones, or ``{score: edges}``. Also ``"median"``,
         ``"tertiles"`` or ``"quartiles"`` of the training cohort, or ``"100, 160 points"``.

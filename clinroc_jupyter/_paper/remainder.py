@@ -16,11 +16,12 @@ def remainder(whole: Table, short: Table, unwanted: Collection[str] = ()) -> Tab
     The ``unwanted`` headings go too.
     """
     printed = [_values(row) for row in short.rows]
-    rows: list[Row] = [
-        row
-        for row in whole.rows
-        if not (values := _values(row[whole.stubs :])) or not any(values <= old for old in printed)
-    ]
+    rows: list[Row] = []
+    for row, below in zip(whole.rows, (*whole.rows[1:], ()), strict=True):
+        if not (values := _values(row[whole.stubs :])) or not any(values <= old for old in printed):
+            rows.append(row)
+        elif below and below[0].indent and not row[0].indent:  # it still heads those under it
+            rows.append((*row[: whole.stubs], *[Cell("")] * (len(row) - whole.stubs)))
     if not any(_values(row[whole.stubs :]) for row in rows):
         return None
     # Some rows name a score only where it begins, so rows stay if any of them needs the one above.
@@ -60,6 +61,10 @@ def _either_way(text: str) -> str:
 
 
 def _adds(heading: Cell, cells: Row, short: Table) -> bool:
+    # Values with a spread do not recur by chance, whatever their heading.
+    anywhere = _values([cell for row in short.rows for cell in row if cell.detail])
+    if _values(cells) <= anywhere:
+        return False
     alike = (place for place, other in enumerate(short.header) if other.text == heading.text)
     return not any(_values(cells) <= _values([row[place] for row in short.rows]) for place in alike)
 

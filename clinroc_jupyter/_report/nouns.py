@@ -12,7 +12,6 @@ from clinroc_jupyter._text.languages import LANGUAGES
 from clinroc_jupyter._text.words import Words, catalogue
 
 _SEAM = re.compile(r"[\u4e00-\u9fff][A-Za-zΑ-ω0-9≥≤-]|[A-Za-zΑ-ω0-9%)][\u4e00-\u9fff]")
-_CODE = re.compile(r"[\W\d]*|[a-z]|(?:group|class|grade|type) ?\w")
 _CAPITALISED = re.compile("[A-Z][a-z]+")
 _RUN_TOGETHER = re.compile("(?:[A-Z][a-z]+){2,}")
 _PEOPLE = ("patient", "participant", "child", "woman", "man")
@@ -78,7 +77,7 @@ class Nouns:
         if not self.known or self._study.sample.outcome.multiclass:
             return ""
         foreseen = subject_of(self._study).design in ("model", "prognosis") or any(
-            word in fold(self.known) for word in _listed("event")
+            word in fold(self.known) for word in titles.listed("event")
         )
         return spaced(self._words("noun.predicting" if foreseen else "noun.diagnosing"), self.known)
 
@@ -99,7 +98,7 @@ class Nouns:
             return self._noun(str(unit))
         outcome = self._study.sample.outcome
         labels = (fold(self._title(label)) for labels in outcome.classes for label in labels)
-        healthy = any(word in label for label in labels for word in _listed("healthy"))
+        healthy = any(word in label for label in labels for word in titles.listed("healthy"))
         return self._noun("participant" if healthy else "patient")
 
     @cached_property
@@ -133,9 +132,9 @@ class Nouns:
             if sum(bool(model and model.built_in) for model in models) == 1:
                 combined = subject_of(study).design == "markers"
                 return words("noun.model.combined" if combined else "noun.model.plain")
-        if fold(title) in _listed("model"):
+        if fold(title) in titles.listed("model"):
             title = title.lower()
-        if fold(title).endswith(_listed("model")):
+        if fold(title).endswith(titles.listed("model")):
             return spaced(words("noun.model.article"), title)
         return spaced(words("noun.model.article"), title, words("noun.model.ending"))
 
@@ -149,14 +148,14 @@ class Nouns:
         joined = _RUN_TOGETHER.fullmatch(title)
         words = re.findall("[A-Z][a-z]+", title) if joined else title.split(" ")
         capitalised = [word for word in words if _CAPITALISED.fullmatch(word)]
-        if not all(word.lower() in _listed("ordinary") for word in capitalised):
+        if not all(word.lower() in titles.listed("ordinary") for word in capitalised):
             return title
         return " ".join(word.lower() if word in capitalised else word for word in words)
 
     def opening(self, sentence: str) -> str:
         """With a capital, unless it begins with a name that has none, as in "p53 was"."""
         first = re.match(r"[a-z]+(?=[ ,])", sentence)
-        plain = self._study.language == "en" and first and first[0] in _listed("ordinary")
+        plain = self._study.language == "en" and first and first[0] in titles.listed("ordinary")
         return sentence[0].upper() + sentence[1:] if plain else sentence
 
     def _those(self, relation: str, condition: str, count: int | None) -> str:
@@ -178,7 +177,7 @@ class Nouns:
         outcome, names = self._study.sample.outcome, []
         for label in () if outcome.multiclass else outcome.classes[code]:
             title = self._title(label).removesuffix("组")
-            if _CODE.fullmatch(fold(title)) or fold(title) in _listed("no_disease"):
+            if titles.names_nothing(title):
                 return ""
             state = _known("state").get(fold(title))
             names.append(self._words(f"noun.state.{state}").split("|")[0] if state else title)
@@ -189,13 +188,6 @@ class Nouns:
 def _plural(noun: str) -> str:
     ending, plural = next(pair for pair in _ENDINGS if re.search(pair[0], noun))
     return re.sub(ending, plural, noun, count=1)
-
-
-@cache
-def _listed(sort: str) -> tuple[str, ...]:
-    """In every language, as the sheet's need not be the paper's."""
-    entries = (catalogue(language)[f"noun.words.{sort}"] for language in LANGUAGES)
-    return tuple(word for entry in entries for word in entry.split("|"))
 
 
 @cache

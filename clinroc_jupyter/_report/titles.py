@@ -1,16 +1,21 @@
 """What the parts of a study are called."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from clinroc_jupyter._columns.labels import label_key
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, Rule
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
-from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._text.languages import LANGUAGES
+from clinroc_jupyter._text.words import Words, catalogue
 
 _MOST_CLASSES_IN_HEADLINE = 6
+_CODE = re.compile(r"[\W\d]*|[a-z]|(?:group|class|grade|type) ?\w")
 _UNREACHED = {"∞": "chart.above_all", "−∞": "chart.below_all"}
 
 
@@ -90,7 +95,7 @@ def criterion(study: Study, name: str, text: str) -> str:
     if score.yes_no and text == score.text(score.positive_result):
         if score.combination:
             return Words(study.language)("chart.positive")
-        return text if score.graded else f"= {text}"
+        return result_title(study, name, text) if score.graded else f"= {text}"
     if score.graded and isinstance(label_key(text), str):
         last = (min if score.lower else max)(score.texts)
         if text == score.texts[last]:
@@ -99,6 +104,14 @@ def criterion(study: Study, name: str, text: str) -> str:
     if not (text and marker_unit) or score.graded or text.endswith("%"):
         return written
     return written + marker_unit if marker_unit in ("%", "％") else f"{written} {marker_unit}"
+
+
+def result_title(study: Study, name: str, text: str) -> str:
+    """A test's result by its printed label. The word "positive" is in the paper's language."""
+    title = label_title(study, study.sample.scores[name].column or name, text)
+    own = Words(study.language)("chart.positive")
+    others = {fold(Words(language)("chart.positive")) for language in LANGUAGES} - {fold(own)}
+    return own if fold(title) in others else title
 
 
 def criterion_of(study: Study, key: Key) -> str:
@@ -124,11 +137,25 @@ def side_titles(study: Study, key: Key) -> tuple[str, str]:
     if key.positive is not None:
         return class_title(study, key.positive), words("title.other_classes")
     sides = class_title(study, 1), class_title(study, 0)
+    if (condition := study.framing.condition) and all(map(names_nothing, sides)):
+        return condition, words("title.without", condition=condition)
     outcome = study.sample.outcome
     worded = outcome.name in study.sample.naming.labels
     if worded or all(isinstance(label, str) for label in outcome.labels.labels):
         return sides
     return words("title.cases_as", label=sides[0]), words("title.controls_as", label=sides[1])
+
+
+def names_nothing(label: str) -> bool:
+    """Whether it is a mere code, or says just yes or no."""
+    return bool(_CODE.fullmatch(fold(label))) or fold(label) in listed("no_disease")
+
+
+@cache
+def listed(sort: str) -> tuple[str, ...]:
+    """Words of one sort in every language, as the sheet's need not be the paper's."""
+    entries = (catalogue(language)[f"noun.words.{sort}"] for language in LANGUAGES)
+    return tuple(word for entry in entries for word in entry.split("|"))
 
 
 def group_title(study: Study, code: int | None) -> str:

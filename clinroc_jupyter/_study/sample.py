@@ -56,16 +56,6 @@ class Key:
 
 
 @dataclass(frozen=True, eq=False)
-class ReaderFactor:
-    """Subgroups of a reader study: the level of each case, or of each modality's readers; or -1."""
-
-    name: str
-    levels: tuple[Any, ...]
-    cases: Ints | None = None
-    readers: Mapping[str, Ints] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
 class Sample:
     """``train`` is the code of the training group; ``split`` the test share, if we drew the groups.
 
@@ -88,7 +78,6 @@ class Sample:
     horizons: tuple[float, ...] = ()
     scheme: Scheme | None = None
     variables: tuple[Variable, ...] = ()
-    reader_factors: tuple[ReaderFactor, ...] = ()
     related: tuple[Variable, ...] = ()
     omitted: Omitted | None = None
     zones: Zones | None = None

@@ -43,7 +43,7 @@ KINDS = {
         id="patient",
         unit="lesion",
         describe=["age", "size"],
-        by="experience",
+        subgroups=["experience", "size >= 10"],
         resamples=40,
     ),
     "readers in groups": lambda: _study(

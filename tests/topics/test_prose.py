@@ -100,7 +100,9 @@ def test_both_languages_report_the_same_estimates(kind):
         for language in ("en", "zh")
     )
     assert english == chinese
-    assert f"{analysis(kind).table()['auc'].iloc[0]:.3f}" in english
+    # A model without predictors has no performance to tell of.
+    told = f"{analysis(kind).table()['auc'].iloc[0]:.3f}" in english
+    assert told == (kind != "prognosis nothing kept")
 
 
 @EVERY
@@ -110,7 +112,7 @@ def test_references_are_numbered_as_they_are_first_cited(kind, language):
     cited = [int(n) for numbers in re.findall(r"\[([\d,]+)\]", text) for n in numbers.split(",")]
     numbers = [int(n) for n in re.findall(r"^\[?(\d+)", listed, re.MULTILINE)]
     assert list(dict.fromkeys(cited)) == numbers == list(range(1, len(numbers) + 1))
-    assert len(numbers) > 4
+    assert len(numbers) > 4 or (kind, len(numbers)) == ("prognosis nothing kept", 4)
     assert {"en": "[AUTHOR: ", "zh": "【作者填写："}[language] in text
     assert not re.search(r"\bnan\b|\bNone\b|[{}]", text)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from clinroc_jupyter._cell.context import Choices, Context, offered_columns, offered_words, spelled
 from clinroc_jupyter._cell.reading import Names, Token
-from clinroc_jupyter._cell.values import amounts, cutoffs, lists, names
+from clinroc_jupyter._cell.values import amounts, cutoffs, factors, lists, names
 from clinroc_jupyter._study.zone_edges import QUANTILES
 from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._syntax.spans import Span
@@ -44,7 +44,10 @@ def offer_describe(typed: Span, context: Context) -> Choices:
 
 
 def relate(span: Span, context: Context) -> list[str]:
+    """Columns, or cuts such as ``stage <= II``, which ``roc()`` reads."""
     names.need_table(span, context, "relate")
+    if not set(span.plain).isdisjoint("<>≤≥"):
+        return list(factors.read(span, context))
     return names.columns(span, context)
 
 

@@ -16,7 +16,8 @@ PLAN = Plan(
         figure("readers"),
         table("comparisons"),
         paragraph("reader_subgroups"),
-        table("groups"),
+        table("subgroups"),
+        figure("subgroups"),
     ),
     supplement=common.supplement_without("tests"),
 )

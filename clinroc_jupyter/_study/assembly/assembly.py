@@ -9,7 +9,7 @@ import numpy as np
 from clinroc_jupyter._models.folds import auto_scheme, scheme
 from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study import risks
-from clinroc_jupyter._study.assembly import readers, scoring
+from clinroc_jupyter._study.assembly import scoring
 from clinroc_jupyter._study.assembly.asking import settled
 from clinroc_jupyter._study.assembly.incomplete import many_incomplete
 from clinroc_jupyter._study.assembly.new_categories import new_categories
@@ -38,16 +38,13 @@ def assemble(request: Request) -> Sample:
     else:
         sample = replace(sample, adjustment=adjusting.adjustment(kept, sample.outcome))
         sample = _scored(reading, _with_folds(reading, sample, kept), kept)
-    if request.has("by") and not reading.request.has("by"):
-        factors = readers.factors([request.by], reading.inputs, reading.terms, kept)
-        sample = replace(sample, reader_factors=factors)
     if reading.inputs.sheet is not None:
         sample = replace(sample, long_rows=len(reading.inputs.sheet.ratings.kept))
     variables = [replace(variable, kept=kept) for variable in reading.variables]
     return replace(
         sample,
         variables=as_measured(adjusting.described(variables, kept), reading.inputs),
-        factors=tuple(factor.among(kept) for factor in reading.factors),
+        factors=tuple(factor.among(kept, reading.terms) for factor in reading.factors),
         zones=Zones.of(request.zones, sample.scores, scoring.training_rows(sample), sample.design),
         related=tuple(replace(variable, kept=kept) for variable in reading.related),
         omitted=omitted(reading, kept),

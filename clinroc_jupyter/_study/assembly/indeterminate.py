@@ -19,6 +19,7 @@ from clinroc_jupyter._data.prepared import Prepared
 from clinroc_jupyter._data.unknown import blank
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.long_sheet import LongSheet
 from clinroc_jupyter._study.request.outcome import Outcome, plain_pair
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.settings import as_list
@@ -56,6 +57,16 @@ class Indeterminates:
         behind = [self.rows[c] for c in _sources(name, prepared) if c in self.rows]
         return np.any(behind, axis=0) & cells.isna().to_numpy() if behind else None
 
+    def of_cases(self, sheet: LongSheet) -> "Indeterminates":
+        """From the rows of a long sheet. Such a result is the case's, and no reader's."""
+        frame, each = sheet.ratings.frame, {}
+        for key in (key for key in frame if str(key) in self.rows):
+            rows = self.rows[str(key)]
+            each[str(key)] = np.bincount(sheet.case, rows) > 0
+            if (each[str(key)][sheet.case] & ~rows & frame[key].notna()).any():
+                raise RocError("indeterminate_rating", option=_OPTION, name=str(key))
+        return replace(self, rows=each)
+
     def blanked(self, term: Term) -> Term:
         if term.kind != "marker" or (name := term.columns[0][0]) not in self.worded:
             return term
@@ -68,7 +79,10 @@ class Indeterminates:
             raise RocError("indeterminate_needs_two_classes", option=_OPTION)
         markers = [term.columns[0][0] for term in terms if term.kind == "marker"]
         tests = {name for marker in markers for name in (marker, *_sources(marker, prepared))}
+        rated = {name for term in terms if term.kind == "readers" for name, _ in term.columns}
         for name in self.rows:
+            if name in rated:
+                raise RocError("indeterminate_rating", option=_OPTION, name=name)
             if name not in tests:
                 raise RocError("indeterminate_not_a_test", option=_OPTION, name=name)
 
@@ -92,16 +106,16 @@ def _sources(name: object, prepared: Prepared) -> tuple[str, ...]:
     return next((d.columns for d in prepared.definitions if d.name == name), ())
 
 
-def inputs_of(request: Request) -> tuple[Inputs, Indeterminates]:
+def inputs_of(request: Request, private: Sequence[object] = ()) -> tuple[Inputs, Indeterminates]:
     """The data, in which a measurement or a grade that is indeterminate has no value."""
     given = request.indeterminate
     if given is None:
-        return Inputs(request.data, request.order), Indeterminates()
+        return Inputs(request.data, request.order, private), Indeterminates()
     listed = {n: as_list(v) for n, v in given.items()} if isinstance(given, Mapping) else {}
     well_formed = all(values and all(map(np.isscalar, values)) for values in listed.values())
     if request.data is None or not listed or not well_formed:
         raise RocError("indeterminate_form", option=_OPTION)
-    inputs = _inputs(request, listed)
+    inputs = _inputs(request, listed, private)
     prepared = inputs.prepared
     assert prepared is not None
     graded = set(map(fold, request.order)) if isinstance(request.order, Mapping) else set()
@@ -119,17 +133,17 @@ def inputs_of(request: Request) -> tuple[Inputs, Indeterminates]:
     return inputs, Indeterminates(rows, frozenset(worded))
 
 
-def _inputs(request: Request, listed: Mapping[Any, list[Any]]) -> Inputs:
+def _inputs(request: Request, listed: Mapping[Any, list[Any]], private: Sequence[object]) -> Inputs:
     """``where`` and ``define`` see the labels, unless they need the column's numbers."""
     try:
-        return Inputs(request.data, request.order)
+        return Inputs(request.data, request.order, private)
     except RocError as error:
         data = request.data if isinstance(request.data, Data) else Data(request.data)
         if not (data.define or isinstance(data.where, str)):
             raise
         try:
             blanked = replace(data, unknown=joined("unknown", data.unknown, listed))
-            return Inputs(blanked, request.order)
+            return Inputs(blanked, request.order, private)
         except RocError:
             raise error from None
 

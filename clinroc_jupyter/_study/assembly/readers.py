@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._columns.labels import Labels, labels
+from clinroc_jupyter._columns.labels import Labels
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.values import Numbers
 from clinroc_jupyter._data.prepared import Prepared
-from clinroc_jupyter._stats.results import Bools
 from clinroc_jupyter._study.assembly.indeterminate import Indeterminates, inputs_of
 from clinroc_jupyter._study.assembly.scoring import columns_of
 from clinroc_jupyter._study.request.composites import Readers
@@ -21,13 +20,11 @@ from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._study.risks import listed_names
-from clinroc_jupyter._study.sample import ReaderFactor
 from clinroc_jupyter._syntax.answers import Answer, confirmed
 from clinroc_jupyter._text.words import Phrase, quoted, some
 from clinroc_jupyter.errors import RocError
 
 _NOT_WITH_READERS = ("train", "split", "time", "partial", "zones", "adjust")
-_MOST_LEVELS = 20
 _FEWEST_CASES = 8
 _MOST_LOOKED_AT = 200  # columns
 _STANDING = re.compile(
@@ -41,7 +38,7 @@ _READER = re.compile(
 
 
 def opened(request: Request) -> tuple[Request, Inputs, Indeterminates]:
-    """The data, as a table of cases. With readers, ``by`` makes no groups: see ``factors``."""
+    """The data, as a table of cases. With readers, ``by`` makes no groups, but a factor."""
     given = request.scores.values() if isinstance(request.scores, Mapping) else [request.scores]
     panels = [score for score in given if isinstance(score, Readers)]
     if panels and not request.has("train"):
@@ -49,9 +46,10 @@ def opened(request: Request) -> tuple[Request, Inputs, Indeterminates]:
     if (layout := Layout.of(panels, request.id)) is None:
         return request, *inputs_of(request)
     order, grades = modality_grades(request.order, layout)
-    inputs = Inputs(request.data, request.order, private=(layout.reader, layout.case))
+    inputs, unclear = inputs_of(request, private=(layout.reader, layout.case))
     inputs.fold(layout, grades)
-    return replace(request, order=order), inputs, Indeterminates()
+    assert inputs.sheet is not None
+    return replace(request, order=order), inputs, unclear.of_cases(inputs.sheet)
 
 
 def checked_readers(request: Request, terms: Sequence[Term], outcome: Outcome) -> list[Term]:
@@ -227,31 +225,3 @@ def _is_case(column: pd.Series, reader: pd.Series, outcome: Outcome) -> bool:
     rows = pd.DataFrame({"reader": reader.astype(str).array, "outcome": outcome.labels.codes})
     each = rows.groupby(codes).nunique()
     return bool((each["outcome"] == 1).mean() > 0.95 and (each["reader"] > 1).mean() > 0.9)
-
-
-def factors(
-    given: Sequence[object], inputs: Inputs, terms: Sequence[Term], kept: Bools
-) -> tuple[ReaderFactor, ...]:
-    """Each column of a reader study, as levels of its cases or, in a long sheet, of its readers."""
-    return tuple(_factor(one, inputs, terms, kept) for one in given)
-
-
-def _factor(given: object, inputs: Inputs, terms: Sequence[Term], kept: Bools) -> ReaderFactor:
-    sheet = inputs.sheet
-    if sheet and np.isscalar(given) and (key := inputs.any_label(given)) in sheet.varying:
-        inputs.refuse_identifier(key, key, labelling=True)
-        read = _levels(sheet.ratings.frame[key], str(key))
-        if (codes := sheet.of_readers(read.codes)) is not None:
-            each = dict(zip(sheet.modalities, codes, strict=True))
-            of_readers = {term.name: each[term.ratings.modality] for term in terms if term.ratings}
-            return ReaderFactor(read.name, read.labels, readers=of_readers)
-    read = _levels(*inputs.column(given, "by"))
-    return ReaderFactor(read.name, read.labels, cases=read.codes[kept])
-
-
-def _levels(column: pd.Series, name: str) -> Labels:
-    read = labels(column, name)
-    if len(read.labels) > _MOST_LEVELS:
-        about = {"name": name, "count": len(read.labels), "most": _MOST_LEVELS}
-        raise RocError("too_many_groups", option="by", **about)
-    return read

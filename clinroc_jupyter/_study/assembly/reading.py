@@ -93,12 +93,15 @@ class Reading:
 
 
 def read(request: Request) -> Reading:
-    request, inputs, unclear = readers.opened(request)
-    with sources_first(request, inputs):
-        return _read(request, inputs, unclear)
+    opened, inputs, unclear = readers.opened(request)
+    with sources_first(opened, inputs):
+        return _read(opened, inputs, unclear, None if opened.has("by") else request.by)
 
 
-def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminates) -> Reading:
+def _read(
+    request: Request, inputs: Inputs, unclear: indeterminate.Indeterminates, by: Any
+) -> Reading:
+    """``by`` is a reader study's, which is one more factor."""
     screening = conflicts.is_screening(request, inputs)
     conflicts.check_options(request, screening=screening)
     try:
@@ -113,7 +116,7 @@ def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminate
     conflicts.check_terms(request, terms, outcome, screening=screening)
     terms = readers.checked_readers(request, terms, outcome)
     unclear.check(terms, outcome, inputs.prepared)
-    factors = _factors(request, inputs, terms, screening=screening)
+    factors = read_factors(request.subgroups, inputs, request.order, by)
     adjusting = Adjusting.of(request, inputs, terms, outcome)
     describing = Describing.of(request.describe, request.order, inputs, terms)
     order = adjusting.order(describing.order)
@@ -139,16 +142,6 @@ def _read(request: Request, inputs: Inputs, unclear: indeterminate.Indeterminate
     reading = Reading(request, inputs, outcome, roles, terms, *columns)
     _check_markers(reading)
     return reading
-
-
-def _factors(
-    request: Request, inputs: Inputs, terms: Sequence[Term], *, screening: bool
-) -> tuple[Factor, ...]:
-    if request.has("subgroups") and screening:
-        raise RocError("not_with_screen", option="subgroups", typed="subgroups")
-    if request.has("subgroups") and any(term.kind == "readers" for term in terms):
-        raise RocError("subgroups_of_readers", option="subgroups")
-    return read_factors(request.subgroups, inputs, request.order)
 
 
 def questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocError]:

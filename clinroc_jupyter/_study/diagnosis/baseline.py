@@ -117,9 +117,15 @@ def sizes(sample: Sample, division: Division) -> list[int]:
 
 def characteristics(study: Study) -> list[Variable]:
     """What describes the patients. An index test does not, unless ``describe`` names it."""
-    tests = _index_tests(study) | _restated_markers(study)
+    tests = _index_tests(study) | _restated_markers(study) | _risks(study)
     readable = (variable for variable in study.sample.variables if variable.read is not None)
     return [variable for variable in readable if variable.asked or variable.name not in tests]
+
+
+def _risks(study: Study) -> set[str]:
+    """A published model's predictions are a result of the study, and no trait of a patient."""
+    scores = () if study.screening is not None else study.sample.scores.values()
+    return {score.name for score in scores if score.predicted_risk}
 
 
 def _restated_markers(study: Study) -> set[str]:
@@ -151,7 +157,9 @@ def _index_tests(study: Study) -> set[str]:
 def variables(study: Study, division: Division) -> list[Variable]:
     """Groups are also compared on their outcomes. A screen has the markers that are picked."""
     sample = study.sample
-    listed = characteristics(study) or [v for v in sample.variables if v.read is not None]
+    listed = characteristics(study)
+    if not listed and division.kind != "cohorts":
+        listed = [variable for variable in sample.variables if variable.read is not None]
     everyone = np.ones(len(sample.outcome.codes), bool)
     if study.screening is not None:
         for name in (

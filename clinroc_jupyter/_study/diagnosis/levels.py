@@ -22,7 +22,7 @@ from clinroc_jupyter._study.sample import Key, Sample
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import subject_of
 
-FEWEST_FOR_WILSON = 10  # in a stage of six, his interval may hold the truth in 91%
+FEWEST_FOR_WILSON = 20  # in a stage of eleven, his interval may hold the truth in under 90%
 _UNKNOWN = Estimate(math.nan)
 _FEWEST_FOR_INTERVAL = 5  # patients in a level; of fewer, the spread of their ranks is a guess
 

@@ -13,7 +13,7 @@ from clinroc_jupyter.errors import RocError
 
 NEEDS = [("train", "by"), ("horizons", "time"), ("competing", "time"), ("time", "horizons")]
 EXCLUDES = [("split", "by"), ("time", "id"), ("time", "weight"), ("time", "classes")]
-NOT_SCREENED = ("by", "split", "id", "weight", "time", "classes", "partial")
+NOT_SCREENED = ("by", "split", "id", "weight", "time", "classes", "partial", "subgroups")
 
 
 def is_screening(request: Request, inputs: Inputs) -> bool:

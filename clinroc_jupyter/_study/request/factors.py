@@ -1,7 +1,7 @@
 """The ``subgroups`` argument: each column or condition, as a label for every row."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,10 @@ from clinroc_jupyter._data.evaluation import Evaluation
 from clinroc_jupyter._data.reader import read
 from clinroc_jupyter._data.sheet import Sheet
 from clinroc_jupyter._data.tree import Node
-from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._study.request.inputs import Inputs
+from clinroc_jupyter._study.request.long_sheet import LongSheet
+from clinroc_jupyter._study.request.terms import Term
 from clinroc_jupyter._syntax.quoting import spell
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
@@ -32,11 +34,13 @@ _SIGNS = frozenset("<>=≤≥≠＜＞＝")
 class Factor:
     """``levels`` is named as the factor was typed. A row with the code -1 is in no subgroup.
 
-    The levels of a ``condition`` are False and True.
+    The levels of a ``condition`` are False and True. A factor that describes the readers has their
+    codes in ``readers``, by modality, and every case is then in each of its subgroups.
     """
 
     levels: Labels
     condition: Node | None = None
+    readers: Mapping[str | None, Ints] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -47,15 +51,28 @@ class Factor:
         """Those of the table that it reads."""
         return [c.name for c in self.condition.columns()] if self.condition else [self.name]
 
-    def among(self, kept: Bools) -> "Factor":
-        """For the rows that are analysed, of which some must have a level."""
+    def among(self, kept: Bools, terms: Sequence[Term]) -> "Factor":
+        """For the rows that are analysed, of which some must have a level; and by score."""
         if (self.levels.codes[kept] < 0).all():
             raise RocError("factor_without_values", option="subgroups", name=self.name)
-        return replace(self, levels=replace(self.levels, codes=self.levels.codes[kept]))
+        rated = {term.name: term.ratings.modality.label for term in terms if term.ratings}
+        return Factor(
+            replace(self.levels, codes=self.levels.codes[kept]),
+            self.condition,
+            {name: self.readers[label] for name, label in rated.items() if self.readers},
+        )
 
 
-def read_factors(given: Any, inputs: Inputs, order: Any) -> tuple[Factor, ...]:
-    """For every row that ``where`` keeps. A factor stays among the columns of ``*``."""
+def read_factors(given: Any, inputs: Inputs, order: Any, by: Any = None) -> tuple[Factor, ...]:
+    """For every row that ``where`` keeps, led by ``by``. A factor stays among those of ``*``."""
+    if by is None or np.isscalar(by):
+        first = _listed(by, inputs, order)
+    else:
+        first = (_of_column(*inputs.column(by, "by"), None),)
+    return tuple({one.name: one for one in (*first, *_listed(given, inputs, order))}.values())
+
+
+def _listed(given: Any, inputs: Inputs, order: Any) -> tuple[Factor, ...]:
     if given is None:
         return ()
     grades = {fold(name): g for name, g in order.items()} if isinstance(order, Mapping) else {}
@@ -74,8 +91,7 @@ def read_factors(given: Any, inputs: Inputs, order: Any) -> tuple[Factor, ...]:
         if isinstance(given, bool) or not all(map(np.isscalar, listed)):
             raise RocError("subgroups_need_columns")
         _check_count(listed)
-        factors = (_typed(typed, inputs, order, grades) for typed in listed)
-        return tuple({factor.name: factor for factor in factors}.values())
+        return tuple(_typed(typed, inputs, order, grades) for typed in listed)
 
 
 def without_factors(order: Any, factors: Sequence[Factor], analysed: Sequence[str]) -> Any:
@@ -93,14 +109,28 @@ def _check_count(listed: Sequence[Any]) -> None:
 
 def _typed(typed: Any, inputs: Inputs, order: Any, grades: Mapping[str, Any]) -> Factor:
     try:
-        label = inputs.label(typed)
+        label = inputs.any_label(typed)
     except RocError:
         if inputs.prepared is None or _SIGNS.isdisjoint(str(typed)):
             raise
         return _of_condition(" ".join(typed.split()), inputs, order)
     assert inputs.data is not None
     inputs.refuse_identifier(label, label, labelling=True)
-    return _of_column(inputs.data[label], str(label), grades.get(fold(label)))
+    if (sheet := inputs.sheet) is None or label not in sheet.varying:
+        return _of_column(inputs.data[label], str(label), grades.get(fold(label)))
+    of_ratings = _of_column(sheet.ratings.frame[label], str(label), grades.get(fold(label)))
+    return _of_readers(of_ratings, sheet, label)
+
+
+def _of_readers(factor: Factor, sheet: LongSheet, key: Hashable) -> Factor:
+    """From a level for each rating. ``key`` is a column of it that differs within a case."""
+    if (codes := sheet.of_readers(factor.levels.codes)) is None:
+        raise sheet.differs(sheet.ratings.frame[key], str(key))
+    doubts = [replace(doubt, rows=sheet.case[doubt.rows]) for doubt in factor.levels.doubts]
+    every_case = np.zeros(len(sheet.cases.frame), np.int64)
+    readers = {one.label: own for one, own in zip(sheet.modalities, codes, strict=True)}
+    levels = Labels(every_case, factor.levels.labels, name=factor.name, doubts=doubts)
+    return Factor(levels, factor.condition, readers)
 
 
 def _of_column(column: pd.Series, name: str, grades: Any) -> Factor:
@@ -137,6 +167,10 @@ def _of_condition(typed: str, inputs: Inputs, order: Any) -> Factor:
     if condition.place.withheld():
         name = condition.columns()[0].name
         raise RocError("identifier_analysed", name=name, kind=Phrase("identifier.record"))
+    long, keys = inputs.sheet, [column.key for column in condition.columns()]
+    varying = [key for key in keys if long and key in long.varying]
+    frame = long.ratings.frame if long and varying else frame
     evaluation = Evaluation(frame, np.ones(len(frame), bool), {})
     codes = np.nan_to_num(evaluation.truth(condition), nan=-1).astype(np.int64)
-    return Factor(Labels(codes, (False, True), name=typed, doubts=evaluation.doubts), condition)
+    factor = Factor(Labels(codes, (False, True), name=typed, doubts=evaluation.doubts), condition)
+    return _of_readers(factor, long, varying[0]) if long and varying else factor

@@ -116,7 +116,7 @@ class LongSheet:
         """A Series or a table with a row for each rating, as that of the cases."""
         table, varying = _folded(pd.DataFrame(rows), self.case)
         for key in varying:
-            raise self.differs(pd.DataFrame(rows)[key], name)
+            raise self.differs(pd.DataFrame(rows)[key], key if isinstance(key, str) else name)
         return table.iloc[:, 0].rename(rows.name) if isinstance(rows, pd.Series) else table
 
     def check_constant(self, key: Hashable) -> None:

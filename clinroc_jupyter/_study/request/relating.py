@@ -1,12 +1,14 @@
 """The ``relate`` argument: the grades, categories and measurements that markers are set against."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clinroc_jupyter._columns.labels import Labels, labels
+from clinroc_jupyter._columns.labels import Labels, labels, meaning
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.sequences import sequence
 from clinroc_jupyter._columns.values import Numbers, numbers, predictor
@@ -20,6 +22,7 @@ from clinroc_jupyter.errors import RocError
 
 MOST_LEVELS = 20
 _MOST_COLUMNS = 20
+_CUT = re.compile(r"(?P<name>.+?) *(?P<sign>[<>]=?|[≤≥]) *(?P<edge>[^<>=≤≥]+)")
 _MOST_UNNAMED_GRADES, _ROWS_IN_A_GRADE = 7, 2
 
 
@@ -44,18 +47,58 @@ def related(
     order = request.order if isinstance(request.order, Mapping) else {}
     grades = {fold(name): levels for name, levels in order.items()}
     variables = []
-    for label in dict.fromkeys(map(inputs.label, typed)):
+    asked = dict.fromkeys(_column_and_cut(one, inputs) for one in typed)
+    for label, cut in asked:
         name = str(label)
         if name == outcome.name:
             raise RocError("relate_to_outcome", option="relate", name=name)
         inputs.refuse_identifier(label, label, labelling=inputs.data[label].dtype.kind not in "iuf")
         read = _read(inputs.data[label], name, grades.get(fold(name)))
-        variable = Variable(name, name, read, np.ones(len(outcome.codes), bool), extra=True)
+        if cut is not None:
+            read = _halves(read, name, *cut)
+        # Beside its own levels, or another cut of it, a column is called by the cut.
+        alone = cut is None or sum(other == label for other, _ in asked) == 1
+        title = name if alone or cut is None else " ".join([name, *cut])
+        variable = Variable(title, name, read, np.ones(len(outcome.codes), bool), extra=True)
         _check(variable, has_marker=has_marker, timed=request.has("time"))
         variables.append(variable)
         if not terms and (is_factor(variable) or read.gaps):  # or a screen would lose those rows
             inputs.taken.add(label)
     return tuple(variables)
+
+
+def _column_and_cut(typed: Any, inputs: Inputs) -> tuple[Any, tuple[str, str] | None]:
+    """``stage < III`` has a sign and an edge, unless that is a column's name."""
+    try:
+        return inputs.label(typed), None
+    except RocError:
+        if not (match := _CUT.fullmatch(unicodedata.normalize("NFKC", str(typed)))):
+            raise
+    sign = {"<=": "≤", ">=": "≥"}.get(match["sign"], match["sign"])
+    return inputs.label(match["name"].strip('"')), (sign, match["edge"].strip('"'))
+
+
+def _halves(read: Numbers | Labels, name: str, sign: str, edge: str) -> Labels:
+    """Those below a cut and those above it. Stage II takes in IIA and IIB."""
+    about = {"option": "relate", "name": name, "edge": edge}
+    if not isinstance(read, Numbers):
+        raise RocError("relate_cut_needs_order", **about)
+    if read.graded:
+        part = re.compile(re.escape(fold(edge).rstrip("期级")) + r"(?:[a-d]\d?)?[期级]?")
+        at = [rank for rank, text in read.texts.items() if part.fullmatch(fold(text))]
+    else:
+        at = [float(number)] if isinstance(number := meaning(edge), int | float) else []
+    if not at:
+        raise RocError("relate_cut_unknown", **about)
+    inclusive, known = sign in "≤>", ~np.isnan(read.values)
+    upper = read.values > max(at) if inclusive else read.values >= min(at)
+    if read.graded:
+        sides = (np.unique(read.values[known & (upper == side)]) for side in (False, True))
+        ends = ([*ranks[:1], *ranks[1:][-1:]] for ranks in sides)
+        titles = tuple("–".join(read.texts[rank] for rank in two) for two in ends)
+    else:
+        titles = tuple(f"{one} {edge}" for one in ("≤>" if inclusive else "<≥"))
+    return Labels(np.where(known, upper, -1), titles, name=name, doubts=read.doubts)
 
 
 def is_factor(variable: Variable) -> bool:
@@ -72,7 +115,7 @@ def order_without(order: Any, variables: Sequence[Variable], terms: Sequence[Ter
     if not isinstance(order, Mapping):
         return order
     analysed = {fold(name) for term in terms for name in (term.name, *dict(term.columns))}
-    others = {fold(variable.name) for variable in variables} - analysed
+    others = {fold(variable.column) for variable in variables} - analysed
     return {name: levels for name, levels in order.items() if fold(name) not in others}
 
 

@@ -35,7 +35,11 @@ def correlations_chart(study: Study, view: View, listed: Sequence[Entry]) -> Cha
     if not (every := relations(study)):
         raise RocError("no_correlations")
     name = drawing.focus(listed).key.name
-    return _chart(study, view, next((one for one in every if one.marker.name == name), every[0]))
+    chart = _chart(study, view, next((one for one in every if one.marker.name == name), every[0]))
+    if (count := len(shown(study, view))) > 1:
+        title = Writer(study)("correlations.one_of", title=chart.title, count=count)
+        return replace(chart, title=title)
+    return chart
 
 
 def shown(study: Study, view: View) -> list[Relation]:

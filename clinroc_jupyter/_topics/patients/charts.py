@@ -12,10 +12,12 @@ from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Line, Mark, 
 from clinroc_jupyter._report.notes import loss_title
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.results import Bools
+from clinroc_jupyter._study.diagnosis.baseline import by_outcome
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._syntax.widths import serif_width, wrapped
+from clinroc_jupyter._topics.patients.tables import column_titles
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
@@ -143,10 +145,27 @@ def _followed(say: Writer, rows: Bools) -> list[str]:
 
 def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
     """How many these rows are, and how many have each outcome."""
+    size = say("flow.counted", title=title, n=say.sample.design.size(rows))
+    return [size, *_of_people(say, rows), *_outcomes(say, rows)]
+
+
+def _of_people(say: Writer, rows: Bools) -> list[str]:
+    if say.sample.design.patient is None:
+        return []
+    return [say("flow.from_people", people=say.nouns.people(say.sample.design.patients(rows)))]
+
+
+def _outcomes(say: Writer, rows: Bools) -> list[str]:
+    """Control groups are kept apart where Table 1 keeps them apart."""
     study, outcome, size = say.study, say.sample.outcome, say.sample.design.size
     if say.sample.time is None and not outcome.multiclass:
-        sides = zip(titles.side_titles(study, Key("")), (1, 0), strict=True)
-        parts = [(name, outcome.codes == code) for name, code in sides]
+        division = by_outcome(say.sample)
+        if division.labels[2:]:
+            columns = enumerate(column_titles(say, division))
+            parts = [(name, division.place == place) for place, name in columns]
+        else:
+            sides = zip(titles.side_titles(study, Key("")), (1, 0), strict=True)
+            parts = [(name, outcome.codes == code) for name, code in sides]
     elif say.sample.time is not None:
         competing = outcome.has(outcome.competing)
         parts = [(say("flow.events"), outcome.codes == 1)]
@@ -158,13 +177,8 @@ def _counted(say: Writer, title: str, rows: Bools) -> list[str]:
             for code, label in enumerate(outcome.labels.labels)
             if (outcome.labels.codes == code).any()
         ]
-    lines = [
-        say("format.labelled", name=name, value=size(rows & members)) for name, members in parts
-    ]
-    if say.sample.design.patient is not None:
-        people = say.nouns.people(say.sample.design.patients(rows))
-        lines.insert(0, say("flow.from_people", people=people))
-    return [say("flow.counted", title=title, n=size(rows)), *lines[: _MOST_REASONS + 4]]
+    lines = (say("format.labelled", name=name, value=size(rows & own)) for name, own in parts)
+    return list(lines)[: _MOST_REASONS + 4]
 
 
 def _below(
@@ -196,13 +210,13 @@ def _verified(
     say: Writer, above: _Box, room: float, results: Sequence[tuple[str, Bools]]
 ) -> Iterator[tuple[_Box, _Box]]:
     """Each result of the index test, and under it what the reference standard showed."""
-    texts = [_counted(say, *part) for part in results]
     sizes = (say("flow.counted", title="", n=say.sample.design.size(rows)) for _, rows in results)
-    heads = zip(results, sizes, texts, strict=True)
-    boxes = _row(above, room, [[title, n.strip(), *lines[1:-2]] for (title, _), n, lines in heads])
+    heads = zip(results, sizes, strict=True)
+    boxes = _row(above, room, [[t, n.strip(), *_of_people(say, rows)] for (t, rows), n in heads])
     yield from boxes
-    for (_, box), lines in zip(boxes, texts, strict=True):
-        verdicts = _Box.of([say("yes_no.truth.standard"), *lines[-2:]], box.centre, box.width)
+    for (_, box), (_, rows) in zip(boxes, results, strict=True):
+        lines = [say("yes_no.truth.standard"), *_outcomes(say, rows)]
+        verdicts = _Box.of(lines, box.centre, box.width)
         yield box, replace(verdicts, top=box.bottom + _GAP)
 
 

@@ -120,10 +120,11 @@ def _population(say: Writer) -> Iterator[str]:
     if conditions := [step.condition for step in steps if step.listed_by is None]:
         yield say("methods.eligible", conditions=conditions, rows=say.nouns.rows())
     for column, changes in prepared.recodings if prepared else ():
-        pairs = [
-            say("methods.recoded_value", old=_aimed(say, old), new=new)
-            for old, new in changes.items()
-        ]
+        merged: dict[str, list[str]] = {}
+        for old, new in changes.items():
+            merged.setdefault(str(new), []).append(f"“{_aimed(say, old)}”")
+        each = (say("methods.recoded_value", old=old, new=new) for new, old in merged.items())
+        pairs = say.series(each)
         yield say("methods.recoded", name=say.column(column), changes=pairs)
     # A transformed marker, such as log(CRP), is its own definition.
     texts = [

@@ -16,6 +16,7 @@ from clinroc_jupyter._stats.significance import Significance
 from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import SUMMARIES, Description, Division
 from clinroc_jupyter._study.request.outcome import is_plain_pair
+from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
@@ -132,7 +133,13 @@ def column_titles(say: Writer, division: Division) -> list[str]:
 
 def column_title(say: Writer, labels: tuple[Any, ...]) -> str:
     """Of the column that has these labels of the outcome."""
-    printed = [titles.label_title(say.study, say.sample.outcome.name, label) for label in labels]
+    outcome = say.sample.outcome
+    printed = [titles.label_title(say.study, outcome.name, label) for label in labels]
+    binary = say.sample.time is None and not outcome.multiclass and labels in outcome.classes
+    if binary and say.study.framing.condition and all(map(titles.names_nothing, printed)):
+        sides = titles.side_titles(say.study, Key(""))
+        if sides[0] == say.study.framing.condition:
+            return sides[labels != outcome.classes[1]]
     title = " / ".join(say.words.format_field(label, "") for label in some(printed, MOST_NAMED))
     side = role(say, labels)
     return title if side is None else say(f"baseline.heading.{side}", label=title)
@@ -417,7 +424,9 @@ def _footnotes(say: Writer, division: Division, described: Sequence[Description]
         if len(names) < len(described):
             yield say("baseline.footnote.per_patient")
         if names:
-            yield say("readers.footnote.by_row", names=names, row=say.nouns.rows.one)
+            yield say.nouns.opening(
+                say("readers.footnote.by_row", names=names, row=say.nouns.rows.one)
+            )
         sizes = (design.patients(division.place == k) for k in range(len(division.labels)))
         if sum(sizes) > design.patients(division.place >= 0):
             yield say("baseline.footnote.in_two")

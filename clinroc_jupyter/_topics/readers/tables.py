@@ -66,6 +66,7 @@ def summary(study: Study) -> Draft:
         columns={key: style for key, style in whole.columns.items() if key != "p_vs_first"},
         footnotes=[note for note in whole.footnotes if say("column.p_vs_first") not in note],
         unprinted={**whole.unprinted, "p_vs_first": "p"},
+        caption=say("readers.caption.means"),
     )
 
 

@@ -10,9 +10,19 @@ import numpy as np
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.sample import Sample
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._topics.shared.leading import measured
 from clinroc_jupyter._topics.topic import Topic
 from clinroc_jupyter._version import __version__
+
+
+def _resamples(study: Study) -> bool:
+    """Tests at fixed cut-offs have formulas for everything, unless more was asked of them."""
+    sample = study.sample
+    if not sample.design.simple or not sample.settings.closed_form:
+        return True
+    further = sample.adjustment is not None or study.partial is not None
+    return bool(measured(study)) and (further or not is_of_tests(study))
 
 
 def _resampling(say: Writer) -> Iterator[str]:
@@ -47,7 +57,7 @@ def _sides(say: Writer) -> Iterator[str]:
 
 
 def _methods(say: Writer) -> Iterator[str]:
-    if measured(say.study) or not say.sample.design.simple or not say.sample.settings.closed_form:
+    if _resamples(say.study):
         yield from _resampling(say)
     yield from _sides(say)
     package, *libraries = (

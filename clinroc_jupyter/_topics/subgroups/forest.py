@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from clinroc_jupyter._report import formats, titles
 from clinroc_jupyter._report.chart import DIAGRAM_EMS, Axis, Chart, Line, Mark, Points, Texts, Tone
 from clinroc_jupyter._report.writer import Writer
+from clinroc_jupyter._study.accuracy.reader_subgroups import MeanBreakdown, mean_breakdowns
+from clinroc_jupyter._study.accuracy.readers import modalities
 from clinroc_jupyter._study.diagnosis.subgroups import RATES, Breakdown, breakdowns, factors
 from clinroc_jupyter._study.prediction import headline
 from clinroc_jupyter._study.study import Study
@@ -20,6 +23,8 @@ from clinroc_jupyter._view.curves import is_hidden
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
+
+Part: TypeAlias = Breakdown | MeanBreakdown
 
 _MOST_ROWS = 32  # beyond this, only the selected score is drawn
 _MOST_LEVELS = 50  # of one factor
@@ -47,11 +52,15 @@ class _Column:
         return self.left + self.width - _P / 2
 
 
-def drawn(study: Study, view: View) -> list[list[Breakdown]]:
+def drawn(study: Study, view: View) -> list[Sequence[Part]]:
     """Each score's, at the horizon that is looked at."""
     if not factors(study):
         raise RocError("table_needs_subgroups")
-    every = [breakdowns(study, name, view.horizon) for name in study.names]
+    every: list[Sequence[Part]]
+    if modalities(study):
+        every = [parts for name in study.names if (parts := mean_breakdowns(study, name))]
+    else:
+        every = [breakdowns(study, name, view.horizon) for name in study.names]
     every = [parts for parts in every if not is_hidden(study, view, parts[0].key)] or every
     if sum(len(part.codes) + 1 for parts in every for part in parts) <= _MOST_ROWS:
         return every
@@ -84,7 +93,7 @@ def subgroups_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart
     return Chart(*axes, tuple(marks), square=False, diagram=True)
 
 
-def _columns(study: Study, parts: Sequence[Breakdown]) -> Iterator[_Column]:
+def _columns(study: Study, parts: Sequence[Part]) -> Iterator[_Column]:
     measures = judged_by(study)
     slot = (DIAGRAM_EMS - _NAMES - _COUNT) / len(measures)
     for place, measure in enumerate(measures):
@@ -106,7 +115,7 @@ def _heading(say: Writer, column: _Column) -> Iterator[Mark]:
 
 
 def _factor(
-    say: Writer, part: Breakdown, columns: Sequence[_Column], indent: float, y: float
+    say: Writer, part: Part, columns: Sequence[_Column], indent: float, y: float
 ) -> tuple[list[Mark], float]:
     """Its heading with the P values, and its levels; and where the next row goes."""
     stem, tone = f"{part.key.name} {part.factor.name}", say.study.names.index(part.key.name)
@@ -134,7 +143,7 @@ def _factor(
 
 
 def _estimate(
-    say: Writer, part: Breakdown, code: int, column: _Column, y: float, tone: Tone
+    say: Writer, part: Part, code: int, column: _Column, y: float, tone: Tone
 ) -> Iterator[Mark]:
     key = f"{part.key.name} {part.factor.name} {code} {column.measure}"
     estimate = part.estimate(code, column.measure)
@@ -152,15 +161,13 @@ def _estimate(
         yield Points(f"point {key}", np.array([column.x(estimate.value)]), np.array([y]), tone)
 
 
-def _whole(part: Breakdown, measure: str) -> float:
+def _whole(part: Part, measure: str) -> float:
     if measure == "auc":
         return headline.reported(part.study.sample, part.study.headline(part.key)).value
     return float(getattr(part.study.point(part.key), measure).value)
 
 
-def _overall(
-    part: Breakdown, columns: Sequence[_Column], top: float, bottom: float
-) -> Iterator[Mark]:
+def _overall(part: Part, columns: Sequence[_Column], top: float, bottom: float) -> Iterator[Mark]:
     for column in columns:
         if not math.isnan(value := _whole(part, column.measure)):
             key = f"overall {part.key.name} {column.measure}"
@@ -206,4 +213,5 @@ def subgroups_caption(say: Writer, view: View, charts: Sequence[Chart]) -> Itera
     if keys and "sensitivity" in measures:
         criteria = (f"{say.score(k.name)} {titles.criterion_of(say.study, k)}" for k in keys)
         yield say("yes_no.footnote.cutoffs", criteria=say("title.semicolon").join(criteria))
-    yield from on_tests(say, [part for parts in scores for part in parts], measures)
+    every = [part for parts in scores for part in parts if isinstance(part, Breakdown)]
+    yield from on_tests(say, every, measures)

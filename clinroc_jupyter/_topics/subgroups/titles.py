@@ -1,5 +1,6 @@
 """What a factor and its levels are called."""
 
+from clinroc_jupyter._columns.labels import meaning
 from clinroc_jupyter._data.tree import (
     ColumnValue,
     Constant,
@@ -32,6 +33,19 @@ def level_title(say: Writer, factor: Factor, code: int) -> str:
     if not (cut := _parts(say, factor)[1]):
         return say("subgroups.met" if label else "subgroups.not_met")
     return cut if label else _OPPOSITES[cut[0]] + cut[1:]
+
+
+def level_in_full(say: Writer, factor: Factor, code: int) -> str:
+    """For a sentence that does not name the factor: ``BMI < 30``, ``smoker: yes``.
+
+    Nothing for a label that speaks for itself, as ``female`` does.
+    """
+    label, level = factor.levels.labels[code], level_title(say, factor, code)
+    name = say.nouns.inline(factor_title(say, factor))
+    if level[:1] in _OPPOSITES or level[:1].isdigit():
+        return f"{name} {level}"
+    bare_answer = not isinstance(label, str) or isinstance(meaning(label), bool)
+    return say("format.labelled", name=name, value=level) if bare_answer else ""
 
 
 def _parts(say: Writer, factor: Factor) -> tuple[str, str]:

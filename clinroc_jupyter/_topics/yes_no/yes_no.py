@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._report.nouns import spaced
-from clinroc_jupyter._report.titles import criterion_of, label_title
+from clinroc_jupyter._report.titles import criterion_of, result_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._stats.groups.paired import EXACT_BELOW
 from clinroc_jupyter._study.diagnosis import indeterminate, paired
@@ -55,6 +56,7 @@ def _methods(say: Writer) -> Iterator[str]:
         )
         for name in scores
         if scores[name].yes_no and scores[name].kind != "combination"
+        if fold(_positive(say, scores[name])) != fold(say("chart.positive"))
     ]
     if results:
         yield say("yes_no.methods.positive", results=say.series(results))
@@ -67,7 +69,7 @@ def _methods(say: Writer) -> Iterator[str]:
 
 
 def _positive(say: Writer, score: Score) -> str:
-    return label_title(say.study, score.column, score.text(score.positive_result))
+    return result_title(say.study, score.name, score.text(score.positive_result))
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:

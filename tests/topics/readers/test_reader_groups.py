@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 from scipy import stats
 from studies.readers import RATINGS, long_sheet
 
@@ -96,7 +97,11 @@ def test_each_readers_difference_is_delongs():
 
 
 def test_subgroups_of_readers_are_groups_of_readers():
-    table = analysed(RATINGS, LONG, by="experience").table("groups").query("name == 'unaided'")
+    table = (
+        analysed(RATINGS, LONG, subgroups="experience")
+        .table("subgroups")
+        .query("name == 'unaided'")
+    )
     panel = Readers("rating", reader="reader", modality="experience", case="lesion")
     groups = analysed(panel, Data(LONG, where="mode == unaided"))
     for key in ("auc", "auc_low", "sensitivity_high", "specificity"):
@@ -108,7 +113,7 @@ def test_subgroups_of_readers_are_groups_of_readers():
 
 def test_subgroups_of_cases_against_the_jackknife():
     large = (WIDE["size"] >= 10).to_numpy()
-    row = two(ALONE, AIDED, by=large).table("groups").iloc[-1]
+    row = two(ALONE, AIDED, by=large).table("subgroups").iloc[-1]
     both = WIDE[[*AIDED, *ALONE]].to_numpy()
     measures = {key: lambda case, rated, f=f: f(case, rated[:, :5]) for key, f in MEASURES.items()}
     measures["difference"] = lambda *own: np.subtract(*MEASURES["auc"](*own).reshape(2, 5))
@@ -126,5 +131,37 @@ def test_subgroups_too_small_to_test_are_still_told(language):
         np.arange(70) == 0, "one", np.where(~CASE & (WIDE["age"] > 60), "well", "rest")
     )
     result = analysed({"a": Readers(ALONE), "b": Readers(AIDED), "AI": "AI"}, by=level)
-    assert result.table("groups")["p_auc"].isna().all()
+    assert result.table("subgroups")["p_auc"].isna().all()
     assert "nan" not in result.results(language=language).replace("malignan", "")
+
+
+def test_by_and_conditions_are_factors_like_any_other():
+    sheet = LONG.assign(years=np.where(LONG["experience"] == "junior", 2, 12))
+    result = analysed(RATINGS, sheet, by="experience", subgroups=["years >= 5", "size >= 10"])
+    table = result.table("subgroups").set_index("factor")
+    keys = ["n", "readers", "auc", "sensitivity_low", "p_specificity", "p_difference"]
+    assert_frame_equal(
+        *(table.loc[f, keys].reset_index(drop=True) for f in table.index.unique()[:2])
+    )
+    large = analysed(RATINGS, Data(LONG, where="size >= 10")).table()["auc"]
+    assert table.loc["size >= 10"].query("level == True")["auc"].tolist() == pytest.approx(large)
+    drawn = {text.get_text() for text in result.plot("subgroups").axes[0].texts}
+    assert {"junior", "≥ 10", *(f"{auc:.3f}" for auc in table["auc"])} <= drawn
+
+
+def test_a_factor_describes_the_case_or_the_reader():
+    with pytest.raises(RocError) as raised:
+        analysed(RATINGS, LONG, subgroups="rating >= 3")
+    assert raised.value.code == "differs_within_case"
+
+
+def test_a_long_sheet_keeps_the_indeterminate_results_of_a_test_and_not_of_a_rating():
+    failed = LONG["lesion"].isin(LONG["lesion"].unique()[:9])
+    sheet = LONG.assign(AI=LONG["AI"].astype(object).mask(failed, "failed"))
+    scores = {"readers": RATINGS, "AI": "AI"}
+    handled = analysed(scores, sheet, indeterminate={"AI": "failed"}).table("indeterminate")
+    assert handled["rate"].tolist() == pytest.approx([9 / 70] * 4)
+    assert handled[["tp", "fp", "fn", "tn"]].sum(axis=1).tolist() == [61, 70, 70, 70]
+    with pytest.raises(RocError) as raised:
+        analysed(RATINGS, LONG, indeterminate={"rating": 3})
+    assert raised.value.code == "indeterminate_rating"

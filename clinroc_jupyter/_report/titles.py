@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._columns.names import fold
@@ -16,6 +17,10 @@ from clinroc_jupyter._text.words import Words, catalogue
 
 _MOST_CLASSES_IN_HEADLINE = 6
 _CODE = re.compile(r"[\W\d]*|[a-z]|(?:group|class|grade|type) ?\w")
+_ROLES = {
+    **{role: f"source.{role}" for role in ("development", "validation", "external")},
+    **{role: f"title.{role}" for role in ("train", "test")},
+}
 _UNREACHED = {"∞": "chart.above_all", "−∞": "chart.below_all"}
 
 
@@ -32,7 +37,13 @@ def _source_column(study: Study) -> str | None:
 
 
 def score_title(study: Study, name: str) -> str:
-    return column_title(study, name)
+    """A model that is named by its formula has that shortened, if it can still be told apart."""
+    title, score = column_title(study, name), study.sample.scores.get(name)
+    model = score.model if score else None
+    if model is None or not model.built_in or not title.startswith(f"{model.estimator}("):
+        return title
+    labels = [other.model.label for other in study.sample.scores.values() if other.model]
+    return model.label if "…" in model.label and labels.count(model.label) == 1 else title
 
 
 def outcome_title(study: Study) -> str:
@@ -40,7 +51,20 @@ def outcome_title(study: Study) -> str:
 
 
 def label_title(study: Study, column: str, label: object) -> str:
-    return _cohort_title(study, column, label) or study.sample.naming.label(column, label)
+    role = _cohort_title(study, column, label) or _translated_role(study, column, label)
+    return role or study.sample.naming.label(column, label)
+
+
+def _translated_role(study: Study, column: str, label: object) -> str:
+    """A cohort that the sheet calls development or 验证集, in a paper of another language."""
+    sample = study.sample
+    if sample.train is None or sample.groups is None or sample.groups.name != column:
+        return ""
+    others = () if column in sample.naming.labels else set(LANGUAGES) - {study.language}
+    for language, role in product(others, _ROLES):
+        if str(label).casefold() in Words(language)(f"source.spelt.{role}").split("|"):
+            return Words(study.language)(_ROLES[role])
+    return ""
 
 
 def _cohort_title(study: Study, column: str, label: object) -> str:

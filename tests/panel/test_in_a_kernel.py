@@ -80,7 +80,7 @@ def test_without_a_notebook_the_results_are_printed(capsys):
     panel.close()
     assert capsys.readouterr().out.count("0.875") == 2
     with pytest.raises(RocError, match="%roc df outcome ~ marker"):
-        show_picker(None, "df")
+        show_picker(None, [], "en", None, None)
 
 
 def test_deferred_work_is_done_once_after_the_last_request():

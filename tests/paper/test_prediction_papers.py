@@ -176,3 +176,10 @@ def test_a_prognosis_is_about_its_primary_score(scores):
     told.append(index.partition(", against")[0])
     told += [curves.caption, *(t.footnotes[0] for t in made.main.tables if t.kind == "univariable")]
     assert all("Mayo" in sentence and "stage" not in sentence for sentence in told)
+
+
+def test_a_predictor_without_points_has_no_scale_and_the_legend_says_so():
+    half = pd.DataFrame({"x": np.arange(40), "ill": np.arange(40) // 3 % 5 < np.arange(40) // 10})
+    data = pd.concat([half.assign(idle=1.5), half.assign(idle=2.5)], ignore_index=True)
+    result = roc("ill", Model(["x", "idle"]), data=data, cv="none")
+    assert "There is no scale for idle" in printed(paper(result).manuscript)

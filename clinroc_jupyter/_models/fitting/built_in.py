@@ -45,7 +45,8 @@ class BuiltIn:
         if not self.learner.pools or not np.isnan(x).any():
             return columns
         gaps = np.isnan(x)[:, self.final.owner] & (self.final.owner >= 0)
-        return expected(columns, gaps, self.final.moments)
+        scale = None if self.final.diverges else self.risk_model.typical
+        return expected(columns, gaps, self.final.moments, self.final.coefficients[0], scale)
 
     def observed(self, predictors: Ints) -> Likelihood | None:
         """Of those predictors, in the training rows that have them all."""

@@ -246,6 +246,12 @@ class Hazards:
             return ()
         return tuple(map(RiskScale, self.horizons, self.event.baseline(self.horizons).tolist()))
 
+    @property
+    def typical(self) -> RiskScale:
+        """At the middle one of the times of events."""
+        middle = len(self.event.times) // 2
+        return RiskScale(float(self.event.times[middle]), float(self.event.cumulative[middle]))
+
 
 def check_followup(name: str, time: Floats, event: Bools, horizons: Sequence[float]) -> None:
     """A model knows nothing of the time before its first event, or after its last patient."""

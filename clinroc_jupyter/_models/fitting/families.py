@@ -38,6 +38,10 @@ class RiskModel(Protocol):
     def scales(self) -> tuple[RiskScale, ...]:
         """The risks that follow from a single linear predictor."""
 
+    @property
+    def typical(self) -> RiskScale | None:
+        """One scale to stand for all, whatever the horizons. Several classes have none."""
+
     def scores(self, x: Floats) -> Floats:
         """A score for each row, or a column of them for each class or horizon."""
 
@@ -86,6 +90,10 @@ class Odds:
     @property
     def scales(self) -> tuple[RiskScale, ...]:
         return (RiskScale(),) if len(self.coefficients) == 1 else ()
+
+    @property
+    def typical(self) -> RiskScale | None:
+        return next(iter(self.scales), None)
 
     def scores(self, x: Floats) -> Floats:
         others, normaliser = logistic.probabilities(logistic.linear_predictor(x, self.coefficients))

@@ -126,8 +126,8 @@ class Likelihood:
 
     @cached_property
     def freedom(self) -> float:
-        """Of ``covariance``: infinite, unless it is a sandwich that rests on few patients."""
-        if self.errors in ("plain", "finegray"):
+        """Of ``covariance``: infinite, unless it is a sandwich, which may rest on few patients."""
+        if self.errors in ("plain", "finegray"):  # the second as it was published
             return math.inf
         return sandwich_freedom(self._scores, self.plain_covariance, self.patient)
 

@@ -40,7 +40,8 @@ def _on_the_regression(name: str, final: FinalModel, regression: Regression) -> 
         yield Finding("coefficients_before_recalibration", {"name": name})
     if final.model.selection and final.selected and regression.method != "lasso":
         yield Finding("estimates_after_selection", {"name": name})
-    if regression.method == "cox" and regression.equations and not regression.equations[0].scales:
+    timed = regression.fitted.rows.time is not None
+    if timed and regression.equations and not regression.equations[0].scales:
         yield Finding("cause_specific_model", {"name": name})
     yield from checks.changing_ratios(name, regression)
     yield from checks.unreadable_ratios(name, regression)

@@ -29,7 +29,7 @@ class Summits:
     settled: Bools
 
 
-class _RiskSets:
+class ManyRiskSets:
     """Rows run from the latest time to the earliest, and each day ends with its events.
 
     The days are those of anybody's event, and each fit has Efron's steps for its own copies.
@@ -107,7 +107,7 @@ def baselines(
     lingering: bool,
 ) -> Floats:
     """Fits by horizons: the cumulative hazard where the linear predictor is 0."""
-    sets = _RiskSets(followup, copies, lingering=lingering)
+    sets = ManyRiskSets(followup, copies, lingering=lingering)
     rises = sets.daily(1 / sets.at_steps(sets.copies * np.exp(linear[:, sets.order])))
     return rises @ np.less_equal.outer(sets.times, horizons)
 
@@ -120,7 +120,7 @@ def maximise_many(
     ``copies`` are whole numbers. A column that is not ``free`` stays at 0, with an information of
     1. ``lingering``: competing events stay in the risk sets, as Fine and Gray have them.
     """
-    sets = _RiskSets(followup, copies, lingering=lingering)
+    sets = ManyRiskSets(followup, copies, lingering=lingering)
     columns = np.ascontiguousarray(x[:, sets.order].mT)
     coefficients, identity = start * free, np.eye(free.shape[1])
     both, lost = free[:, :, None] & free[:, None], np.zeros(len(free), bool)

@@ -21,6 +21,7 @@ from clinroc_jupyter._topics.models import names, tables
 from clinroc_jupyter._topics.topic import Job, TableKind, Topic
 from clinroc_jupyter.errors import RocError
 
+_OFTEN = 0.2
 _MOST_PRINTED = 40
 
 
@@ -125,8 +126,7 @@ def _methods(say: Writer) -> Iterator[str]:
     yield from _brief_methods(say)
     if not (models := [model for model in _with_gaps(say.study) if model.final.imputations]):
         return
-    outcome = "outcome" if say.sample.time is None else "follow_up"
-    yield say("missing.chains", outcome=say(f"missing.{outcome}"), cycles=CYCLES)
+    yield say("missing.chains" if say.sample.time is None else "missing.compatible", cycles=CYCLES)
     if any(model.validation.scheme and model.validation.scheme.folds for model in models):
         yield say("missing.refits", count=IMPUTATIONS_OF_A_REFIT)
     if lassos := [model for model in models if model.model.uses_lasso]:
@@ -138,8 +138,31 @@ def _methods(say: Writer) -> Iterator[str]:
     yield say("missing.observed")
 
 
+def _estimated(say: Writer) -> Iterator[str]:
+    """A validation says little of a predictor that its cohort often lacks."""
+    cohort, groups = say.subject.cohort, say.sample.groups
+    model = say.sample.scores[say.subject.primary].predictions
+    if cohort is None or groups is None or model not in _with_gaps(say.study):
+        return
+    assert model is not None
+    shares = np.isnan(model.final.table.values[groups.codes == cohort]).mean(axis=0)
+    often = {
+        names.inline(say, model.codings[j]): say.number(shares[j], "percent")
+        for j in np.argsort(-shares, kind="stable")
+        if shares[j] > _OFTEN and model.codings[j].name in model.final.selected
+    }
+    if often and model.final.filling != "passed":
+        texts = (
+            say("missing.share.next" if place else "missing.share.first", name=name, share=share)
+            for place, (name, share) in enumerate(often.items())
+        )
+        see = say.see("table.missing")
+        yield say("missing.often", cohort=say.group(cohort), names=say.names(texts), see=see)
+
+
 def _results(say: Writer) -> Iterator[str]:
     """Whether the complete cases' ratios lie on the same side of 1 as the pooled ones."""
+    yield from _estimated(say)
     for predictions, regression in _pooled(say.study):
         pooled = tables.terms(say.study, predictions).set_index(["class", "term"])["coefficient"]
         complete = _complete(say.study, predictions, regression).query("not reference")
@@ -152,7 +175,7 @@ def _results(say: Writer) -> Iterator[str]:
             f"missing.compared.{'turned' if turned else entry}",
             name=say.nouns.called(predictions.name),
             rows=say.nouns.rows(regression.complete_rows),
-            names=say.names(names.plain_title(say.study, coding) for coding in codings),
+            names=say.names(names.inline(say, coding) for coding in codings),
             see=say.see("table.complete_cases"),
         )
 
@@ -171,6 +194,7 @@ TOPIC = Topic(
     methods=_methods,
     results=_results,
     brief_methods=_brief_methods,
+    brief_results=_estimated,
     answers={"missing": _methods},
     prepare=_prepare,
 )

@@ -48,7 +48,7 @@ def _kind(say: Writer, predictions: Predictions) -> str:
 
 
 def _titles(say: Writer, codings: Iterable[Coding]) -> str:
-    titles = dict.fromkeys(names.plain_title(say.study, coding) for coding in codings)
+    titles = dict.fromkeys(names.inline(say, coding) for coding in codings)
     if len(titles) <= _MOST_PREDICTORS:
         return say.names(titles, _MOST_PREDICTORS)
     return say("methods.many_predictors", count=len(titles), names=[*titles][:3])
@@ -67,7 +67,7 @@ def _model(say: Writer, predictions: Predictions) -> str:
         if those
     ]
     if others := [c for c in codings if c.predictor.function and not c.predictor.log]:
-        terms = [c.predictor.written(names.plain_title(say.study, c)) for c in others]
+        terms = [c.predictor.written(names.inline(say, c)) for c in others]
         steps.insert(0, say("methods.step.function", names=_titles(say, others), terms=terms))
     if model.balanced:
         steps.append(say("methods.step.balanced"))
@@ -115,7 +115,7 @@ def _way(predictions: Predictions, coding: Coding) -> str:
 
 def _described(say: Writer, predictions: Predictions, position: int, way: str) -> str:
     coding, encoder = predictions.codings[position], predictions.final.encoder
-    name = names.plain_title(say.study, coding)
+    name = names.inline(say, coding)
     levels = [names.level_title(say.study, coding, level) for level in coding.levels]
     if way == "category":
         reference = names.level_title(say.study, coding, encoder.reference(position))

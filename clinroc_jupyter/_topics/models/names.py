@@ -1,5 +1,6 @@
 """Which models have what, and what their predictors, ratios and risks are called in print."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -18,6 +19,8 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.shared.leading import leader
 
 Part = TypeVar("Part")
+
+_PLURAL = re.compile(r"^([a-z]{2,}[^\Wisu])s$")  # years, but not ms or mass
 
 
 def predictions(study: Study) -> list[Predictions]:
@@ -72,8 +75,13 @@ def column_of(coding: Coding) -> str:
 
 
 def plain_title(study: Study, coding: Coding) -> str:
-    """The column behind a predictor, for a sentence."""
+    """The column behind a predictor."""
     return titles.column_title(study, column_of(coding))
+
+
+def inline(say: Writer, coding: Coding) -> str:
+    """The same inside a sentence."""
+    return say.column(column_of(coding))
 
 
 def heading(study: Study, coding: Coding) -> str:
@@ -102,6 +110,8 @@ def term_title(study: Study, coding: Coding, per: float = 1) -> str:
         unit = words("term.grades", count=per)
     if coding.categorical or (per == 1 and not unit):
         return title
+    if per == 1:
+        unit = _PLURAL.sub(r"\1", unit)
     step = unit if per == 1 and coding.levels else f"{short(per)} {unit}".strip()
     return words("term.per", name=title, step=step)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._study.study import Study
+from clinroc_jupyter._topics.models.names import family_words
 from clinroc_jupyter._topics.topic import Topic
 
 
@@ -21,7 +22,14 @@ def _abstract(say: Writer) -> Iterator[str]:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    yield say("nothing_kept.results", see=say.see("table.univariable"))
+    yield say("nothing_kept.results")
+    yield from univariable_alone(say)
+
+
+def univariable_alone(say: Writer) -> Iterator[str]:
+    if say.holds("table.univariable") and "table.univariable" in say.places:
+        place = say.place(["table.univariable"])
+        yield say("nothing_kept.alone", place=place, **family_words(say.study))
 
 
 TOPIC = Topic(

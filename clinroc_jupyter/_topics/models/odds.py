@@ -16,6 +16,7 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names, tables
 from clinroc_jupyter._topics.models.charts import MOST_ROWS, drawable, odds_chart, odds_in_view
 from clinroc_jupyter._topics.models.names import family_words
+from clinroc_jupyter._topics.models.nothing_kept import univariable_alone
 from clinroc_jupyter._topics.models.tables import ratios, terms
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL
 from clinroc_jupyter._topics.topic import Job, Numbers, PlotKind, TableKind, Topic
@@ -138,6 +139,8 @@ def _ratios(say: Writer, predictions: Predictions) -> Iterator[str]:
         sort = "shrunk" if predictions.model.estimator == "lasso" else sort
         values = {"name": name, "count": len(listed), "ratios": listed_texts, "see": see}
         yield say(f"results.ratios.{sort}", **values, **family_words(say.study, predictions))
+    elif not predictions.final.selected:
+        yield from univariable_alone(say)
 
 
 def _independent(say: Writer, predictions: Predictions, see: str) -> Iterator[str]:
@@ -148,7 +151,7 @@ def _independent(say: Writer, predictions: Predictions, see: str) -> Iterator[st
         single = len(estimated) == 1 and not say.sample.class_codes
         if coding is not None:
             p_value = estimated[0]["p_value" if single else "lr_p"]
-            groups.setdefault(names.plain_title(say.study, coding), []).append(p_value)
+            groups.setdefault(names.inline(say, coding), []).append(p_value)
     alpha, name = 1 - say.sample.settings.level, say.nouns.called(predictions.name)
     chosen = [title for title, p_values in groups.items() if any(p < alpha for p in p_values)]
     untested = any(math.isnan(p) for p_values in groups.values() for p in p_values)

@@ -148,7 +148,7 @@ def _brief_methods(say: Writer) -> Iterator[str]:
 
 def _outcome(say: Writer, predictions: Predictions) -> str:
     kept = [coding for coding in predictions.codings if coding.name in predictions.final.selected]
-    titles = [names.plain_title(say.study, coding) for coding in kept]
+    titles = [names.inline(say, coding) for coding in kept]
     entry = "none" if not kept else "some" if len(kept) <= _MOST_NAMED else "many"
     lasso, refits = predictions.final.lasso, len(predictions.validation.selections)
     penalty = say("results.at_penalty", value=names.short(lasso.penalty, 3)) if lasso else ""

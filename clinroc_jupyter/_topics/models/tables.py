@@ -65,7 +65,8 @@ def _lines(study: Study, coding: Coding | None, rows: Sequence[Row], ratio: str)
     elif len(rows) == 1:
         yield first | whole | {"term": names.term_title(study, coding, first["per"])}
     else:
-        yield blank | whole | {"term": names.term_title(study, coding), "heading": True}
+        title = (names.heading if coding.categorical else names.term_title)(study, coding)
+        yield blank | whole | {"term": title, "heading": True}
         for order, row in enumerate(rows):
             if not coding.categorical:
                 title = say("term.curved", order=order) if order else say("term.straight")
@@ -155,6 +156,11 @@ def univariable(study: Study, *, brief: bool = False) -> Draft:
     spans = say("span.alone"), say("span.together")
     further = ["coefficient", "se", "wald", *(() if brief else ("nonlinear_p", "ph_p", "vif"))]
     draft = beside_final(study, printed, spans, notes, "univariable", further)
+    if not any(predictions.final.selected for predictions in shown):
+        words = {"outcome": names.predicted(say), **family_words(study)}
+        notes = [say("nothing_kept.step", **words), *draft.footnotes[2:]]
+        draft = replace(draft, spans={}, caption=say("nothing_kept.caption", **words))
+        return replace(draft, numbers=_numbers(study, every), footnotes=notes)
     notes = [*draft.footnotes, *equations.footnotes(study, models)]
     return replace(draft, numbers=_numbers(study, every), footnotes=notes)
 

@@ -28,6 +28,7 @@ from clinroc_jupyter._view.view import View
 from clinroc_jupyter.errors import RocError
 
 MOST_AXES = 25
+FEWEST_POINTS = 0.5  # a shorter axis has no length to read, and rounds to 0
 _GAPS = (3, 4, 5, 7, 10, 14, 20, 30)  # between ticks, in points: the first that fits is taken
 # The most wanted first.
 _RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.4, 0.6, 0.001, 0.999)
@@ -73,11 +74,12 @@ def nomogram_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
 def _chart(study: Study, nomogram: Nomogram) -> Chart:
     words, scales = Words(study.language), nomogram.equation.scales
     points, total = words("column.points"), words("nomogram.total")
+    drawn = [axis for axis in nomogram.axes if axis.most >= FEWEST_POINTS]
     titles = [
         points,
         total,
         *(scale_title(study, scale) for scale in scales),
-        *(t for axis in nomogram.axes for t in _titles(study, axis)),
+        *(t for axis in drawn for t in _titles(study, axis)),
     ]
     page = _Page(min(max(map(width_of, titles)), _WIDEST_NAME))
     highest = max(nomogram.highest, 100)
@@ -85,7 +87,7 @@ def _chart(study: Study, nomogram: Nomogram) -> Chart:
     top = step * math.ceil(highest / step - 1e-9)
     rows = [
         (points, _even(page, 100, 10)),
-        *(row for axis in nomogram.axes for row in _rows(study, page, axis)),
+        *(row for axis in drawn for row in _rows(study, page, axis)),
         (total, _even(page, top, step)),
         *((scale_title(study, scale), _risks(page, nomogram, scale, top)) for scale in scales),
     ]

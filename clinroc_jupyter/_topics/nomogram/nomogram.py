@@ -19,7 +19,12 @@ from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.models import names
 from clinroc_jupyter._topics.models.names import scale_title
 from clinroc_jupyter._topics.nomogram import calculator
-from clinroc_jupyter._topics.nomogram.charts import MOST_AXES, in_view, nomogram_chart
+from clinroc_jupyter._topics.nomogram.charts import (
+    FEWEST_POINTS,
+    MOST_AXES,
+    in_view,
+    nomogram_chart,
+)
 from clinroc_jupyter._topics.shared.leading import leader
 from clinroc_jupyter._topics.topic import Calculator, PlotKind, Shares, TableKind, Topic
 from clinroc_jupyter._view.view import View
@@ -118,6 +123,8 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     yield say("caption.detail.read_risk" if drawn.equation.scales else "caption.detail.no_risk")
     if any(len(axis.branches) > 1 for axis in drawn.axes):
         yield say("caption.detail.branches")
+    if idle := [names.inline(say, axis.coding) for axis in drawn.axes if axis.most < FEWEST_POINTS]:
+        yield say("nomogram.idle", names=say.names(idle))
     if drawn.stretched_by:
         yield say("nomogram.stretched", column=drawn.stretched_by.name)
     if predictions.model.balanced:

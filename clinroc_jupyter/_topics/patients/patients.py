@@ -113,7 +113,7 @@ def _source(say: Writer, label: str) -> str:
     return say("list.quoted", text=label_title(say.study, column, label))
 
 
-def _population(say: Writer) -> Iterator[str]:
+def _population(say: Writer, unsaid: Sequence[str] = ()) -> Iterator[str]:
     """Who was eligible, and the columns that were worked out from others."""
     prepared, definitions = say.sample.prepared, say.sample.definitions
     steps = () if prepared is None else prepared.exclusions
@@ -130,7 +130,7 @@ def _population(say: Writer) -> Iterator[str]:
     texts = [
         say("methods.defined", name=say.column(definition.name), formula=definition.formula)
         for definition in definitions
-        if definition.name != str(definition.formula)
+        if definition.name != str(definition.formula) and definition.name not in unsaid
     ]
     if texts:
         yield say(
@@ -153,7 +153,9 @@ def _aimed(say: Writer, old: object) -> object:
 
 def _brief_methods(say: Writer) -> Iterator[str]:
     sample = say.sample
-    yield from _population(say)
+    # An end point that has a name needs its formula in the supplement alone.
+    named = sample.time is not None and say.nouns.known
+    yield from _population(say, (sample.outcome.name, sample.columns["time"]) if named else ())
     yield from _outcome(say)
     if say.study.lower and not sample.outcome.multiclass:
         yield _direction(say)

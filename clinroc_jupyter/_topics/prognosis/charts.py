@@ -47,11 +47,10 @@ def survival_chart(study: Study, view: View, entries: Sequence[Entry]) -> Chart:
         marks += _marks(groups.curves[group], table, tone, label, axis.high / _GRAIN)
         counts = tuple(f"{table.number_at_risk(time):,}" for time, _ in axis.ticks or ())
         rows.append((name, tone, counts))
+    free = "free_axis" if say.nouns.known and not say.nouns.fatal else "probability"
     return Chart(
         axis,
-        drawing.unit_axis(
-            say("survival.incidence" if groups.competing else "survival.probability")
-        ),
+        drawing.unit_axis(say("survival.incidence" if groups.competing else f"survival.{free}")),
         tuple(sorted(marks, key=lambda mark: not isinstance(mark, Area))),
         square=False,
         legend_title=named.short_test(say, groups),

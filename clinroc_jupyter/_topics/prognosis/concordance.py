@@ -161,7 +161,10 @@ def _on_differences(say: Writer, keys: Sequence[Key]) -> Iterator[str]:
 
 
 def _measured(say: Writer) -> str:
-    return say("concordance.brief_paired" if say.study.names[1:] else "concordance.brief")
+    study = say.study
+    others = (_where_it_counts(study, name) for name in study.names if name != leader(study))
+    compared = not all(_is_nested(study, key) for key in others)
+    return say("concordance.brief_paired" if compared else "concordance.brief")
 
 
 def _methods(say: Writer) -> Iterator[str]:

@@ -16,11 +16,13 @@ from clinroc_jupyter._report.draft import (
 )
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._study.prediction import forecasts, headline
+from clinroc_jupyter._study.prediction.nesting import nested_pairs
 from clinroc_jupyter._study.prognosis.concordance import check_censored
 from clinroc_jupyter._study.risks import HorizonCalibration, not_a_risk
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.accuracy.accuracy import across
+from clinroc_jupyter._topics.comparisons.differences import added_value
 from clinroc_jupyter._topics.risks import curves
 from clinroc_jupyter._topics.shared.leading import MOST_IN_FULL, leader, measured
 from clinroc_jupyter._topics.topic import TableKind, Topic
@@ -114,15 +116,25 @@ def _areas(say: Writer, name: str, see: str = "") -> str:
     return say("performance.areas", name=called, where=where, values=say.series(values), see=see)
 
 
+def _brief_methods(say: Writer) -> Iterator[str]:
+    if say.subject.cohort is None:
+        tests = (pair.test for pair in nested_pairs(say.sample) if pair.large == leader(say.study))
+        yield from dict.fromkeys(say(f"methods.nested.{test.method}") for test in tests)
+
+
 def _results(say: Writer) -> Iterator[str]:
     yield _areas(say, leader(say.study), say.see("table.performance", "plot.roc"))
     if len(others := say.subject.comparators) < MOST_IN_FULL:
         yield from (_areas(say, name) for name in others)
+    if say.subject.cohort is None:  # no other test compares a model with what it contains
+        yield from added_value(say, [leader(say.study)])
 
 
 def _abstract(say: Writer) -> Iterator[str]:
     if scores := measured(say.study):
         yield _areas(say, leader(say.study, scores))
+    if say.subject.cohort is None:
+        yield from added_value(say, [leader(say.study)], brief=True)
 
 
 def of_a_risk(study: Study) -> bool:
@@ -133,6 +145,7 @@ TOPIC = Topic(
     section="accuracy",
     applies=lambda study: study.sample.time is not None,
     tables=(TableKind("performance", _table, of_a_risk),),
+    brief_methods=_brief_methods,
     brief_results=_results,
     abstract=_abstract,
 )

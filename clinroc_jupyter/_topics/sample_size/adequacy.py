@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, Row, each, frame, identity
 from clinroc_jupyter._report.writer import Writer
 from clinroc_jupyter._stats.regression.development import LOWEST_AUC
@@ -57,12 +59,16 @@ def _methods(say: Writer) -> Iterator[str]:
 
 def _results(say: Writer) -> Iterator[str]:
     row = _rows(say.study)[say.subject.primary]
+    model = say.sample.scores[say.subject.primary].predictions
+    assert model is not None
+    filled = int(np.isnan(model.final.encoder.training).any(axis=1).sum())
     yield say(
         "adequacy.met" if row["n"] >= row["needed"] else "adequacy.unmet",
         name=say.nouns.called(say.subject.primary),
         count=row["parameters"],
         needed=say.nouns.people(row["needed"]),
         n=row["n"],
+        filled=say("adequacy.filled", count=filled) if filled else "",
         see=say.see("table.sample_size"),
     )
 

@@ -21,6 +21,10 @@ def _methods(say: Writer) -> Iterator[str]:
         return
     train, *others = map(say.group, sample.group_codes)
     by_role = group_title(say.study, sample.train) == say("source.development") and not others[1:]
+    sources = sample.prepared.sources if sample.prepared else None
+    by_role &= bool(
+        sources and sample.groups and sources.parts and sources.column == sample.groups.name
+    )
     if by_role:
         yield say("source.cohorts")
     elif any(word in train.casefold() for word in say("subgroups.development").split()):

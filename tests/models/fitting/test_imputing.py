@@ -41,12 +41,33 @@ def test_a_logistic_regression_agrees_with_mice():
 
 
 def test_a_cox_regression_agrees_with_mice():
+    """In early follow-up, where mice's imputations are nearly compatible with the model."""
+    early = DATA.assign(died=DATA["died"] * (DATA["days"] < 0.3), days=DATA["days"].clip(upper=0.3))
     # The same with died and nelsonaalen(d, days, died) in place of ill, and coxph
+    result = roc("died", Model(TERMS, "cox"), data=early, time="days", horizons=0.2, **KEEP)
+    estimates, errors = [0.05419, 0.58335, 0.81123, 1.27244], [0.015614, 0.14261, 0.48389, 0.48358]
+    check_against_mice(result.table("coefficients"), estimates, errors)
+
+
+@pytest.mark.parametrize("family", ["cox", "finegray"])
+def test_a_strong_hazard_ratio_is_not_drawn_towards_1(family):
+    random = np.random.default_rng(0)
+    x, z = random.normal(size=(2, 800))
+    ends = random.exponential([np.full(800, 4), np.exp(-1.2 * x - z), np.full(800, 6)])
+    data = pd.DataFrame({"x": x, "z": z, "status": ends.argmin(axis=0), "time": ends.min(axis=0)})
+    hidden = data.assign(x=data["x"].mask(random.random(800) < expit(z - 0.6)))
+    options = {"time": "time", "horizons": 1, "positive": 1, "competing": 2, **KEEP}
+    whole, pooled = (
+        roc("status", Model(["x", "z"], family), data=frame, **options).table("coefficients")
+        for frame in (data, hidden)
+    )
+    np.testing.assert_allclose(pooled["coefficient"], whole["coefficient"], rtol=0.08)
+    assert (pooled["se"] > whole["se"]).all()
+
+
+def test_a_pooled_cox_model_is_tested_and_predicts_as_without_gaps():
     result = roc("died", Model(TERMS, "cox"), data=DATA, time="days", horizons=1, **KEEP)
-    table = result.table("coefficients")
-    estimates, errors = [0.041031, 0.69341, 0.38851, 1.12969], [0.011403, 0.10571, 0.26019, 0.26805]
-    check_against_mice(table, estimates, errors)
-    assert table["ph_p"].between(0.01, 1).all()
+    assert result.table("coefficients")["ph_p"].between(0.01, 1).all()
     whole = roc(
         "died", Model(TERMS, "cox"), data=sheet(gaps=False), time="days", horizons=1, **KEEP
     )
@@ -99,12 +120,24 @@ def test_no_outcome_fills_a_row_that_is_predicted():
         np.testing.assert_allclose(result.table("predictions")["risk"], risks, atol=1e-12)
 
 
-def test_a_gap_is_estimated_from_the_other_predictors():
+def test_a_gap_gives_the_mean_risk_over_what_the_other_predictors_allow():
     data = sheet(gaps=False)
     result = roc("ill", Model(TERMS[:2]), data=data, **KEEP)
-    level = np.polyval(np.polyfit(data["age"], np.log(data["CRP"]), 1), 80)
-    risks = result.predict(pd.DataFrame({"age": 80, "CRP": [np.nan, np.exp(level)]}))
-    assert risks[0] == pytest.approx(risks[1])
+    line = smf.ols("np.log(CRP) ~ age", data).fit()
+    centre, spread = line.params @ [1, 80], line.resid.std(ddof=0)
+    levels = norm.ppf((np.arange(2000) + 0.5) / 2000, centre, spread)
+    risks = result.predict(pd.DataFrame({"age": 80, "CRP": [np.nan, *np.exp(levels)]}))
+    assert risks[0] == pytest.approx(risks[1:].mean(), abs=1e-4)
+
+
+@pytest.mark.parametrize("term", ["log(CRP + 1)", "sqrt(CRP)", "log10(CRP)"])
+def test_a_function_is_imputed_as_a_column_of_its_values_would_be(term):
+    data = DATA.assign(made=DATA.eval(term))
+    typed, made = (
+        roc("ill", Model(["age", name]), data=data, **KEEP).table("coefficients")["coefficient"]
+        for name in (term, "made")
+    )
+    np.testing.assert_allclose(typed, made)
 
 
 def test_imputation_does_not_straighten_a_spline():

@@ -204,7 +204,8 @@ def test_nested_models_get_the_likelihood_ratio_test():
     assert row.p_value == pytest.approx(chi2.sf(2 * (spline - fitted("age").llf), 3))
     statistic = 2 * (fitted("age + CRP").llf - fitted("CRP").llf)
     text = analysed({"CRP": "CRP", "both": Model(["age", "CRP"])}).results(brief=True)
-    assert f"ratio test of the both model against CRP gave χ²(1) = {statistic:.2f}" in text
+    assert "By the likelihood-ratio test, the both model did not fit significantly better" in text
+    assert f"than CRP alone (χ²(1) = {statistic:.2f}" in text
 
 
 def test_with_weights_a_whole_predictor_gets_the_robust_wald_test():

@@ -19,6 +19,7 @@ def analysis(case, scores=None, data=None, **options):
         competing=given["competing"] or None,
         time=given["time"],
         horizons=given.get("horizons", given.get("horizon")),
+        missing="drop",
         lower=lower,
         resamples=40,
         **options,

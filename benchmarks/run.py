@@ -11,6 +11,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 MODULES = (
     "resampling",
     "models",
+    "learners",
     "reading",
     "screening",
     "survival",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TextIO
 
 from clinroc_jupyter._text.languages import LANGUAGES
 from clinroc_jupyter._text.words import Words
@@ -21,7 +21,8 @@ _outer: ContextVar[Bar | None] = ContextVar("outer", default=None)
 _listener: ContextVar[Callable[[float], None] | None] = ContextVar("listener", default=None)
 _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_UNSEEN = 1
-_SECONDS_OF_LONG_WORK = 120
+_WIDEST = 40  # of a name, so that the bar keeps to one line
+_SECONDS_WORTH_SAYING, _SECONDS_OF_LONG_WORK = 15, 120
 
 
 @contextmanager
@@ -36,6 +37,22 @@ def progress(total: int, description: str) -> Iterator[Bar]:
             yield bar
         finally:
             _outer.reset(token)
+
+
+def announce(seconds: float) -> None:
+    """Say at the start how long the models will take, unless it is a moment or the form waits."""
+    if seconds < _SECONDS_WORTH_SAYING or _listener.get() is not None:
+        return
+    unit, count = "seconds", 5 * round(seconds / 5)
+    if seconds >= _SECONDS_OF_LONG_WORK:
+        unit, count = "minutes", round(seconds / 60)
+    lines = (Words(language)(f"learners.will_take.{unit}", count=count) for language in LANGUAGES)
+    print(*lines, file=_stream(), flush=True)
+
+
+def _stream() -> TextIO:
+    # A notebook paints stderr red, as if something had failed; a script's stdout is its result.
+    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
 
 
 @contextmanager
@@ -62,8 +79,7 @@ def _printing(total: int, description: str, stack: ExitStack) -> Bar:
     start, done, warned = time.monotonic(), 0, False
     bar: Any = None
     since: tuple[float, int] | None = None  # the first step also pays for starting
-    # A notebook paints stderr red, as if something had failed; a script's stdout is its result.
-    file = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    file = _stream()
 
     def update(steps: int) -> None:
         nonlocal bar, done, since, warned
@@ -76,7 +92,7 @@ def _printing(total: int, description: str, stack: ExitStack) -> Bar:
 
             form = "{desc} {bar:24} {percentage:3.0f}% ({elapsed})"
             looks = {"bar_format": form, "leave": False, "mininterval": 0.25, "miniters": 0}
-            bar = stack.enter_context(tqdm(None, description, total, file=file, **looks))
+            bar = stack.enter_context(tqdm(None, description[:_WIDEST], total, file=file, **looks))
         bar.update(done - bar.n)
         if not warned and since and done > since[1] and now - since[0] >= _SECONDS_UNSEEN:
             left = (now - since[0]) / (done - since[1]) * (total - done)

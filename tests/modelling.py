@@ -11,7 +11,7 @@ from clinroc_jupyter._models.fitting.cox import Cox
 from clinroc_jupyter._models.fitting.likelihood import likelihood_of
 from clinroc_jupyter._models.folds import scheme
 from clinroc_jupyter._models.trained import score_trained
-from clinroc_jupyter._models.validate import fit_and_validate
+from clinroc_jupyter._models.validate import fit_and_validate, prepared
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.survival.cox import Hazard, fit_cox
 from clinroc_jupyter._stats.survival.followup import Followup
@@ -69,7 +69,7 @@ def predicted(
         return score_trained(*given, seed=seed)
     patient = design["patient"][training] if "patient" in design else None
     splits = scheme(cv, y[training], patient, seed=seed, resamples=30)
-    return fit_and_validate(*given, splits, seed=seed, n_jobs=n_jobs)
+    return fit_and_validate(prepared(*given, splits, seed=seed, n_jobs=n_jobs))
 
 
 def cox_likelihood(x, time, event):

@@ -401,6 +401,23 @@ class Analysis:
         return new_patients.points(self._study.sample, data, name)
 
     @_worded
+    def estimator(self, name: str | None = None) -> Any:
+        """The final model as a frozen scikit-learn classifier of the sheet's own columns.
+
+        Its ``predict_proba`` gives the risks of ``predict``. ``best_params_`` has what tuning
+        chose, and ``estimator_`` the fitted estimator within. It holds the study's rows.
+
+        >>> from clinroc_jupyter import Model
+        >>> patients = pd.DataFrame({"ill": [0, 0, 0, 1, 0, 1, 1, 1], "smokes": [0] * 4 + [1] * 4})
+        >>> result = roc("ill", Model(["smokes"]), data=patients, cv="none")
+        >>> result.estimator().predict_proba(patients.tail(1)).round(2).tolist()
+        [[0.25, 0.75]]
+        """
+        from clinroc_jupyter._study.prediction.estimator import FinalEstimator
+
+        return FinalEstimator(self._study.sample, name)
+
+    @_worded
     def explain(
         self, data: Any = None, name: str | None = None, *, positive: Any = None
     ) -> pd.DataFrame:

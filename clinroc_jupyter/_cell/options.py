@@ -257,6 +257,9 @@ OPTIONS: Mapping[str, Option] = {
         mistaken=("lambda",),
     ),
     "per": Option(models.per, models.write_per, models.offer_per, target="model"),
+    "tune": Option(
+        models.tune, models.write_tune, _TRUTHS, target="model", mistaken=("grid", "调参")
+    ),
     "balanced": Option(models.balanced, models.write_balanced, _TRUTHS, target="model"),
     "recalibrate": Option(
         models.recalibrate, models.write_recalibrate, _words(*RECALIBRATIONS), target="model"

@@ -33,7 +33,10 @@ def _stard(say: Writer) -> Iterator[Item]:
     if "table.indeterminate" in say.places:
         yield "15", ("methods", "table.indeterminate", "plot.flow")
     yield "16", ("methods", "table.flow", "plot.flow")
-    if say.sample.factors or (say.sample.groups is not None and say.sample.split is None):
+    if say.sample.factors or (
+        say.sample.groups is not None
+        and (say.sample.split is None or say.sample.divided is not None)
+    ):
         yield "17", ("methods", *_GROUPS)
     yield "19", ("results", "table.flow", "plot.flow")
     yield "23", (*_two_by_two(say), "table.confusion", "plot.distribution")

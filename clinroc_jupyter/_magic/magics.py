@@ -30,7 +30,7 @@ class RocMagics(Magics):
             cutoff: sensitivity >= 0.90
 
         A comma separates curves; + joins the predictors of a model, which is
-        validated: logistic, firth, lasso, forest, svm, boosting, or @your_estimator::
+        validated: logistic, firth, lasso, forest, svm, boosting, xgboost, or @your_estimator::
 
             %%roc df
             diagnosis ~ CRP (mg/L), logistic(log(CA19-9) + spline(age)) as Combined
@@ -93,6 +93,7 @@ class RocMagics(Magics):
             select: backward           or forward < 0.05, univariable < 0.1, lasso
             penalty: 1se               of the lasso; or min, or lambda
             per: age = 10; CRP = sd    the unit of an odds ratio
+            tune: true                 search a grid inside every fold; or tune: Forest, SVM
             balanced: true             equal class weights in the models
             recalibrate: sigmoid       or isotonic
             fitted: true               score @estimators as they were trained

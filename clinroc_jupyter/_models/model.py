@@ -15,13 +15,14 @@ from clinroc_jupyter.errors import RocError
 
 TIMED = ("cox", "finegray")
 REGRESSIONS = ("logistic", "lasso", "firth", *TIMED)
-BUILT_IN = (*REGRESSIONS, "forest", "svm", "boosting")
+MACHINES = ("forest", "svm", "boosting", "xgboost")
+BUILT_IN = (*REGRESSIONS, *MACHINES)
 STEPWISE = ("backward", "forward")
 SELECTIONS = (*STEPWISE, "univariable", "lasso")
 PENALTIES = ("min", "1se")
 RECALIBRATIONS = ("sigmoid", "isotonic")
 
-_OPTIONS = ("balanced", "recalibrate", "per", "select", "penalty")
+_OPTIONS = ("balanced", "recalibrate", "per", "select", "penalty", "tune")
 _MOST_IN_LABEL = 4
 _USUAL_THRESHOLD = 0.05
 _THRESHOLD = re.compile(r"(backward|forward|univariable) ?(?:p ?)?< ?(\d*\.?\d+)")
@@ -48,9 +49,9 @@ class Model:
         the columns that a trained model was fitted to, or else all the other columns. Besides
         a column, a name may be ``"log(x)"``, ``"spline(x)"`` or, for 4 knots, ``"spline(x, 4)"``.
     estimator
-        ``"logistic"`` (unpenalised), ``"firth"``, ``"lasso"``, ``"forest"``, ``"svm"`` or
-        ``"boosting"``, which encode categories, scale and impute inside each fold; or any
-        scikit-learn classifier, Pipeline or search object. Yours is copied, never modified.
+        ``"logistic"`` (unpenalised), ``"firth"``, ``"lasso"``, ``"forest"``, ``"svm"``,
+        ``"boosting"`` or ``"xgboost"``, which encode categories, scale and impute inside each fold;
+        or any scikit-learn classifier, Pipeline or search object. Yours is copied, never modified.
         With ``time``, it is ``"cox"``, or ``"finegray"`` where there are ``competing`` events.
     fitted
         The estimator is already trained: score it as it is, without refitting.
@@ -63,9 +64,12 @@ class Model:
     select
         ``"backward"`` or ``"forward"`` (by AIC, or by P as in ``"forward < 0.05"``),
         ``"univariable"`` (P < 0.05, or as in ``"univariable < 0.1"``) or ``"lasso"``.
-        It is repeated inside every fold and resample.
+        It is repeated inside every fold and resample. A logistic regression selects for a model
+        that is no regression, yours too.
     penalty
         Of the lasso: ``"min"`` (the default), ``"1se"``, or lambda on the scale of glmnet.
+    tune
+        Search a small grid of settings inside every fold: for a forest, an SVM or boosting.
 
     Examples
     --------
@@ -82,10 +86,11 @@ class Model:
     per: Mapping[Any, float | str] | None = None
     select: str | None = None
     penalty: str | float | None = None
+    tune: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", _features(self.features))
-        for option in ("fitted", "balanced"):
+        for option in ("fitted", "balanced", "tune"):
             if not isinstance(value := getattr(self, option), bool | np.bool_):
                 raise RocError("not_true_or_false", option=option, given=value)
         if self.recalibrate is not None:
@@ -111,8 +116,9 @@ class Model:
                 raise RocError("not_for_cox", option=option)
         if self.per and not self.regression:
             raise RocError("per_needs_regression", option="per")
-        if self.select and not self.built_in:
-            raise RocError("select_needs_built_in", option="select")
+        if self.tune and not self.tunable:
+            code = "nothing_to_tune" if self.built_in else "tune_needs_built_in"
+            raise RocError(code, option="tune")
         if self.select == "lasso" and self.estimator == "lasso":
             raise RocError("lasso_twice", option="select")
         if self.penalty and not self.uses_lasso:
@@ -129,6 +135,12 @@ class Model:
         return self.built_in and self.estimator in REGRESSIONS
 
     @property
+    def tunable(self) -> bool:
+        """Whether we have a grid for it. A lasso searches its own unless given a penalty."""
+        searching = self.estimator == "lasso" and not isinstance(self.penalty, float)
+        return self.built_in and (searching or self.estimator in MACHINES)
+
+    @property
     def is_cox(self) -> bool:
         """Whether it models the time to an event, by Cox's regression or by Fine and Gray's."""
         return self.built_in and self.estimator in TIMED
@@ -136,7 +148,7 @@ class Model:
     @property
     def uses_lasso(self) -> bool:
         """Whether it is a lasso, or has its predictors selected by one."""
-        return self.built_in and "lasso" in (self.estimator, self.select)
+        return self.select == "lasso" or (self.built_in and self.estimator == "lasso")
 
     @property
     def selects(self) -> bool:

@@ -1,5 +1,6 @@
 """Fit a model, score every row, and measure how much the fit flatters its own rows."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,20 +8,31 @@ from typing import Any
 
 import numpy as np
 import sklearn
+from joblib import effective_n_jobs
 
 from clinroc_jupyter._models.design.coding import PredictorTable
 from clinroc_jupyter._models.design.cohort import Cohort
+from clinroc_jupyter._models.extras import imported
 from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
-from clinroc_jupyter._models.fitting.machines import SETTINGS
+from clinroc_jupyter._models.fitting.machines import GRIDS, SETTINGS
 from clinroc_jupyter._models.folds import Scheme, optimism_draws
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._models.results.predictions import Fold, ModelValidation, Predictions
 from clinroc_jupyter._models.validation import optimism, refusals
-from clinroc_jupyter._models.validation.refits import FINAL, FinalFit, Result, Task, run, warned
+from clinroc_jupyter._models.validation.refits import (
+    FINAL,
+    FinalFit,
+    Result,
+    Task,
+    run,
+    run_one,
+    warned,
+)
 from clinroc_jupyter._models.validation.resamples import Resamples
+from clinroc_jupyter._progress import announce, stoppable
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.words import Finding
 from clinroc_jupyter.errors import RocError
@@ -37,7 +49,46 @@ class _Refits:
     resamples: Resamples | None = None
 
 
-def fit_and_validate(
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A model that is ready to validate. Its ``first`` fold may be done, in some ``seconds``."""
+
+    model: Model
+    table: PredictorTable
+    cohort: Cohort
+    scheme: Scheme
+    learner: Learner
+    rows: Rows
+    n_jobs: int | None
+    first: Result | None = None
+    seconds: float = 0
+
+    @property
+    def positions(self) -> Ints:
+        return np.flatnonzero(self.cohort.training)
+
+    def tasks(self) -> list[Task]:
+        scheme = self.scheme
+        bootstrap = scheme.kind == "bootstrap"
+        return [Task(scheme.place(split), split, score_all=bootstrap) for split in scheme.splits]
+
+    def begun(self) -> "Job":
+        """With its first fold timed, unless the user has sent their own estimator to workers."""
+        if not self.scheme.splits or (
+            effective_n_jobs(self.n_jobs) > 1 and not self.model.built_in
+        ):
+            return self
+        start = time.monotonic()
+        first = run_one(self.learner, self.rows, self.positions, self.tasks()[0])
+        return replace(self, first=first, seconds=time.monotonic() - start)
+
+    @property
+    def seconds_left(self) -> float:
+        """For the other folds and the final model."""
+        return self.seconds * len(self.scheme.splits) / effective_n_jobs(self.n_jobs)
+
+
+def prepared(
     name: str,
     model: Model,
     table: PredictorTable,
@@ -46,22 +97,47 @@ def fit_and_validate(
     *,
     seed: int,
     n_jobs: int | None,
-) -> Predictions:
-    """Validate a model on the training rows, which ``scheme`` splits, and apply it to the rest."""
+) -> Job:
+    """Whatever can be refused is refused here, before any model of the study is fitted."""
     refusals.check_terms(name, model, table.codings)
     refusals.check_rows(name, cohort)
     refusals.check_method(name, model, scheme, len(cohort.classes))
     learner = _learner(name, model, table, cohort, seed)
-    if model.built_in:
-        refusals.check_values(name, table.codings, table.values, cohort.training)
+    if learner.is_one_of("xgboost"):
+        imported("xgboost")
     rows = Rows(_as_taken(learner, table), cohort.y, cohort.weight, cohort.design.patient)
+    if model.built_in or model.selects:
+        refusals.check_values(name, table.codings, table.values, cohort.training)
+    if model.selects and not model.built_in:
+        rows = replace(rows, values=table.values)
     if cohort.followup is not None:
         rows = replace(rows, time=cohort.followup.time, competing=cohort.followup.competing)
-    names, positions = [coding.name for coding in table.codings], np.flatnonzero(cohort.training)
+    return Job(model, table, cohort, scheme, learner, rows, n_jobs)
+
+
+def validate_all(jobs: Sequence[Job]) -> list[Predictions]:
+    """One fold of each model comes first, to say how long all will take."""
+    with stoppable():
+        jobs = [job.begun() for job in jobs]
+    announce(sum(job.seconds_left for job in jobs))
+    return [fit_and_validate(job) for job in jobs]
+
+
+def fit_and_validate(job: Job) -> Predictions:
+    """Validate a model on the training rows, which the scheme splits, and apply it to the rest."""
+    model, table, cohort, scheme, learner = (
+        job.model,
+        job.table,
+        job.cohort,
+        job.scheme,
+        job.learner,
+    )
+    name, names = learner.name, [coding.name for coding in table.codings]
     if scheme.splits:
-        refits = _on_splits(learner, rows, positions, scheme, n_jobs)
+        refits = _on_splits(job)
     else:
-        refits = _on_training_rows(FinalFit(learner, rows, positions, None), scheme, n_jobs)
+        final = FinalFit(learner, job.rows, job.positions, None)
+        refits = _on_training_rows(final, scheme, job.n_jobs)
     fit, results = refits.final, [*refits.results]
     if fit.done or not scheme.splits:
         results.append(fit.result)
@@ -87,14 +163,15 @@ def _new_scores(fit: FinalFit, table: PredictorTable) -> Floats:
     return fit.scores(_as_taken(fit.learner, table))
 
 
-def _on_splits(
-    learner: Learner, rows: Rows, positions: Ints, scheme: Scheme, n_jobs: int | None
-) -> _Refits:
+def _on_splits(job: Job) -> _Refits:
+    learner, rows, positions, scheme = job.learner, job.rows, job.positions, job.scheme
     bootstrap, others = scheme.kind == "bootstrap", len(positions) < len(rows.y)
-    tasks = [Task(scheme.place(split), split, score_all=bootstrap) for split in scheme.splits]
-    if bootstrap or others:
+    tasks = job.tasks()
+    if bootstrap or others or learner.tune:
         tasks.append(FINAL)
-    results = list(run(learner, rows, positions, tasks, len(tasks), n_jobs))
+    results = [] if job.first is None else [job.first]
+    left = tasks[len(results) :]
+    results += run(learner, rows, positions, left, len(left), job.n_jobs)
     final = FinalFit(learner, rows, positions, results.pop() if tasks[-1] is FINAL else None)
     folds = []
     for split, result in zip(scheme.splits, results, strict=True):
@@ -162,6 +239,7 @@ def _learner(name: str, model: Model, table: PredictorTable, cohort: Cohort, see
         advice=checks.advice(table.features, built_in=model.built_in),
         config=sklearn.get_config(),
         horizons=cohort.horizons,
+        tune=model.tune and not model.regression,
     )
 
 
@@ -170,7 +248,9 @@ def _settings(model: Model) -> str:
         return estimators.settings(model.estimator)
     if model.regression:
         return ""
-    return ", ".join(f"{key}={value}" for key, value in SETTINGS[model.estimator].items())
+    tuned = GRIDS[model.estimator] if model.tune else {}
+    fixed = (item for item in SETTINGS[model.estimator].items() if item[0] not in tuned)
+    return ", ".join(f"{key}={value}" for key, value in fixed)
 
 
 def _averaged(folds: Sequence[Fold], rows: int) -> Floats:

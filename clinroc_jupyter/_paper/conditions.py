@@ -97,6 +97,10 @@ def primary_is_no_regression(study: Study) -> bool:
     return subject_of(study).primary in (model.name for model in explanations.opaque(study))
 
 
+def not_all_models(study: Study) -> bool:
+    return len(names.predictions(study)) < len(study.names)
+
+
 def risks_are_stated(study: Study) -> bool:
     """A column between 0 and 1 is no risk unless the author says so."""
     return curves.has_risks(study) and bool(curves.stated(study))

@@ -7,6 +7,7 @@ from typing import Any
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._paper.designs import (
     classes,
+    learners,
     markers,
     model,
     no_model,
@@ -32,7 +33,7 @@ PLANS: Mapping[PaperDesign, Plan] = {
     "classes": classes.PLAN,
     "screen": screen.PLAN,
 }
-_IN_EVERY_METHODS = ("primary", "software")
+_IN_EVERY_METHODS = ("tuning", "primary", "software")
 _FIRST_TABS = ("summary", "roc")
 _LAST_TABS = ("flow", "folds")  # in a paper, but seldom looked at
 _MOST_ROWS_LETTERED = 3  # cohorts
@@ -62,7 +63,8 @@ class Outline:
         ``calibration`` stands for the table and the plot, and ``table.calibration`` for one.
         """
         subject, topics = subject_of(study), contents.topics(study)
-        plan = no_model.PLAN if "nothing_kept" in topics else PLANS[subject.design]
+        plan = learners.PLAN if "learners" in topics else PLANS[subject.design]
+        plan = no_model.PLAN if "nothing_kept" in topics else plan
         offered = [Item("table", (kind,)) for kind in contents.table_kinds(study)]
         offered += [Item("plot", (kind,)) for kind in contents.plot_kinds(study)]
         left = {*ids(offered), *(f"paragraph.{name}" for name in topics)}

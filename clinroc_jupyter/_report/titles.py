@@ -8,9 +8,10 @@ from itertools import product
 
 from clinroc_jupyter._columns.labels import label_key
 from clinroc_jupyter._columns.names import fold
+from clinroc_jupyter._models.model import REGRESSIONS
 from clinroc_jupyter._report import formats
 from clinroc_jupyter._stats.roc.cutoffs import CONSTRAINED, Rule
-from clinroc_jupyter._study.sample import Key
+from clinroc_jupyter._study.sample import DRAWN, Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.languages import LANGUAGES
 from clinroc_jupyter._text.words import Words, catalogue
@@ -38,12 +39,28 @@ def _source_column(study: Study) -> str | None:
 
 def score_title(study: Study, name: str) -> str:
     """A model that is named by its formula has that shortened, if it can still be told apart."""
+    if kind := _kind_title(study, name):
+        return kind
     title, score = column_title(study, name), study.sample.scores.get(name)
     model = score.model if score else None
     if model is None or not model.built_in or not title.startswith(f"{model.estimator}("):
         return title
     labels = [other.model.label for other in study.sample.scores.values() if other.model]
     return model.label if "…" in model.label and labels.count(model.label) == 1 else title
+
+
+def _kind_title(study: Study, name: str) -> str:
+    """Where kinds of model compete, ``forest(age + CRP)`` is the random forest, if it is alone."""
+    models = [] if study.screening is not None else [s.model for s in study.sample.scores.values()]
+    kinds = [model.estimator for model in models if model and model.built_in]
+    kind = next((kind for kind in kinds if name.startswith(f"{kind}(")), "")
+    competing = len(kinds) > 1 and not set(kinds) <= set(REGRESSIONS)
+    score = study.sample.scores.get(name) if competing else None
+    if not (score and score.model and score.model.estimator == kind and kinds.count(kind) == 1):
+        return ""
+    return (
+        "" if name in study.sample.naming.names else Words(study.language)(f"learners.name.{kind}")
+    )
 
 
 def outcome_title(study: Study) -> str:
@@ -76,9 +93,9 @@ def _cohort_title(study: Study, column: str, label: object) -> str:
     stems = [part.label for part in prepared.sources.parts if part.unnamed]
     if sample.train is None or column in sample.naming.labels or str(label) not in stems:
         return ""
-    if label == groups.labels[sample.train]:
+    if label == (groups.labels[sample.train] if sample.divided is None else sample.divided):
         return Words(study.language)("source.development")
-    only = len(groups.labels) == 2 and label in groups.labels
+    only = len(groups.labels) - (sample.divided is not None) == 2 and label in groups.labels
     return Words(study.language)("source.validation") if only else ""
 
 
@@ -186,8 +203,10 @@ def group_title(study: Study, code: int | None) -> str:
     groups = study.sample.groups
     if code is None or groups is None:
         return Words(study.language)("title.pooled")
-    if study.sample.split is not None:
+    if study.sample.is_drawn(code):
         return Words(study.language)(f"title.{groups.labels[code]}")
+    if study.sample.divided is not None and len(groups.labels) == len(DRAWN) + 1:
+        return Words(study.language)("title.external")
     return label_title(study, groups.name, groups.labels[code])
 
 

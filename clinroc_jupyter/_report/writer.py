@@ -211,12 +211,12 @@ class Writer:
 
     def group(self, code: int) -> str:
         assert self.sample.groups is not None
-        if self.sample.split is not None:
+        if self.sample.is_drawn(code):
             return self(f"prose.{self.sample.groups.labels[code]}")
         label = titles.group_title(self.study, code)
         if self.sample.train is None:
             return self("prose.subgroup", label=label)
-        if label in (self("source.development"), self("source.validation")):
+        if label in (self("source.development"), self("source.validation"), self("title.external")):
             return self("prose.named_cohort", label=label.lower())
         # A label such as "training set" says what it is, and one such as "A" does not.
         for kind in ("named_cohort", "plain_cohort"):

@@ -36,6 +36,7 @@ from clinroc_jupyter._study.zone_edges import Zones
 from clinroc_jupyter._text.words import Finding, Phrase
 
 Result = TypeVar("Result")
+DRAWN = ("train", "test")  # the first groups of a split
 _CROSS_VALIDATED = ("out-of-fold", "out-of-bag")
 _BAND = re.compile(r"(\D*?) ?([<≤>≥]?)=? ?([0-9]+(?:\.[0-9]+)?).*")
 
@@ -61,7 +62,8 @@ class Sample:
 
     ``columns`` names the column behind ``id``, ``weight`` and ``time``. ``spans`` has the horizons
     that were given with a unit, as typed. ``prepared`` is the record of ``data``, if there is one.
-    ``fitted`` is the sample whose ``held_out`` form this is.
+    ``fitted`` is the sample whose ``held_out`` form this is. ``divided`` is the label of the cohort
+    that was split, if there are others.
     """
 
     outcome: Outcome
@@ -74,6 +76,7 @@ class Sample:
     groups: Labels | None = None
     train: int | None = None
     split: float | None = None
+    divided: Any = None
     time: Floats | None = None
     horizons: tuple[float, ...] = ()
     scheme: Scheme | None = None
@@ -95,6 +98,10 @@ class Sample:
         """The training group first, and bands such as <40, 40-59 and ≥60 in order of value."""
         codes = _by_value(self.groups.labels) if self.groups else []
         return sorted(codes, key=lambda code: code != self.train)
+
+    def is_drawn(self, group: int) -> bool:
+        """Whether a group is the training or the test set of a split."""
+        return self.split is not None and group < len(DRAWN)
 
     @property
     def class_codes(self) -> list[int]:

@@ -60,11 +60,14 @@ def _in_development(study: Study, name: str) -> float:
 
 
 def _cohort(sample: Sample) -> int | None:
-    """Of several validation cohorts, the largest."""
+    """Of several validation cohorts, the largest; an external one before a test set."""
     if sample.train is None or sample.groups is None:
         return None
     sizes = sample.groups.counts()
-    return max(sample.group_codes, key=lambda code: (code != sample.train, sizes[code]))
+    return max(
+        sample.group_codes,
+        key=lambda code: (code != sample.train, not sample.is_drawn(code), sizes[code]),
+    )
 
 
 def _design(study: Study, primary: str) -> PaperDesign:

@@ -5,6 +5,7 @@ from clinroc_jupyter._topics.classes import classes
 from clinroc_jupyter._topics.comparisons import comparisons, screening
 from clinroc_jupyter._topics.cutoffs import cutoffs, zones
 from clinroc_jupyter._topics.explanations import explanations
+from clinroc_jupyter._topics.learners import contest, tuning
 from clinroc_jupyter._topics.levels import correlations, dots, levels
 from clinroc_jupyter._topics.models import (
     effects,
@@ -37,6 +38,7 @@ TOPICS = {
     "models": models.TOPIC,
     "imputation": imputation.TOPIC,
     "selection": selection.TOPIC,
+    "tuning": tuning.TOPIC,
     "nothing_kept": nothing_kept.TOPIC,
     "odds": odds.TOPIC,
     "cox": cox.TOPIC,
@@ -54,6 +56,7 @@ TOPICS = {
     "primary": primary.TOPIC,
     "cutoffs": cutoffs.TOPIC,
     "comparisons": comparisons.TOPIC,
+    "learners": contest.TOPIC,
     "yes_no": yes_no.TOPIC,
     "indeterminate": indeterminate.TOPIC,
     "combinations": combinations.TOPIC,

@@ -98,7 +98,7 @@ def identity(study: Study, key: Key) -> str:
         parts.append(words(f"average.{key.average}"))
     if key.group is not None and sample.groups is not None:
         label = sample.groups.labels[key.group]
-        parts.append(str(label) if sample.split is None else words(f"title.{label}"))
+        parts.append(words(f"title.{label}") if sample.is_drawn(key.group) else str(label))
     if key.horizon is not None:
         parts.append(f"t = {key.horizon:.12g}")
     if len(parts) == len(study.names) == 1 and sample.groups is not None:

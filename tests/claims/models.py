@@ -40,3 +40,10 @@ def models_cohort(n):
 def models_answer(n):
     assert "predictor_leak" in codes(n.suspect)
     return [n.suspect.auc().value]
+
+
+def models_contest(n):
+    tested = n.contest.table("models").dropna(subset="p_holm")
+    assert len(tested) == 3
+    assert ((tested["p_holm"] > 0.05) | (tested["difference"] < 0)).all()
+    return []

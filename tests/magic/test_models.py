@@ -17,9 +17,11 @@ def models(lines):
 @pytest.mark.parametrize(
     ("lines", "option", "expected"),
     [
-        ("select: Backward", "select", ["backward", "backward", "backward", None]),
-        ("select: lasso", "select", ["lasso", None, "lasso", None]),
+        ("select: Backward", "select", ["backward", "backward", "backward", "backward"]),
+        ("select: lasso", "select", ["lasso", None, "lasso", "lasso"]),
         ("select: a = univariable ＜ 0.1", "select", ["univariable < 0.1", None, None, None]),
+        ("tune: true", "tune", [False, False, True, False]),
+        ("tune: B, C", "tune", [False, True, True, False]),
         ("penalty: 1se", "penalty", [None, "1se", None, None]),
         ("penalty: 0.02\nselect: A = lasso", "penalty", [0.02, 0.02, None, None]),
         ("penalty: A = min, B = 1e-3\nselect: A = lasso", "penalty", ["min", 0.001, None, None]),
@@ -43,7 +45,8 @@ def test_an_option_reaches_the_models_that_it_suits_and_is_written_back(lines, o
         ("per: agee = 10", "misspelt_name", "agee"),
         ("per: age = ten", "bad_per", "ten"),
         ("penalty: A = 1se", "penalty_needs_lasso", "A = 1se"),
-        ("select: D = backward", "select_needs_built_in", "D = backward"),
+        ("tune: A", "nothing_to_tune", "A"),
+        ("tune: D", "tune_needs_built_in", "D"),
     ],
 )
 def test_a_mistake_is_pointed_at(line, code, pointed):

@@ -82,6 +82,9 @@ def risks(result, data):
 def few_fits(monkeypatch):
     monkeypatch.setitem(machines.SETTINGS["forest"], "n_estimators", 5)
     monkeypatch.setitem(machines.SETTINGS["boosting"], "max_iter", 5)
+    monkeypatch.setitem(machines.SETTINGS["xgboost"], "n_estimators", 5)
+    monkeypatch.setitem(machines.GRIDS, "xgboost", {"max_depth": (1, 3), "n_estimators": (2, 5)})
+    monkeypatch.setitem(machines.GRIDS, "svm", {"gamma": (0.01, 1), "C": (1,)})
     monkeypatch.setattr("clinroc_jupyter._models.folds.MOST_REFITS", 20)
     monkeypatch.setattr("clinroc_jupyter._models.folds._MOST_REPEATS", 2)
 
@@ -106,6 +109,10 @@ STUDIES = [
     ({"estimator": "svm"}, {"outcome": "kind"}),
     ({"estimator": "boosting", "select": "lasso"}, {"by": "cohort", "train": "first"}),
     ({"estimator": "boosting"}, {}),
+    ({"estimator": "xgboost"}, {"missing": "keep", "weight": "share"}),
+    ({"estimator": "xgboost", "tune": True}, {"outcome": "kind"}),
+    ({"estimator": "forest", "tune": True, "select": "backward"}, {"missing": "keep"}),
+    ({"estimator": "svm", "tune": True}, {"id": "owner"}),
 ]
 
 
@@ -140,7 +147,7 @@ def test_a_disguised_sheet_gives_the_same_numbers(seed):
         np.testing.assert_allclose(second, first, atol=1e-5, err_msg=kind)
 
 
-@pytest.mark.parametrize("seed", [3, 5, 8, 10, 12, 14, 16])
+@pytest.mark.parametrize("seed", [3, 5, 8, 10, 12, 14, 16, 20])
 def test_the_final_model_does_not_depend_on_cv(seed):
     model, options = STUDIES[seed]
     data = sheet_for(seed, options)

@@ -52,6 +52,26 @@ def write_balanced(models: Mapping[str, Model]) -> str:
     return "true" if len(chosen) == len(models) else names.write_list(chosen, TRUTHS)
 
 
+def tune(span: Span, context: Context) -> dict[str, bool]:
+    """``true`` is for the models that have a grid. If none has, ``Model`` says why."""
+    models = _to_fit(span, context, "tune")
+    if amounts.is_truth(span):
+        return dict.fromkeys(_with_grids(models) or models, amounts.truth(span))
+    known = {name: name for name in models}
+    tokens = lists.listed(span, Names(known))
+    return {names.known(span, token, known, "model"): True for token in tokens}
+
+
+def _with_grids(models: Mapping[str, Model]) -> list[str]:
+    tunable = [name for name, model in models.items() if model.tunable]
+    return [name for name in tunable if not models[name].regression] or tunable
+
+
+def write_tune(models: Mapping[str, Model]) -> str:
+    chosen = [name for name, model in models.items() if model.tune]
+    return "true" if chosen and chosen == _with_grids(models) else names.write_list(chosen, TRUTHS)
+
+
 def _for_models(
     span: Span,
     models: Mapping[str, Model],
@@ -82,14 +102,14 @@ def write_recalibrate(models: Mapping[str, Model]) -> str:
 
 def select(span: Span, context: Context) -> dict[str, str]:
     def suits(name: str, model: Model) -> bool:
-        return model.built_in and not amounts.word(span) == "lasso" == model.estimator
+        return not (model.built_in and amounts.word(span) == "lasso" == model.estimator)
 
     models = _to_fit(span, context, "select")
     return _for_models(span, models, amounts.word, suits, "A = backward, B = univariable < 0.1")
 
 
 def write_select(models: Mapping[str, Model]) -> str:
-    return _write_each({name: model.select for name, model in models.items() if model.built_in})
+    return _write_each({name: model.select for name, model in models.items()})
 
 
 def penalty(span: Span, context: Context) -> dict[str, Any]:

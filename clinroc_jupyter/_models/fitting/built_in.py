@@ -1,6 +1,7 @@
 """One fit of a built-in model: encode, select and estimate, from the training rows alone."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +12,9 @@ from clinroc_jupyter._models.fitting.families import RiskModel
 from clinroc_jupyter._models.fitting.imputing import completed, expected
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.likelihood import Likelihood
-from clinroc_jupyter._models.fitting.machines import machine, rounded
+from clinroc_jupyter._models.fitting.machines import Training, fit_machine, rounded
 from clinroc_jupyter._models.fitting.pooled import pooled
+from clinroc_jupyter._models.fitting.searching import search
 from clinroc_jupyter._models.fitting.selecting import backward, forward, univariable
 from clinroc_jupyter._models.fitting.tuning import Shrunk, shrunk, tuned
 from clinroc_jupyter._models.model import REGRESSIONS, STEPWISE
@@ -25,7 +27,7 @@ class BuiltIn:
 
     ``kept`` has the positions of the predictors that selection and the lasso left. A regression
     has ``coefficients`` in the final columns; any other model is a scikit-learn ``machine``,
-    whose code for each class is in ``classes``.
+    whose code for each class is in ``classes``, and whose tuned settings are ``chosen``.
     """
 
     learner: Learner
@@ -38,6 +40,7 @@ class BuiltIn:
     coefficients: Floats | None = None
     machine: Any = None
     classes: Ints | None = None
+    chosen: Mapping[str, Any] = field(default_factory=dict)
 
     def columns(self, x: Floats) -> Floats:
         """The final columns, for any rows. Their outcomes play no part in filling their gaps."""
@@ -65,11 +68,13 @@ class BuiltIn:
 
 def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
     encoder = learner.encoder(rows)
-    if learner.imputations(rows):
-        candidates = _imputed(learner, rows, encoder)
+    candidates = _candidates(learner, rows, encoder)
+    stepwise = learner.selection is not None and learner.selection.method in STEPWISE
+    # Without gaps its own candidates give the regression's choice. Calibration needs only the like.
+    if stepwise and np.isnan(rows.x).any() and not (learner.pools or learner.calibrating):
+        kept, lasso = selected_by_regression(learner, rows)
     else:
-        candidates = learner.likelihood(rows, encoder)
-    kept, lasso = _selected(learner, rows, encoder, candidates)
+        kept, lasso = _selected(learner, rows, encoder, candidates)
     selected = BuiltIn(learner, rows, encoder, candidates, candidates.of(kept), kept, lasso)
     if learner.estimator == "lasso" and len(kept):
         lasso = _lasso(learner, rows, encoder, selected.final)
@@ -83,7 +88,16 @@ def fit_built_in(learner: Learner, rows: Rows) -> BuiltIn:
     return _with_machine(learner, rows, selected)
 
 
-def _imputed(learner: Learner, rows: Rows, encoder: Encoder) -> Likelihood:
+def selected_by_regression(learner: Learner, rows: Rows) -> tuple[Ints, Shrunk | None]:
+    """What a logistic regression would keep, so that every model has the same predictors."""
+    regression = replace(learner, estimator="logistic")
+    encoder = regression.encoder(rows)
+    return _selected(regression, rows, encoder, _candidates(regression, rows, encoder))
+
+
+def _candidates(learner: Learner, rows: Rows, encoder: Encoder) -> Likelihood:
+    if not learner.imputations(rows):
+        return learner.likelihood(rows, encoder)
     columns = completed(learner, rows, encoder)
     stacked = learner.family(rows[np.tile(np.arange(len(rows.y)), len(columns))])
     size = len(rows.y) if rows.time is None else int(np.sum(rows.y == 1))
@@ -108,9 +122,16 @@ def _with_machine(learner: Learner, rows: Rows, selected: BuiltIn) -> BuiltIn:
         classes[rows.y] = canonical.classes
     order = canonical.rows
     weight = None if learner.weights(rows) is None else rounded(final.weight[order])
-    fitted = machine(learner.estimator, learner.seed)
-    fitted.fit(rounded(final.x[order, 1:]), classes[rows.y[order]], sample_weight=weight)
-    return replace(selected, final=final, machine=fitted, classes=classes)
+    training = Training(rounded(final.x[order, 1:]), classes[rows.y[order]], weight, learner.seed)
+    chosen = learner.settings
+    if learner.tune:
+        place = np.argsort(order)
+        folds = [(place[train], place[test]) for train, test in learner.inner_folds(rows)]
+        # A row is out of bag while its patient's other rows are in it.
+        chosen = search(learner.estimator, training, folds, bagged=rows.patient is None)
+    passing = learner.refit or learner.calibrating
+    fitted = fit_machine(learner.estimator, training, chosen, final=not passing)
+    return replace(selected, final=final, machine=fitted, classes=classes, chosen=chosen)
 
 
 def _selected(

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 from sklearn.pipeline import Pipeline
@@ -18,7 +19,7 @@ from sklearn.preprocessing import TargetEncoder
 
 from clinroc_jupyter._models.design.coding import PredictorTable, is_categorical
 from clinroc_jupyter._models.folds import INNER_FOLDS, inner_folds
-from clinroc_jupyter._stats.results import Ints
+from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
 
@@ -161,6 +162,69 @@ def _wants_categories(part: Any) -> bool:
         or type(part).__module__.startswith("lightgbm")
         or "categor" in str(getattr(part, "dtype_include", "")).lower()
     )
+
+
+def narrow(estimator: Any, x: Any, kept: Ints) -> None:
+    """Where an estimator of ours begins by listing columns of ``x``, leave it the ``kept`` ones."""
+    if isinstance(estimator, Pipeline):
+        narrow(estimator.steps[0][1], x, kept)
+    elif isinstance(estimator, ColumnTransformer):
+        estimator.transformers = [
+            (name, step, _among(columns, x, kept)) for name, step, columns in estimator.transformers
+        ]
+    else:
+        for part in parameters(estimator).values():
+            for inner in part if isinstance(part, list) else [part]:
+                member = inner[-1] if isinstance(inner, tuple) else inner
+                if hasattr(member, "fit"):
+                    narrow(member, x, kept)
+
+
+def _among(columns: Any, x: Any, kept: Ints) -> Any:
+    if callable(columns):
+        return columns
+    names = pd.Index(getattr(x, "columns", range(x.shape[1])))
+    places = pd.Series(range(len(names)), names)
+    listed = columns if isinstance(columns, slice) else np.atleast_1d(columns).tolist()
+    ends = (listed.start, listed.stop) if isinstance(listed, slice) else listed
+    wanted = (places.loc if any(isinstance(end, str) for end in ends) else places.iloc)[listed]
+    left = [kept.tolist().index(place) for place in wanted if place in kept]
+    return left[0] if left and np.isscalar(columns) else left
+
+
+@dataclass(frozen=True, eq=False)
+class _Indifferent:
+    shares: Floats
+
+    def decision_function(self, x: Any) -> Floats:
+        return np.zeros((len(x), len(self.shares)))
+
+
+class _Prior(_Indifferent):
+    def predict_proba(self, x: Any) -> Floats:
+        return np.tile(self.shares, (len(x), 1))
+
+
+def uninformed(estimator: Any, y: Ints, weight: Floats | None) -> Any:
+    """What stands in for it where selection keeps nothing: one score, of its own kind, for all."""
+    totals = np.bincount(y, weight)
+    kind = _Prior if hasattr(estimator, "predict_proba") else _Indifferent
+    return kind(totals / totals.sum())
+
+
+def searches(estimator: Any) -> list[Any]:
+    """The search objects in an estimator, with what they chose if it is fitted."""
+    return [part for part in parts(estimator) if _grids(part)]
+
+
+def searched(estimator: Any) -> Iterator[tuple[str, str, Any]]:
+    """Of a fitted estimator's searches: each setting's name, what was tried, and the choice."""
+    for search in searches(estimator):
+        for key, chosen in getattr(search, "best_params_", {}).items():
+            tried = (one[key] for one in search.cv_results_["params"] if key in one)
+            texts = ", ".join(dict.fromkeys(map(_written, tried)))
+            plain = isinstance(chosen, int | float | np.number)
+            yield key, texts, chosen if plain else _written(chosen)
 
 
 def settings(estimator: Any) -> str:

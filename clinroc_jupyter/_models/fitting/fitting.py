@@ -1,51 +1,35 @@
 """One fit: a learner and some rows give something that scores others."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import sklearn
-from scipy.special import expit, logit
 
 from clinroc_jupyter._models.fitting import estimators, weighting
-from clinroc_jupyter._models.fitting.built_in import BuiltIn, fit_built_in
+from clinroc_jupyter._models.fitting.built_in import BuiltIn, fit_built_in, selected_by_regression
 from clinroc_jupyter._models.fitting.estimators import keep_patients_whole
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.machines import rounded
-from clinroc_jupyter._stats.regression.logistic import fit_logistic
-from clinroc_jupyter._stats.results import Bools, Floats, Ints
+from clinroc_jupyter._models.fitting.recalibrating import Recalibration, recalibration
+from clinroc_jupyter._models.fitting.tuning import Shrunk
+from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter.errors import RocError
-
-# A forest's 0 and 1 need finite log odds.
-_EDGE = 1e-6
-
-
-@dataclass(frozen=True)
-class Recalibration:
-    """One map for the disease, or one for each of several classes, whose results then sum to 1."""
-
-    maps: tuple[Callable[[Floats], Floats], ...]
-    on_log_odds: bool
-
-    def __call__(self, scores: Floats) -> Floats:
-        given = _columns(scores, on_log_odds=self.on_log_odds)
-        columns = [mapped(column) for mapped, column in zip(self.maps, given, strict=True)]
-        if scores.ndim == 1:
-            return columns[0]
-        table = np.column_stack(columns)
-        table[table.sum(axis=1) == 0] = 1
-        return table / table.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A fitted scikit-learn ``estimator``, a ``built_in`` model, or the one within the other."""
+    """A fitted scikit-learn ``estimator``, a ``built_in`` model, or the one within the other.
+
+    ``kept`` has the positions of the predictors that selection left, by a ``lasso`` if it was one.
+    """
 
     estimator: Any
     classes: int
     built_in: BuiltIn | None = None
     recalibration: Recalibration | None = None
+    kept: Ints | None = None
+    lasso: Shrunk | None = None
 
     @property
     def probabilities(self) -> bool:
@@ -60,6 +44,7 @@ class Fit:
         else:
             if self.built_in is None:
                 columns = np.argsort(getattr(self.estimator, "classes_", range(self.classes)))
+                x = x if self.kept is None else x.take(self.kept, axis=1)
             else:
                 assert self.built_in.classes is not None
                 x, columns = rounded(self.built_in.columns(x)[:, 1:]), self.built_in.classes
@@ -92,8 +77,10 @@ def fit(learner: Learner, rows: Rows) -> Fit:
     if learner.recalibrate is None:
         return whole
     held_out = np.empty((len(rows.y), whole.classes)[: 1 if whole.classes == 2 else 2])
+    chosen = whole.built_in.chosen if whole.built_in else {}
+    inner = replace(learner, tune=False, settings=chosen, calibrating=True)
     for train, test in learner.inner_folds(rows):
-        held_out[test] = _fit_estimator(learner, rows[train]).scores(rows[test].x)
+        held_out[test] = _fit_estimator(inner, rows[train]).scores(rows[test].x)
     learnt = recalibration(
         learner.recalibrate, held_out, rows.y, rows.weight, probabilities=whole.probabilities
     )
@@ -103,59 +90,19 @@ def fit(learner: Learner, rows: Rows) -> Fit:
 def _fit_estimator(learner: Learner, rows: Rows) -> Fit:
     if learner.built_in:
         built_in = fit_built_in(learner, rows)
-        return Fit(built_in.machine, learner.classes, built_in)
-    estimator = sklearn.clone(learner.estimator, safe=False)
+        return Fit(built_in.machine, learner.classes, built_in, None, built_in.kept, built_in.lasso)
+    estimator, x, kept, lasso = sklearn.clone(learner.estimator, safe=False), rows.x, None, None
+    if learner.selection is not None:
+        kept, lasso = selected_by_regression(learner, replace(rows, x=rows.values))
+        if not len(kept):
+            prior = estimators.uninformed(estimator, rows.y, learner.weights(rows))
+            return Fit(prior, learner.classes, kept=kept, lasso=lasso)
+        estimators.narrow(estimator, x, kept)
+        x = x.take(kept, axis=1)
     if rows.patient is not None:
         keep_patients_whole(estimator, rows.y, rows.patient, learner.seed)
     weight = learner.weights(rows)
     keyword = "sample_weight" if learner.routed else weighting.keyword(estimator)
     # A step with copy=False would otherwise change the rows that are scored next.
-    estimator.fit(rows.x.copy(), rows.y, **{} if weight is None else {keyword: weight})
-    return Fit(estimator, learner.classes)
-
-
-@dataclass(frozen=True)
-class _Sigmoid:
-    intercept: float
-    slope: float
-
-    def __call__(self, score: Floats) -> Floats:
-        return expit(self.intercept + self.slope * score)
-
-
-def recalibration(
-    method: str, scores: Floats, y: Ints, weight: Floats | None, *, probabilities: bool
-) -> Recalibration:
-    """Fit Platt's (1999) sigmoid, or isotonic regression (Zadrozny and Elkan 2002).
-
-    A probability enters the sigmoid as log odds, so that one that is right is left as it is.
-    """
-    on_log_odds = probabilities and method == "sigmoid"
-    weights = np.ones(len(y)) if weight is None else weight / weight.mean()
-    codes = [1] if scores.ndim == 1 else range(scores.shape[1])
-    learn = _sigmoid if method == "sigmoid" else _isotonic
-    columns = zip(codes, _columns(scores, on_log_odds=on_log_odds), strict=True)
-    return Recalibration(
-        tuple(learn(column, y == k, weights) for k, column in columns), on_log_odds
-    )
-
-
-def _columns(scores: Floats, *, on_log_odds: bool) -> Floats:
-    scores = logit(np.clip(scores, _EDGE, 1 - _EDGE)) if on_log_odds else scores
-    return np.atleast_2d(scores.T)
-
-
-def _sigmoid(score: Floats, case: Bools, weight: Floats) -> Callable[[Floats], Floats]:
-    # Platt's targets stop short of 0 and 1, so the fit exists even when the classes do not overlap.
-    cases, controls = weight[case].sum(), weight[~case].sum()
-    target = np.where(case, (cases + 1) / (cases + 2), 1 / (controls + 2))
-    centre, scale = score.mean(), score.std() if np.ptp(score) else np.inf
-    x = np.column_stack([np.ones(len(score)), (score - centre) / scale])
-    intercept, slope = fit_logistic(x, target, weight).coefficients.ravel()
-    return _Sigmoid(intercept - slope * centre / scale, slope / scale)
-
-
-def _isotonic(score: Floats, case: Bools, weight: Floats) -> Callable[[Floats], Floats]:
-    from sklearn.isotonic import IsotonicRegression
-
-    return IsotonicRegression(out_of_bounds="clip").fit(score, 1.0 * case, weight).predict
+    estimator.fit(x.copy(), rows.y, **{} if weight is None else {keyword: weight})
+    return Fit(estimator, learner.classes, kept=kept, lasso=lasso)

@@ -1,7 +1,8 @@
 """What one fit is given: some rows, and all that a worker must know of the model."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ class Rows:
     """Predictors, in the form that the estimator takes, and what belongs to each row.
 
     In a bootstrap sample, ``copy`` counts the earlier rows that are this very row. A Cox model
-    has each row's ``time``, and whether a ``competing`` event ended it.
+    has each row's ``time``, and whether a ``competing`` event ended it. The user's estimator has
+    the predictors' ``values`` too, from which a regression selects.
     """
 
     x: Any
@@ -37,9 +39,10 @@ class Rows:
     copy: Ints | None = None
     time: Floats | None = None
     competing: Bools | None = None
+    values: Floats | None = None
 
     def __getitem__(self, chosen: Ints) -> "Rows":
-        optional = (self.weight, self.patient, self.copy, self.time, self.competing)
+        optional = (self.weight, self.patient, self.copy, self.time, self.competing, self.values)
         taken: list[Any] = [None if part is None else part[chosen] for part in optional]
         return Rows(self.x.take(chosen, axis=0), self.y[chosen], *taken)
 
@@ -50,7 +53,8 @@ class Learner:
 
     ``clustered``: patients have several rows. ``routed``: weights reach the estimator by metadata
     routing. ``advice`` says what to try if a fit fails, and ``config`` is scikit-learn's.
-    A ``refit`` is one of the validation's.
+    A ``refit`` is one of the validation's. One that is ``calibrating`` is an inner fold's, and has
+    the ``settings`` that tuning chose.
     """
 
     name: str
@@ -67,7 +71,10 @@ class Learner:
     advice: Phrase
     config: dict[str, Any]
     horizons: tuple[float, ...]
+    tune: bool = False
     refit: bool = False
+    calibrating: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def built_in(self) -> bool:

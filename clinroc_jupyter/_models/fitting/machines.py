@@ -1,30 +1,73 @@
-"""The built-in models that scikit-learn fits."""
+"""The built-in models that scikit-learn and XGBoost fit."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from clinroc_jupyter._models.extras import imported
 from clinroc_jupyter._stats.results import Floats, Ints
 
 SETTINGS: dict[str, dict[str, Any]] = {
     "forest": {"n_estimators": 500, "max_features": "sqrt", "min_samples_leaf": 5},
     "svm": {"kernel": "rbf", "C": 1, "gamma": "scale"},
     "boosting": {"max_iter": 100, "learning_rate": 0.05, "max_depth": 3, "min_samples_leaf": 10},
+    "xgboost": {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 3, "subsample": 0.8},
 }
+# What ``tune`` tries, from the simplest, which wins a tie. The last setting of trees costs no fit.
+GRIDS: dict[str, dict[str, tuple[Any, ...]]] = {
+    "forest": {"max_features": ("sqrt", 0.5), "max_depth": (2, 4, 6, None)},
+    "svm": {"gamma": (0.001, 0.01, 0.1, 1), "C": (0.1, 1, 10)},
+    "boosting": {"max_depth": (1, 2, 4), "max_iter": (50, 100, 200)},
+    "xgboost": {"max_depth": (1, 2, 4), "n_estimators": (25, 50, 100)},
+}
+TREES_ON_TRIAL = 150  # of a forest, while its settings are compared
 
 
-def machine(name: str, seed: int) -> Any:
-    """The unfitted model of that name."""
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Standardised columns, and the codes of the classes."""
+
+    x: Floats
+    y: Ints
+    weight: Floats | None
+    seed: int
+
+    def __getitem__(self, rows: Ints) -> "Training":
+        weight = None if self.weight is None else self.weight[rows]
+        return Training(self.x[rows], self.y[rows], weight, self.seed)
+
+
+def fit_machine(
+    name: str, training: Training, changed: Mapping[str, Any], *, final: bool = False
+) -> Any:
+    """With some settings ``changed``. A ``final`` forest is scikit-learn's, which tools know."""
+    settings, seed = SETTINGS[name] | dict(changed), training.seed
+    if name == "forest" and not final:
+        from clinroc_jupyter._models.fitting.forest import grown
+
+        return grown(training.x, training.y, training.weight, seed, **settings)
+    return _unfitted(name, settings, seed).fit(
+        training.x, training.y, sample_weight=training.weight
+    )
+
+
+def _unfitted(name: str, settings: dict[str, Any], seed: int) -> Any:
     if name == "svm":
         from sklearn.svm import SVC
 
-        return SVC(**SETTINGS[name])
+        return SVC(**settings)
+    if name == "xgboost":
+        # Threads only slow such small fits. Exact splits lie midway between values, as a forest's.
+        classifier = imported("xgboost").XGBClassifier
+        return classifier(**settings, tree_method="exact", n_jobs=1, random_state=seed)
     from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
     if name == "forest":
-        return RandomForestClassifier(**SETTINGS[name], random_state=seed)
+        return RandomForestClassifier(**settings, random_state=seed)
     # Early stopping would draw its own validation rows, without regard to patients.
-    return HistGradientBoostingClassifier(**SETTINGS[name], early_stopping=False, random_state=seed)
+    return HistGradientBoostingClassifier(**settings, early_stopping=False, random_state=seed)
 
 
 def rounded(values: Floats) -> Floats:

@@ -59,8 +59,8 @@ class FinalModel:
     @property
     def positions(self) -> Ints:
         """Of the predictors that it uses."""
-        if self.model.selects and self.built_in is not None:
-            return self.built_in.kept
+        if self.model.selects and self.fit and (kept := self.fit.fitted.kept) is not None:
+            return kept
         return np.arange(len(self.table.codings))
 
     @cached_property
@@ -118,9 +118,9 @@ class FinalModel:
     @cached_property
     def lasso(self) -> LassoPath | None:
         """If it is a lasso, or its predictors were selected by one."""
-        if not self.model.uses_lasso or self.built_in is None or self.built_in.lasso is None:
+        if not self.model.uses_lasso or self.fit is None or self.fit.fitted.lasso is None:
             return None
-        return path_of(self.built_in.lasso)
+        return path_of(self.fit.fitted.lasso)
 
     def check_estimable(self, name: str, table: PredictorTable) -> None:
         """Under separation, some new patients would get a risk of 0 or 1 that nothing supports."""

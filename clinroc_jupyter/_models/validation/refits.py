@@ -44,7 +44,7 @@ class Task:
 class Result:
     """A task's scores, and its warnings as (note code, text) pairs.
 
-    ``kept`` has the positions of the predictors that a built-in model kept.
+    ``kept`` has the positions of the predictors that the model kept.
     """
 
     scores: Floats
@@ -135,15 +135,13 @@ def run_one(learner: Learner, rows: Rows, training: Ints, task: Task) -> Result:
     except Exception as error:
         raise failure(learner.name, task.place, error, learner.advice) from error
     said = remarks(caught, ours=learner.built_in)
-    result = Result(scores, fitted.probabilities, said, fitted if task.keep else None)
-    if fitted.built_in is None:
-        return result
-    if learner.is_one_of("logistic", "firth", "cox", "finegray"):
+    result = Result(scores, fitted.probabilities, said, fitted if task.keep else None, fitted.kept)
+    if fitted.built_in is not None and learner.is_one_of("logistic", "firth", "cox", "finegray"):
         final = fitted.built_in.final
         if not final.maximum.converged[0]:
             said += (("convergence", ""),)
         result = replace(result, remarks=said, separated=final.diverges)
-    return replace(result, kept=fitted.built_in.kept)
+    return result
 
 
 def warned(name: str, results: Sequence[Result]) -> Iterator[Finding]:

@@ -146,6 +146,8 @@ def _idle(before: Choices, choices: Choices) -> Iterator[str]:
     for pair in EXCLUDES:
         if all(key in options for key in pair):
             yield next((key for key in pair if key in before.options), pair[0])
+    if "by" in options and "train" not in options:
+        yield "split"
     if not choices.with_word(READERS):
         yield "paired"
     words = {model.word for model in choices.models.values()}

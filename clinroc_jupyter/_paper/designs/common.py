@@ -56,6 +56,7 @@ SUPPLEMENT = (
     table("missing"),
     table("selection"),
     figure("lasso"),
+    table("tuning"),
     table("univariable"),
     table("coefficients", when=conditions.no_univariable_table),
     table("complete_cases"),

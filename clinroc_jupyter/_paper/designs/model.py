@@ -7,6 +7,7 @@ from clinroc_jupyter._paper.items import Plan, figure, paragraph, table
 PLAN = Plan(
     abstract=(
         "patients",
+        "primary",
         "accuracy",
         "validation",
         "comparisons",
@@ -19,7 +20,7 @@ PLAN = Plan(
         *common.PATIENTS,
         *common.TABLE_1_BY_COHORT,
         *common.THE_MODEL,
-        paragraph("accuracy", "cutoffs", "validation"),
+        paragraph("primary", "accuracy", "cutoffs", "validation"),
         table("summary"),
         *common.PERFORMANCE,
         paragraph("comparisons", "yes_no", "indeterminate", "combinations"),

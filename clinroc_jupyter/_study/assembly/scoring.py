@@ -13,6 +13,7 @@ from clinroc_jupyter._columns.values import Numbers, numbers, predictor
 from clinroc_jupyter._models.design.coding import PredictorTable, as_typed, coded
 from clinroc_jupyter._models.design.cohort import Cohort
 from clinroc_jupyter._models.design.terms import typed_predictors
+from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._stats.results import Bools, Floats
 from clinroc_jupyter._study.flow import row_labels
 from clinroc_jupyter._study.request.inputs import Inputs
@@ -107,12 +108,14 @@ def scores(
     if wrong := [term.name for term in terms if term.model and term.name in turned]:
         raise RocError("lower_for_model", names=some(wrong), option="lower")
     taken = slice(None) if sample.flow.left_out == 0 else kept
+    tables = [(t, _table(t, columns_of(t, read), kept, sample)) for t in terms if t.model]
+    predictions = _predictions(tables, sample, n_jobs) if tables else {}
     by_name = {}
     for term in terms:
         columns = columns_of(term, read)
         first, lowered = columns[0] if columns else None, term.name in turned
         if term.model is not None:
-            score = _validated(term, _table(term, columns, kept, sample), sample, n_jobs)
+            score = _validated(term, predictions[term.name], sample)
         elif term.kind == "readers":
             score = rated(term, columns, kept, lower=lowered)
         elif term.kind == "horizons":
@@ -164,22 +167,30 @@ def _table(
     return PredictorTable(pd.DataFrame(features, index), tuple(codings), pd.DataFrame(original))
 
 
-def _validated(term: Term, table: PredictorTable, sample: Sample, n_jobs: int | None) -> Score:
+def _predictions(
+    tables: Sequence[tuple[Term, PredictorTable]], sample: Sample, n_jobs: int | None
+) -> dict[str, Predictions]:
     from clinroc_jupyter._models.trained import score_trained
-    from clinroc_jupyter._models.validate import fit_and_validate
+    from clinroc_jupyter._models.validate import prepared, validate_all
 
-    assert term.model is not None
     y, seed = sample.outcome.codes.astype(np.int64), sample.settings.seed
     followup = None if sample.time is None else sample.followup(np.ones(len(y), bool))
     cohort = Cohort(
         y, sample.outcome.classes, training_rows(sample), sample.design, followup, sample.horizons
     )
-    given = term.name, term.model, table, cohort
-    if term.model.fitted:
-        predictions = score_trained(*given, seed=seed)
-    else:
-        assert sample.scheme is not None
-        predictions = fit_and_validate(*given, sample.scheme, seed=seed, n_jobs=n_jobs)
+    trained, jobs = [], []
+    for term, table in tables:
+        assert term.model is not None
+        given = term.name, term.model, table, cohort
+        if term.model.fitted:
+            trained.append(score_trained(*given, seed=seed))
+        else:
+            assert sample.scheme is not None
+            jobs.append(prepared(*given, sample.scheme, seed=seed, n_jobs=n_jobs))
+    return {predictions.name: predictions for predictions in (*trained, *validate_all(jobs))}
+
+
+def _validated(term: Term, predictions: Predictions, sample: Sample) -> Score:
     risks = {
         horizon: predictions.at_horizon(predictions.scores, horizon) for horizon in sample.horizons
     }

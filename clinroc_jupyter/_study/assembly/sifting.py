@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clinroc_jupyter._columns.labels import Labels
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._columns.rounding import equalised
 from clinroc_jupyter._columns.source import findings_of
 from clinroc_jupyter._data.times import unit_in_name
@@ -20,7 +21,7 @@ from clinroc_jupyter._study.request.outcome import Outcome
 from clinroc_jupyter._study.request.request import Request
 from clinroc_jupyter._study.request.roles import checked_horizons, followed_through, in_time_unit
 from clinroc_jupyter._study.request.settings import is_number
-from clinroc_jupyter._study.sample import Sample
+from clinroc_jupyter._study.sample import DRAWN, Sample
 from clinroc_jupyter._text.words import Finding, Phrase, some
 from clinroc_jupyter.errors import RocError
 
@@ -84,9 +85,9 @@ def _partition(
     request: Request, groups: Labels | None, outcome: Outcome, design: Design
 ) -> dict[str, Any]:
     """The groups, and which of them fixes the model and the cut-off."""
-    if request.split is not None:
+    if request.split is not None and request.train is None:
         test = split_rows(outcome.codes, design.patient, request.split, request.settings.seed)
-        groups = Labels(test.astype(np.int64), ("train", "test"), name="split")
+        groups = Labels(test.astype(np.int64), DRAWN, name="split")
         return {"groups": groups, "train": 0, "split": request.split}
     if groups is None or request.train is None:
         return {"groups": groups}
@@ -101,7 +102,21 @@ def _partition(
         shared = np.intersect1d(design.patient[training], design.patient[~training])
         if len(shared):
             raise RocError("patients_in_both_cohorts", option="train", count=len(shared))
-    return {"groups": groups, "train": train}
+    if request.split is None:
+        return {"groups": groups, "train": train}
+    patient, seed = design.take(training).patient, request.settings.seed
+    test = split_rows(outcome.codes[training], patient, request.split, seed)
+    divided = {"train": 0, "split": request.split, "divided": groups.labels[train]}
+    return {"groups": _divided(groups, train, test), **divided}
+
+
+def _divided(groups: Labels, train: int, test: Bools) -> Labels:
+    """Train and test in place of one cohort, then the others under labels that are not those."""
+    others = [label for code, label in enumerate(groups.labels) if code != train]
+    others = [f"external {label}" if fold(label) in DRAWN else label for label in others]
+    codes = groups.codes + len(DRAWN) - (groups.codes > train)
+    codes[groups.codes == train] = test
+    return Labels(codes, (*DRAWN, *others), name=groups.name)
 
 
 def _once(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -12,7 +12,7 @@ from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
 
 NEEDS = [("train", "by"), ("horizons", "time"), ("competing", "time"), ("time", "horizons")]
-EXCLUDES = [("split", "by"), ("time", "id"), ("time", "weight"), ("time", "classes")]
+EXCLUDES = [("time", "id"), ("time", "weight"), ("time", "classes")]
 NOT_SCREENED = ("by", "split", "id", "weight", "time", "classes", "partial", "subgroups")
 
 
@@ -26,7 +26,7 @@ def check_options(request: Request, *, screening: bool) -> None:
         if request.has(option) and not request.has(needed):
             what = Phrase(f"needed.{needed}")
             raise RocError("option_needs_another", option=option, needed=needed, what=what)
-    for option, other in EXCLUDES:
+    for option, other in EXCLUDES if request.has("train") else [("split", "by"), *EXCLUDES]:
         if request.has(option) and request.has(other):
             cure = Phrase(f"cure.{option}_with_{other}")
             raise RocError("options_conflict", option=option, other=other, cure=cure)

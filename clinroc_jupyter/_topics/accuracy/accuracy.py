@@ -228,6 +228,8 @@ def _results(say: Writer) -> Iterator[str]:
         return
     lead, settings = leader(study, measured(study)), settings_of(study)
     others = [name for name in study.names if name != lead]
+    if say.holds("table.models") or "table.models" in say.places:  # which has its own sentence
+        others = [name for name in others if sample.scores[name].model is None]
     see = partial(say.see, "table.summary", "plot.roc", "plot.time")
     if len(settings) == 1 and len(others) < MOST_NAMED:
         yield _side_by_side(say, [replace(settings[0], name=n) for n in (lead, *others)], see())

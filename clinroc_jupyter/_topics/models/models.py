@@ -1,8 +1,9 @@
 """The prediction models: what they are, how their predictors entered, and their coefficients."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._models.design.coding import Coding
 from clinroc_jupyter._models.results.predictions import Predictions
 from clinroc_jupyter._report.draft import STUBS, Columns, Draft, each, frame
@@ -22,7 +23,7 @@ _MOST_GRADES = 12
 def _methods(say: Writer) -> Iterator[str]:
     design, every = say.sample.design, names.primary_first(say.study)
     fitted = [predictions for predictions in every if not predictions.model.fitted]
-    yield from (_model(say, predictions) for predictions in every)
+    yield from _together(say) or (_model(say, predictions) for predictions in every)
     for predictions in every:
         yield from _settings(say, predictions)
     if fitted:
@@ -44,7 +45,8 @@ def _kind(say: Writer, predictions: Predictions) -> str:
         return say("methods.model.own", name=type(model.estimator).__name__)
     if model.estimator == "logistic" and say.sample.class_codes:
         return say("methods.model.multinomial")
-    return say(f"methods.model.{model.estimator}")
+    tuned = model.tune and not model.regression
+    return say(f"methods.{'tuned_model' if tuned else 'model'}.{model.estimator}")
 
 
 def _titles(say: Writer, codings: Iterable[Coding]) -> str:
@@ -54,9 +56,7 @@ def _titles(say: Writer, codings: Iterable[Coding]) -> str:
     return say("methods.many_predictors", count=len(titles), names=[*titles][:3])
 
 
-def _model(say: Writer, predictions: Predictions) -> str:
-    """What it is, and what was done to its predictors and its output."""
-    model, codings = predictions.model, predictions.codings
+def _to_predictors(say: Writer, codings: Sequence[Coding]) -> list[str]:
     transformed = {
         "log": [coding for coding in codings if coding.predictor.log],
         "spline": [coding for coding in codings if coding.predictor.knots],
@@ -69,10 +69,44 @@ def _model(say: Writer, predictions: Predictions) -> str:
     if others := [c for c in codings if c.predictor.function and not c.predictor.log]:
         terms = [c.predictor.written(names.inline(say, c)) for c in others]
         steps.insert(0, say("methods.step.function", names=_titles(say, others), terms=terms))
-    if model.balanced:
-        steps.append(say("methods.step.balanced"))
-    if predictions.final.recalibrate:
-        steps.append(say(f"methods.step.{predictions.final.recalibrate}"))
+    return steps
+
+
+def _to_output(say: Writer, predictions: Predictions) -> list[str]:
+    steps = ("balanced" if predictions.model.balanced else None, predictions.final.recalibrate)
+    return [say(f"methods.step.{step}") for step in steps if step]
+
+
+def _together(say: Writer) -> list[str]:
+    """Models of the same predictors, if machine learning is among them, take one sentence."""
+    every = names.predictions(say.study)
+    alike = len({frozenset(one.predictors) for one in every}) == 1 and len(every) > 1
+    if not alike or any(m.model.fitted for m in every) or all(m.model.regression for m in every):
+        return []
+    kinds = []
+    for one in every:
+        kind, title = _kind(say, one), say.score(one.name)
+        kinds.append(kind if fold(title) in fold(kind) else kind + say.aside(title))
+    selects, semicolon = any(one.model.selects for one in every), say("title.semicolon")
+    first = say(
+        "learners.together_candidates" if selects else "learners.together",
+        count=len(every),
+        kinds=say.names(kinds, len(kinds)),
+        predictors=_titles(say, every[0].codings),
+        steps=semicolon.join(["", *_to_predictors(say, every[0].codings)]),
+    )
+    further = (
+        say("learners.steps", name=say.nouns.called(one.name), steps=semicolon.join(steps))
+        for one in every
+        if (steps := _to_output(say, one))
+    )
+    return [first, *further]
+
+
+def _model(say: Writer, predictions: Predictions) -> str:
+    """What it is, and what was done to its predictors and its output."""
+    model, codings = predictions.model, predictions.codings
+    steps = [*_to_predictors(say, codings), *_to_output(say, predictions)]
     entry = "trained" if model.fitted else "from_candidates" if model.selects else "fitted"
     return say(
         f"methods.{entry}",
@@ -94,9 +128,13 @@ def _settings(say: Writer, predictions: Predictions) -> Iterator[str]:
 def _coding(say: Writer, every: list[Predictions]) -> Iterator[str]:
     """A user's estimator does its own coding, but for grades. ``_model`` tells of logarithms."""
     ways: dict[str, dict[str, None]] = {}
+    # A reference category, or linearity, is a regression's concern: its account stands for all.
+    told = {name for one in every if one.model.regression for name in one.predictors}
     for predictions in every:
         for position, coding in enumerate(predictions.codings):
             way = _way(predictions, coding)
+            if coding.name in told and not predictions.model.regression:
+                continue
             if way != "log" and (predictions.model.built_in or way == "ranked_grade"):
                 ways.setdefault(way, {})[_described(say, predictions, position, way)] = None
     for way, texts in ways.items():
@@ -133,6 +171,9 @@ def _described(say: Writer, predictions: Predictions, position: int, way: str) -
 
 
 def _brief_methods(say: Writer) -> Iterator[str]:
+    if together := _together(say):
+        yield from together
+        return
     every = names.primary_first(say.study)
     yield from (_model(say, predictions) for predictions in every[:MOST_IN_FULL])
     if every[MOST_IN_FULL:]:

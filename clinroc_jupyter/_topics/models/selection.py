@@ -66,6 +66,10 @@ def _table(study: Study) -> Draft:
             ]
             notes.append(words("footnote.most_kept", count=_MOST_PRINTED))
         rows, printed = rows + candidates, printed + shown
+    if _shared(Writer(study)):
+        first = (row for row in printed if row["name"] == printed[0]["name"])
+        printed = [row | {"name": Cell("")} for row in first]
+        notes.append(words("learners.same_predictors"))
     return Draft(frame(rows), _COLUMNS, notes, printed)
 
 
@@ -80,9 +84,26 @@ def _caption(say: Writer, view: View, charts: Sequence[Chart]) -> Iterator[str]:
     yield say("caption.detail.lasso_lines", most=MOST_NAMED)
 
 
+def _shared(say: Writer) -> bool:
+    """Whether there are several models, and one selection gave every fit of them its predictors."""
+    every = names.predictions(say.study)
+    choices = {
+        (
+            (one.model.select, one.model.penalty, _way(say, one), frozenset(one.predictors)),
+            tuple(map(frozenset, (one.final.selected, *one.validation.selections))),
+        )
+        for one in every
+    }
+    return len(_selecting(say.study)) == len(every) > 1 and len(choices) == 1
+
+
+def _called(say: Writer, predictions: Predictions) -> str:
+    return say("learners.every_model") if _shared(say) else say.nouns.called(predictions.name)
+
+
 def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
     """What the name of the method leaves open."""
-    model, name = predictions.model, say.nouns.called(predictions.name)
+    model, name = predictions.model, _called(say, predictions)
     if (selection := model.selection) is not None:
         method = selection.method
         if method in STEPWISE:
@@ -106,7 +127,8 @@ def _how(say: Writer, predictions: Predictions) -> Iterator[str]:
 
 def _test(say: Writer, predictions: Predictions) -> str:
     """What judged each step."""
-    if predictions.final.imputations:
+    final = predictions.final  # any model's steps are a regression's, which pools imputations
+    if np.isnan(final.table.values[final.cohort.training]).any():
         return "pooled_ratio" if predictions.model.estimator == "firth" else "pooled"
     return "robust" if _is_sandwich(say, predictions) else "ratio"
 
@@ -119,7 +141,10 @@ def _is_sandwich(say: Writer, predictions: Predictions) -> bool:
 
 def _methods(say: Writer) -> Iterator[str]:
     yield from _brief_methods(say)
-    for predictions in _selecting(say.study):
+    selecting = _selecting(say.study)
+    if others := [one for one in selecting if not one.model.regression]:
+        yield say("learners.by_regression", names=names.called(say, others))
+    for predictions in selecting[:1] if _shared(say) else selecting:
         yield from _how(say, predictions)
     if _lassos(say.study):
         yield say("methods.penalty.saga" if say.sample.class_codes else "methods.penalty.newton")
@@ -143,7 +168,8 @@ def _brief_methods(say: Writer) -> Iterator[str]:
         often = "repeated" if predictions.validation.selections else "once"
         alike.setdefault((often, _way(say, predictions)), []).append(predictions)
     for (often, way), those in alike.items():
-        yield say(f"brief.select.{often}", names=names.called(say, those), way=way)
+        called = _called(say, those[0]) if _shared(say) else names.called(say, those)
+        yield say(f"brief.select.{often}", names=called, way=way)
 
 
 def _outcome(say: Writer, predictions: Predictions) -> str:
@@ -161,9 +187,13 @@ def _outcome(say: Writer, predictions: Predictions) -> str:
             kept=len(kept),
             fits=refits,
         )
+    if not kept and _shared(say):
+        return say(
+            "learners.none_selected", penalty=penalty, see=say.see("table.selection", "plot.lasso")
+        )
     return say(
         f"results.selected.{'all' if len(kept) == len(predictions.codings) else entry}",
-        name=say.nouns.called(predictions.name),
+        name=_called(say, predictions),
         count=len(predictions.codings),
         kept=len(kept),
         names=say.names(titles, _MOST_NAMED),
@@ -174,7 +204,10 @@ def _outcome(say: Writer, predictions: Predictions) -> str:
 
 
 def _results(say: Writer) -> Iterator[str]:
-    return (_outcome(say, predictions) for predictions in _selecting(say.study))
+    selecting, shared = _selecting(say.study), _shared(say)
+    yield from (_outcome(say, one) for one in (selecting[:1] if shared else selecting))
+    if shared and selecting[0].final.selected:
+        yield say("learners.same_predictors")
 
 
 def _lassos(study: Study) -> list[tuple[Predictions, LassoPath]]:

@@ -108,8 +108,10 @@ def _source(say: Writer, label: str) -> str:
     column, groups = say.sample.prepared.sources.column, say.sample.groups
     if groups and groups.name == column and say.sample.train is not None:
         known = list(map(str, groups.labels))
-        if label in known:
+        if label in known and not say.sample.is_drawn(known.index(label)):
             return say.group(known.index(label))
+        if label_title(say.study, column, label) == say("source.development"):
+            return say("prose.named_cohort", label=say("source.development").lower())
     return say("list.quoted", text=label_title(say.study, column, label))
 
 

@@ -105,6 +105,8 @@ def versions(study: Study) -> dict[str, str]:
     }
     by_package |= {library: version(library) for library in libraries}
     for model in models:
+        if model.built_in and model.estimator == "xgboost":
+            by_package["xgboost"] = str(sys.modules["xgboost"].__version__)
         for step in (model.estimator, *(s for _, s in getattr(model.estimator, "steps", ()))):
             package = type(step).__module__.partition(".")[0]
             release = getattr(sys.modules.get(package), "__version__", None)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clinroc_jupyter._report.titles import group_title
+from clinroc_jupyter._report.titles import group_title, label_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
+from clinroc_jupyter._study.sample import DRAWN
 from clinroc_jupyter._topics.accuracy.accuracy import across
 from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
 from clinroc_jupyter._topics.shared.leading import leader, settings_of
@@ -16,6 +17,9 @@ from clinroc_jupyter._topics.topic import PlotKind, Topic
 def _methods(say: Writer) -> Iterator[str]:
     sample = say.sample
     assert sample.groups is not None
+    if sample.split is not None and sample.divided is not None:
+        yield _divided(say, sample.split)
+        return
     if sample.split is not None:
         yield say("cohorts.random", people=say.nouns.people(), share=f"{100 * sample.split:.3g}%")
         return
@@ -38,6 +42,23 @@ def _methods(say: Writer) -> Iterator[str]:
         yield say("cohorts.given", train=train, others=say.names(others))
 
 
+def _divided(say: Writer, share: float) -> str:
+    sample = say.sample
+    assert sample.groups is not None
+    external = [sample.groups.labels[code] for code in sample.group_codes[len(DRAWN) :]]
+    train, *others = (
+        label_title(say.study, sample.groups.name, label) for label in (sample.divided, *external)
+    )
+    by_role = [train, *others] == [say("source.development"), say("source.validation")]
+    return say(
+        "cohorts.divided_source" if by_role else "cohorts.divided",
+        people=say.nouns.people(),
+        share=f"{100 * share:.3g}%",
+        train=say.quoted([train]),
+        others=say.quoted(others),
+    )
+
+
 def _results(say: Writer) -> Iterator[str]:
     sample = say.sample
     assert sample.groups is not None
@@ -53,7 +74,10 @@ def _validation(say: Writer) -> Iterator[str]:
     keys = [key for key in settings_of(study) if key.group != sample.train]
     if keys:
         yield across(say, [replace(key, name=leader(study)) for key in keys])
-    yield say("reviewers.cohorts" if sample.split is None else "reviewers.split")
+    if sample.split is not None:
+        yield say("reviewers.split")
+    if sample.split is None or sample.divided is not None:
+        yield say("reviewers.cohorts")
     if moved := dict.fromkeys(key.name for key in study.curve_keys() if study.explored(key)):
         yield say("reviewers.set_by_hand", names=say.scores(moved))
 

@@ -1,0 +1,1 @@
+"""Machine learning: the search for settings, and the models side by side."""

@@ -3,6 +3,8 @@
 A slow peer is timed on fewer resamples and scaled to 2,000: its time is proportional to them.
 """
 
+import multiprocessing
+import os
 import statistics
 import subprocess
 import tempfile
@@ -169,6 +171,28 @@ def _two_cores(n, rounds=5):
     work = f"AUC interval on two cores, n = {n:,}"
     yield f"{work}: times faster by the clock", "one core", faster, ">= 1.6"
     yield f"{work}: results that differ", "one core", differing, "<= 0"
+    yield f"{work}: the most that this machine allows", "one core", _ceiling(y, x, rounds), ""
+
+
+def _ceiling(y, x, rounds):
+    """What two processes gain that share nothing. Two cores may be two threads of one."""
+
+    def work(core):
+        os.sched_setaffinity(0, [core])
+        roc(y, x, ci="bootstrap").auc()
+
+    def together(number):
+        forks = multiprocessing.get_context("fork")
+        processes = [forks.Process(target=work, args=[core]) for core in cores()[:number]]
+        for process in processes:
+            process.start()
+        for process in processes:
+            process.join()
+
+    return statistics.median(
+        2 * by_the_clock(lambda: together(1))[0] / by_the_clock(lambda: together(2))[0]
+        for _ in range(rounds)
+    )
 
 
 def measure():

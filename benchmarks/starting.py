@@ -26,6 +26,7 @@ PANEL = """
 shell.run_line_magic("load_ext", "clinroc_jupyter")
 shell.run_cell_magic("roc", "simulated.csv", "ill ~ CRP, PCT")
 """
+MODEL = PANEL.replace("CRP, PCT", "logistic(CRP + PCT)")
 
 
 def process_seconds(code, folder):
@@ -46,9 +47,12 @@ def measure(rows=300, repeats=5):
         copy = shutil.copytree(files("clinroc_jupyter"), Path(folder, "clinroc_jupyter"))
         compileall.compile_dir(copy, quiet=1)
         runs = [
-            process_seconds(PANEL, folder) / process_seconds(BARE, folder) for _ in range(repeats)
+            [process_seconds(code, folder) for code in (BARE, PANEL, MODEL)] for _ in range(repeats)
         ]
-    shown, saved = np.median(runs, axis=0)
+    shown, saved = np.median([markers / bare for bare, markers, _ in runs], axis=0)
+    fitted = np.median([model[0] / markers[0] for _, markers, model in runs])
     peer = "importing pandas, bqplot, anywidget and scipy.special"
     yield "A fresh process to the first panel: times the cost", peer, shown, "<= 1.6"
     yield "The same, until its picture for the saved notebook is drawn", peer, saved, ""
+    work = "A fresh process to a logistic model's panel: times the cost"
+    yield work, "to a panel of markers", fitted, "<= 1.3"

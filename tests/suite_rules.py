@@ -1,16 +1,40 @@
 """A pytest plugin, named in pyproject.toml: how tests share workers, and that CI skips none."""
 
+import compileall
 import os
 
 import pytest
 
+_SHARING_NOTHING = ("test_docs", "test_lessons")
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would put the groups of most tests first
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Where Python is told to write no bytecode, each of some fifty kernels would compile anew."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(session.config.rootpath / "clinroc_jupyter", quiet=2)
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file stays on one worker with its fixtures, and all browser tests share one server."""
+    """A file stays on one worker with its fixtures, and all browser tests share one server.
+
+    Those come first, being the longest group. Lessons and pages share nothing, so they come last
+    and one by one, and the workers end together.
+    """
+    items.sort(key=lambda item: (not _in_browser(item), item.path.stem in _SHARING_NOTHING))
     for item in items:
-        group = "browser" if item.path.parent.name == "browser" else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        if item.path.stem not in _SHARING_NOTHING:
+            group = "browser" if _in_browser(item) else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
+def _in_browser(item):
+    return item.path.parent.name == "browser"
 
 
 def _fail_if_skipped(report):

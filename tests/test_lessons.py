@@ -144,7 +144,7 @@ def test_the_explorer_agrees_with_a_large_sample():
     explorer.separation.value, explorer.prevalence.value, explorer.threshold.value = 2, 10, 1.5
     random = np.random.default_rng(0)
     ill = random.random(400_000) < 0.1
-    sample = roc(ill, random.normal(size=len(ill)) + 2 * ill)
+    sample = roc(ill, random.normal(size=len(ill)) + 2 * ill, resamples=40)
     point = sample.at(1.5)
 
     hills, roc_plot, pr_plot = explorer.children[1].children

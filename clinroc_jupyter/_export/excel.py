@@ -23,6 +23,11 @@ _WIDEST = 50
 _IN_FULL = ("cutoff", "threshold", "horizon")
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _RIGHT = Alignment(horizontal="right")
+_OVER_NUMBERS = Alignment("right", "center", wrap_text=True)
+_OVER_TEXT = Alignment("left", "center", wrap_text=True)
+_BOLD = Font(name="Calibri", size=11, bold=True)
+_HEAD_RULES = Border(top=Side("medium"), bottom=Side("thin"))
+_FOOT_RULE = Border(bottom=Side("medium"))
 
 
 def excel_bytes(tables: Sequence[Table]) -> bytes:
@@ -65,10 +70,9 @@ def _fill(sheet: Any, table: Table) -> None:
         shown = [_put(c, v, style, whole=whole) for c, v in zip(cells, values, strict=True)]
         head = sheet.cell(1, column)
         _put_text(head, heading)
-        head.font = Font(name="Calibri", size=11, bold=True)
-        head.border = Border(top=Side("medium"), bottom=Side("thin"))
-        head.alignment = Alignment("right" if numbers else "left", "center", wrap_text=True)
-        sheet.cell(last, column).border += Border(bottom=Side("medium"))
+        sheet.cell(last, column).border = _FOOT_RULE
+        head.font, head.border = _BOLD, _HEAD_RULES
+        head.alignment = _OVER_NUMBERS if numbers else _OVER_TEXT
         widths.append(min(max(6, 1.1 * terminal_width(heading), *shown), _WIDEST) + 2)
         sheet.column_dimensions[get_column_letter(column)].width = widths[-1]
     _notes(sheet, [table.caption, *table.footnotes], last + 2, widths)

@@ -2,6 +2,8 @@
 
 import io
 import re
+import struct
+import zlib
 from collections.abc import Sequence
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -20,6 +22,7 @@ FORMATS = (*OF_PIXELS, ".pdf", ".svg", ".eps")
 # Text stays text: TrueType fonts in PDF and EPS, and font names in SVG.
 _EDITABLE = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "roc"}
 _MOST_PIXELS = 250_000_000  # about 2 GB while the file is made
+_STRIP = 16  # lines, which stay in the processor's cache
 _SVG_FONTS = re.compile(r"""(<text [^>]*?font(?:-family:|:[^'"]*px) )('[^;"]*)""")
 
 
@@ -47,17 +50,38 @@ def pixels(charts: Sequence[Chart], style: Style, *, lettered: bool = True) -> I
         # matplotlib rounds the size down; the nearest pixel is closer to the width asked for.
         figure.set_size_inches((width + 0.01) / dpi, (height + 0.01) / dpi)
         figure.set_dpi(dpi)
-        drawn, size = FigureCanvasAgg(figure).print_to_buffer()
-    return Image.frombuffer("RGBA", size, drawn).convert("RGB")
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    drawn = canvas.buffer_rgba()
+    return Image.frombytes("RGB", (drawn.shape[1], drawn.shape[0]), drawn, "raw", "RGBX")
 
 
 def picture_bytes(picture: Image.Image, style: Style, suffix: str) -> bytes:
-    file, dpi = io.BytesIO(), (int(style.dpi),) * 2
     if suffix == ".png":
-        picture.save(file, "PNG", dpi=dpi, compress_level=3)
-    else:
-        picture.save(file, "TIFF", dpi=dpi, compression="tiff_lzw")
+        return _png(picture, int(style.dpi))
+    file = io.BytesIO()
+    picture.save(file, "TIFF", dpi=(int(style.dpi),) * 2, compression="tiff_lzw")
     return file.getvalue()
+
+
+def _png(picture: Image.Image, dpi: int) -> bytes:
+    """Unfiltered. Pillow tries every filter, which takes twice as long and shrinks no plot."""
+    width, height = picture.size
+    packer, packed = zlib.compressobj(3), []
+    for top in range(0, height, _STRIP):
+        strip = picture.crop((0, top, width, min(top + _STRIP, height))).tobytes()
+        lines = (strip[start : start + 3 * width] for start in range(0, len(strip), 3 * width))
+        packed.append(packer.compress(b"\0" + b"\0".join(lines)))
+    per_metre = round(dpi / 0.0254)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),
+        b"pHYs" + struct.pack(">IIB", per_metre, per_metre, 1),
+        b"IDAT" + b"".join(packed) + packer.flush(),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
 
 
 def _with_fonts(figure: Figure, suffix: str) -> bytes:

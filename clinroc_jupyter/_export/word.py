@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from html import escape
 from typing import Any
 
@@ -294,7 +294,7 @@ def _whole_row(cells: Sequence[str], *, header: bool) -> str:
 
 
 def blank_document(language: str) -> Document:
-    document = docx.Document()
+    document = docx.Document(io.BytesIO(_template()))
     for name, (chinese, points, bold, before, after) in _STYLES.items():
         if name not in document.styles:
             added: Any = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
@@ -320,6 +320,20 @@ def blank_document(language: str) -> Document:
     number.append(footer.add_run("1")._r)
     footer._p.append(number)
     return document
+
+
+@cache
+def _template() -> bytes:
+    """python-docx's own, less a hundred table styles and a copy of all styles for Word 2010."""
+    document, file = docx.Document(), io.BytesIO()
+    for style in document.styles.element.xpath("w:style[@w:type='table']"):
+        if style.styleId not in ("TableNormal", "TableGrid"):
+            style.getparent().remove(style)
+    links = document.part.rels
+    for key in [key for key, link in links.items() if link.reltype.endswith("stylesWithEffects")]:
+        del links[key]
+    document.save(file)
+    return file.getvalue()
 
 
 def _forget_the_template(document: Document, language: str) -> None:

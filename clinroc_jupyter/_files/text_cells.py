@@ -25,6 +25,7 @@ _PLAIN = {
     "?": rf"^{_WHOLE}$",
 }
 _SHORTEST_CODE = 1e15
+_SPACE_STARTS = {space.encode()[:1] for space in SPACES if space > " "}
 
 
 def parsed(data: bytes, delimiter: str) -> "TextCells":
@@ -136,7 +137,7 @@ class TextCells:
 def trimmed(cells: pa.Array) -> pa.Array:
     """Most files need none of that, which their distinct outer letters show."""
     letters, offsets = _buffers(cells)
-    if letters.min() > ord(" ") and letters.max() <= ord("~"):
+    if letters.min() > ord(" ") and not any(map(letters.tobytes().__contains__, _SPACE_STARTS)):
         return cells
     outer = (letters.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
     doubtful = np.logical_or(*((byte - ord("!")) > ord("~") - ord("!") for byte in outer))
@@ -189,8 +190,8 @@ def _with_points(texts: pa.Array) -> Floats | None:
     except pa.ArrowInvalid:
         return None
     letters, offsets = _buffers(texts)
-    zeros = np.flatnonzero(letters.take(offsets[:-1], mode="clip") == ord("0"))
-    second = offsets[zeros] + 1
-    padded = _digit(letters.take(second, mode="clip")) & (second < offsets[zeros + 1])
+    padded = (letters[:-1] == ord("0")) & _digit(letters[1:])
+    long = offsets[1:] - offsets[:-1] > 1
+    padded = padded.take(offsets[:-1], mode="clip") & long if long.any() else long
     largest = max(values.max(initial=0), -values.min(initial=0))
     return None if padded.any() or largest >= _SHORTEST_CODE else values

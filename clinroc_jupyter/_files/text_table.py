@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -86,8 +85,10 @@ def _columns(
     for start in range(0, len(names), step):
         batch = names[start : start + step]
         texts = cells.texts(layout.rows, [layout.columns[name] for name in batch])
-        pieces = [plain_numbers(chunk, decimal) for chunk in texts.chunks if len(chunk)]
-        numbers = np.concatenate(pieces).reshape(len(batch), count)
+        numbers, done = np.empty((len(batch), count)), 0
+        for chunk in filter(len, texts.chunks):
+            numbers.ravel()[done : done + len(chunk)] = plain_numbers(chunk, decimal)
+            done += len(chunk)
         for place, (name, values) in enumerate(zip(batch, numbers, strict=True)):
             yield name, _column(texts.slice(place * count, count), values, name, decimal)
 
@@ -159,6 +160,8 @@ def decoded(data: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
     """The text, with a note if its encoding is not Unicode and was not stated."""
     findings = []
     if encoding is None:
+        import chardet
+
         detected = chardet.detect(_evidence(data), include_encodings=_CANDIDATES)["encoding"]
         encoding = codecs.lookup(detected or "utf-8").name
         if not encoding.startswith("utf"):

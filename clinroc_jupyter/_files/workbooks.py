@@ -6,6 +6,7 @@ import posixpath
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
@@ -63,14 +64,15 @@ class Workbook:
         ]
         if self._xml:
             return list(filter(self._xml.has_values, visible))
-        return [name for name in visible if self._book.get_sheet_by_name(name).height]
+        read = partial(self._book.get_sheet_by_name, load_merged_cells=False)
+        return [name for name in visible if read(name).height]
 
     def read(self, sheet: str | int | None, seen: list[object]) -> pd.DataFrame:
         sheets = self.sheets_with_data()
         name, book = self._choose(sheet, sheets), self._book
         if self._xml:
             book = CalamineWorkbook.from_filelike(io.BytesIO(self._xml.for_calamine(name)))
-        chosen = book.get_sheet_by_name(name)
+        chosen = book.get_sheet_by_name(name, load_merged_cells=True)
         if not chosen.height:
             raise RocError("sheet_empty", option="sheet", sheet=name)
         cells = _cells(chosen)

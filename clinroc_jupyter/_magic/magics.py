@@ -7,6 +7,7 @@ from typing import Any
 from IPython.core import completer
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
+from clinroc_jupyter._importing import uncollected
 from clinroc_jupyter._speaking import speaking
 from clinroc_jupyter._text.languages import has_chinese, language_named
 
@@ -121,7 +122,8 @@ class RocMagics(Magics):
         language, texts = _language(line, cell), (line, cell)
         stop_in = language or (None if has_chinese(texts) else "en")
         with stoppable(stop_in), speaking(language, texts):
-            from clinroc_jupyter._magic.running import run
+            with uncollected():
+                from clinroc_jupyter._magic.running import run
 
             run(self.shell, line, cell)
 

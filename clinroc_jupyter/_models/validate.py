@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import sklearn
 from joblib import effective_n_jobs
 
 from clinroc_jupyter._models.design.coding import PredictorTable
@@ -21,6 +20,7 @@ from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._models.results import checks
 from clinroc_jupyter._models.results.final_model import FinalModel
 from clinroc_jupyter._models.results.predictions import Fold, ModelValidation, Predictions
+from clinroc_jupyter._models.scikit import configuration
 from clinroc_jupyter._models.validation import optimism, refusals
 from clinroc_jupyter._models.validation.refits import (
     FINAL,
@@ -237,7 +237,7 @@ def _learner(name: str, model: Model, table: PredictorTable, cohort: Cohort, see
         routed=routed,
         seed=seed,
         advice=checks.advice(table.features, built_in=model.built_in),
-        config=sklearn.get_config(),
+        config=configuration(),
         horizons=cohort.horizons,
         tune=model.tune and not model.regression,
     )

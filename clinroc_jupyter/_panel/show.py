@@ -8,6 +8,7 @@ from IPython.display import display
 
 from clinroc_jupyter._analysis import Analysis
 from clinroc_jupyter._columns.names import find
+from clinroc_jupyter._importing import uncollected
 from clinroc_jupyter._panel.form.choices import CellReader, Table
 from clinroc_jupyter._panel.snapshot import is_live
 from clinroc_jupyter._planning import SampleSize
@@ -33,7 +34,8 @@ def show(
             charts(study, changed(study, first_view(study), **view), live=True)  # as a check
         print(analysis)
         return
-    from clinroc_jupyter._panel.panel import Panel
+    with uncollected():
+        from clinroc_jupyter._panel.panel import Panel
 
     panel = Panel(analysis)
     try:
@@ -60,8 +62,9 @@ def show_picker(
 ) -> None:
     if not is_live():
         raise RocError("form_needs_notebook", source=tables[0].name if tables else "df")
-    from clinroc_jupyter._panel.form.form import Picker
-    from clinroc_jupyter._panel.form.saving import Shelf
+    with uncollected():
+        from clinroc_jupyter._panel.form.form import Picker
+        from clinroc_jupyter._panel.form.saving import Shelf
 
     shelf = None if bookmark is None else Shelf(Path(bookmark))
     display(Picker(shell.user_ns, tables, language, read_cell, shelf))

@@ -197,7 +197,6 @@ def _known(sort: str) -> dict[str, str]:
     return {
         spelling: key.removeprefix(prefix)
         for language in LANGUAGES
-        for key, entry in catalogue(language).items()
-        if key.startswith(prefix)
+        for key, entry in catalogue(language).under(prefix).items()
         for spelling in entry.split("|")[: 2 if sort == "unit" else None]
     }

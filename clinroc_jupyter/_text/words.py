@@ -1,15 +1,17 @@
 """The wording catalogues, one folder of TOML files a language, and what is worded later."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from string import Formatter
 from typing import Any
 
 _MOST_LISTED = 12
+# Where a page names things: each line up to its equals sign, or all of a line of inline tables.
+_NAMES = re.compile(r"\n[^=\n]*(?:= *\{.*)?")
 
 
 class Phrase:
@@ -72,23 +74,61 @@ class Words(Formatter):
         return self("list.comma").join(texts[:-1]) + self(f"list.{conjunction}") + texts[-1]
 
 
+class Catalogue(Mapping[str, str]):
+    """Every entry of a language, under its dotted key. A page is parsed once it may be needed."""
+
+    def __init__(self, language: str) -> None:
+        self._unparsed = {
+            text: " ".join(_NAMES.findall(f"\n{text}")) for text in _texts("wording", language)
+        }
+        self._entries: dict[str, str] = {}
+        self._sought: set[str] = set()
+
+    def __getitem__(self, key: str) -> str:
+        if key not in self._entries:
+            self._parse(key)
+        return self._entries[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.under(""))
+
+    def __len__(self) -> int:
+        return len(self.under(""))
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """The entries whose keys begin with ``prefix``."""
+        self._parse(prefix)
+        return {key: text for key, text in self._entries.copy().items() if key.startswith(prefix)}
+
+    def _parse(self, key: str) -> None:
+        """However its tables are nested, a page that has a key spells out each part of it."""
+        if key in self._sought:
+            return
+        parts = key.split(".")
+        for text, names in self._unparsed.copy().items():
+            if all(part in names for part in parts):
+                self._entries.update(dict(_flatten(tomllib.loads(text), "")))
+                self._unparsed.pop(text, None)
+        self._sought.add(key)
+
+
 @cache
-def catalogue(language: str) -> dict[str, str]:
-    """Every entry of a language, under its dotted key."""
-    return {key: text for page in pages("wording", language) for key, text in _flatten(page, "")}
+def catalogue(language: str) -> Catalogue:
+    return Catalogue(language)
 
 
 def pages(*folder: str) -> Iterator[dict[str, Any]]:
     """Every TOML file in or below a folder of this package."""
-    return _pages(files(__package__).joinpath(*folder))
+    return map(tomllib.loads, _texts(*folder))
 
 
-def _pages(folder: Traversable) -> Iterator[dict[str, Any]]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _pages(entry)
-        elif entry.name.endswith(".toml"):
-            yield tomllib.loads(entry.read_text(encoding="utf-8"))
+def _texts(*folder: str) -> Iterator[str]:
+    waiting = [files(__package__).joinpath(*folder)]
+    for entry in waiting:
+        if entry.name.endswith(".toml"):
+            yield entry.read_text(encoding="utf-8")
+        elif entry.is_dir():
+            waiting += entry.iterdir()
 
 
 def _flatten(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

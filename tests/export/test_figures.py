@@ -20,7 +20,7 @@ from sample_charts import (
     roc_chart,
 )
 
-from clinroc_jupyter._export.figures import FORMATS, figure_bytes
+from clinroc_jupyter._export.figures import FORMATS, figure_bytes, picture_bytes
 from clinroc_jupyter._render import fonts
 from clinroc_jupyter._render.static import draw
 from clinroc_jupyter._render.style import Style
@@ -150,3 +150,12 @@ def test_an_unknown_format_or_an_enormous_picture_is_refused():
         figure_bytes(ROC, Style(), ".jpg")
     with pytest.raises(RocError, match="lower dpi"):
         figure_bytes([forest_chart("x" * 90)], Style(width=300, dpi=1200), ".png")
+
+
+def test_a_png_has_every_pixel_and_the_resolution():
+    noise = np.random.default_rng(0).integers(256, size=(37, 7, 3), dtype=np.uint8)
+    file = picture_bytes(Image.fromarray(noise), Style(dpi=300), ".png")
+    Image.open(io.BytesIO(file)).verify()
+    read = Image.open(io.BytesIO(file))
+    assert np.array_equal(read, noise)
+    assert read.info["dpi"] == pytest.approx((300, 300), abs=0.01)

@@ -187,7 +187,7 @@ def test_no_formula_opens_the_picker(shell, monkeypatch, line, source, language)
     opened = []
     monkeypatch.setattr(show, "show_picker", lambda *given: opened.append(given[:3]))
     shell.run_cell(f"%roc {line}").raise_error()
-    assert opened == [(shell, source, language)]
+    assert opened == [(shell, [(source, None)] if source else [], language or "en")]
 
 
 @pytest.mark.parametrize(
@@ -245,6 +245,17 @@ def test_loading_is_light(tmp_path):
         "shell.run_line_magic('load_ext', 'clinroc_jupyter')\n"
         "assert shell.find_cell_magic('roc')\n"
         "print({'sklearn', 'matplotlib', 'pandas', 'scipy', 'ipywidgets'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_regression_and_its_panel_need_no_heavy_library():
+    code = (
+        "import sys\n"
+        "from clinroc_jupyter import Model, Panel, datasets, roc\n"
+        "scores, data = Model(['CEA', 'age']), datasets.simulated()\n"
+        "Panel(roc('diagnosis', scores, data=data, positive='malignant', resamples=40))\n"
+        "print({'sklearn', 'scipy.optimize', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

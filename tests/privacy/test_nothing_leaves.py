@@ -58,9 +58,10 @@ def test_no_exported_file_but_the_cell_has_an_identifier(seed, language, kind, t
     )
     scores = ["CRP", Model(["CRP", "age"])]
     result = roc("ill", scores, data=data, describe="*", resamples=40, language=language)
-    files = result.export(tmp_path / "out", kind=kind)
+    files = result.export(tmp_path / "out", kind=kind, dpi=300)
     if kind is None:
-        files += [result.export(tmp_path / f"a.{end}")[0] for end in ("html", "md", "tex")]
+        files += result.export(tmp_path / "a.html", dpi=300)
+        files += [result.export(tmp_path / f"a.{end}")[0] for end in ("md", "tex")]
         files += result.export(tmp_path / "flow.svg", kind="flow")
     texts = {file.name: text_of(file.read_bytes()) for file in files}
     texts["screen"] = said(result) + repr(data) + result.table("flow").to_csv()

@@ -13,8 +13,8 @@ RELEASED, TODAY = (
         Path(__file__).parents[1] / "promises.json",
     )
 )
-# No language stands for English, and docs/upgrading.md has the step for cv.
-NEW_DEFAULTS = {("roc", "language"), ("sample_size", "language"), ("roc", "cv")}
+# No language stands for English, and docs/upgrading.md has the steps for cv and missing.
+NEW_DEFAULTS = {("roc", "language"), ("sample_size", "language"), ("roc", "cv"), ("roc", "missing")}
 
 
 def parameters(signature):

@@ -10,15 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
-from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import TargetEncoder
 
 from clinroc_jupyter._models.design.coding import PredictorTable, is_categorical
 from clinroc_jupyter._models.folds import INNER_FOLDS, inner_folds
+from clinroc_jupyter._models.scikit import is_a, sklearn
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter._text.words import some
 from clinroc_jupyter.errors import RocError
@@ -42,14 +37,14 @@ def parts(thing: Any) -> Iterator[Any]:
         inside = thing.values() if isinstance(thing, Mapping) else thing
     else:
         yield thing
-        inside = () if isinstance(thing, FrozenEstimator) else parameters(thing).values()
+        inside = () if is_a(thing, "frozen.FrozenEstimator") else parameters(thing).values()
     for part in inside:
         yield from parts(part)
 
 
 def template(name: str, estimator: Any, classes: Sequence[tuple[Any, ...]], seed: int) -> Any:
     """An unfitted copy that shares nothing with the user's, seeded wherever they left it open."""
-    if isinstance(last_step(estimator)[1], FrozenEstimator):
+    if is_a(last_step(estimator)[1], "frozen.FrozenEstimator"):
         raise RocError("frozen_estimator", name=name)
     unfitted = copied(name, estimator, unfitted=True)
     for part in parts(unfitted):
@@ -71,7 +66,7 @@ def template(name: str, estimator: Any, classes: Sequence[tuple[Any, ...]], seed
 def copied(name: str, estimator: Any, *, unfitted: bool = False) -> Any:
     """A copy that nothing the user does later can change."""
     try:
-        return copy.deepcopy(clone(estimator, safe=False) if unfitted else estimator)
+        return copy.deepcopy(sklearn.clone(estimator, safe=False) if unfitted else estimator)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         raise RocError("estimator_not_copied", name=name, cause=cause) from error
@@ -99,7 +94,7 @@ def _by_code(
 
 def last_step(estimator: Any) -> tuple[str, Any]:
     """The classifier at the end of Pipelines and searches, and the prefix of its fit keywords."""
-    if isinstance(estimator, Pipeline):
+    if is_a(estimator, "pipeline.Pipeline"):
         step, inner = estimator.steps[-1]
         prefix, last = last_step(inner)
         return f"{step}__{prefix}", last
@@ -125,7 +120,7 @@ def weighs_classes(estimator: Any) -> bool:
 
 def has_trained_part(estimator: Any) -> bool:
     """Whether some step keeps what it learnt before, from rows that we cannot see."""
-    return any(isinstance(part, FrozenEstimator) for part in parts(estimator))
+    return any(is_a(part, "frozen.FrozenEstimator") for part in parts(estimator))
 
 
 def as_given(table: PredictorTable, estimator: Any) -> Any:
@@ -166,9 +161,9 @@ def _wants_categories(part: Any) -> bool:
 
 def narrow(estimator: Any, x: Any, kept: Ints) -> None:
     """Where an estimator of ours begins by listing columns of ``x``, leave it the ``kept`` ones."""
-    if isinstance(estimator, Pipeline):
+    if is_a(estimator, "pipeline.Pipeline"):
         narrow(estimator.steps[0][1], x, kept)
-    elif isinstance(estimator, ColumnTransformer):
+    elif is_a(estimator, "compose.ColumnTransformer"):
         estimator.transformers = [
             (name, step, _among(columns, x, kept)) for name, step, columns in estimator.transformers
         ]
@@ -234,7 +229,7 @@ def settings(estimator: Any) -> str:
 
 
 def _arguments(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline):
+    if is_a(estimator, "pipeline.Pipeline"):
         return ", ".join(_written(step) for _, step in estimator.steps)
     # XGBoost declares most of its arguments in a base class.
     lineage: Any = reversed(type(estimator).__mro__)
@@ -267,7 +262,7 @@ class UngroupedFoldsWarning(UserWarning):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _PatientFolds(BaseCrossValidator):
+class _PatientFolds:
     pairs: list[tuple[Ints, Ints]]
     rows: int
 
@@ -279,7 +274,7 @@ class _PatientFolds(BaseCrossValidator):
             return iter(self.pairs)
         # A search within a search, or a resampling step, hands over other rows than the fit got.
         warnings.warn("inner folds may split a patient", UngroupedFoldsWarning, stacklevel=2)
-        return StratifiedKFold(len(self.pairs)).split(X, y)
+        return sklearn.model_selection.StratifiedKFold(len(self.pairs)).split(X, y)
 
     def __repr__(self) -> str:
         return f"PatientFolds({len(self.pairs)})"
@@ -289,7 +284,7 @@ def keep_patients_whole(estimator: Any, y: Ints, patient: Ints, seed: int) -> No
     """Give every ``cv`` within an estimator (a search, a stack, RFECV) folds of whole patients."""
     for part in list(parts(estimator)):
         cv = parameters(part).get("cv", "none")
-        if isinstance(cv, str) or isinstance(part, TargetEncoder):
+        if isinstance(cv, str) or is_a(part, "preprocessing.TargetEncoder"):
             continue
         if "Group" in type(cv).__name__:
             pairs = list(cv.split(y, y, patient))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import sklearn
 
 from clinroc_jupyter._models.fitting import estimators, weighting
 from clinroc_jupyter._models.fitting.built_in import BuiltIn, fit_built_in, selected_by_regression
@@ -13,6 +12,7 @@ from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.fitting.machines import rounded
 from clinroc_jupyter._models.fitting.recalibrating import Recalibration, recalibration
 from clinroc_jupyter._models.fitting.tuning import Shrunk
+from clinroc_jupyter._models.scikit import sklearn
 from clinroc_jupyter._stats.results import Floats, Ints
 from clinroc_jupyter.errors import RocError
 

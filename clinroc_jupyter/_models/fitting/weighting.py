@@ -3,13 +3,8 @@
 from inspect import Parameter, signature
 from typing import Any
 
-import sklearn
-from sklearn.base import is_classifier
-from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import get_scorer
-from sklearn.pipeline import Pipeline
-
 from clinroc_jupyter._models.fitting.estimators import last_step, parameters, parts
+from clinroc_jupyter._models.scikit import is_a, sklearn
 from clinroc_jupyter.errors import RocError
 
 _WEIGHT = "sample_weight"
@@ -30,7 +25,7 @@ def prepare(name: str, estimator: Any, option: str) -> bool:
     """
     last = last_step(estimator)[1]
     nested = type(last).__name__ in _ENSEMBLES and any(
-        isinstance(part, Pipeline) or type(part).__name__ == "RFECV" for part in parts(last)
+        is_a(part, "pipeline.Pipeline") or type(part).__name__ == "RFECV" for part in parts(last)
     )
     requested = any(_request(part, "fit") for part in parts(estimator))
     if not (requested or nested or type(last).__name__ in ("RFECV", "OneVsRestClassifier")):
@@ -43,8 +38,10 @@ def prepare(name: str, estimator: Any, option: str) -> bool:
             if type(part).__name__ == "RFECV":
                 scoring = scoring or "accuracy"  # it makes its own scorer, which asks for nothing
             if isinstance(scoring, str):
-                part.set_params(scoring=get_scorer(scoring).set_score_request(sample_weight=True))
-            if hasattr(part, "fit") and _requests(part, "fit") is not None and is_classifier(part):
+                scorer = sklearn.metrics.get_scorer(scoring)
+                part.set_params(scoring=scorer.set_score_request(sample_weight=True))
+            asks = hasattr(part, "fit") and _requests(part, "fit") is not None
+            if asks and sklearn.base.is_classifier(part):
                 if not _accepts_weights(part):
                     about = {"name": name, "part": type(part).__name__, "option": option}
                     raise RocError("weights_not_taken", **about)
@@ -63,7 +60,9 @@ def _accepts_weights(estimator: Any) -> bool:
 
 def _requests(part: Any, method: str) -> dict[str, Any] | None:
     """What a part asks for in that method; None for one that only passes things on."""
-    if isinstance(part, type | FrozenEstimator) or not hasattr(part, "get_metadata_routing"):
+    if is_a(part, "frozen.FrozenEstimator"):
+        return None
+    if isinstance(part, type) or not hasattr(part, "get_metadata_routing"):
         return None
     if any(hasattr(inner, "fit") for inner in parts(parameters(part))):
         return None

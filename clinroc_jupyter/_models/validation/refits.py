@@ -4,22 +4,21 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-import sklearn
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import get_active_backend
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from clinroc_jupyter._models.fitting.estimators import UngroupedFoldsWarning
 from clinroc_jupyter._models.fitting.fitting import Fit, fit
 from clinroc_jupyter._models.fitting.learner import Learner, Rows
 from clinroc_jupyter._models.folds import Split
+from clinroc_jupyter._models.scikit import is_a, sklearn
 from clinroc_jupyter._progress import progress
 from clinroc_jupyter._speaking import phrase
 from clinroc_jupyter._stats.results import Floats, Ints
@@ -160,6 +159,8 @@ def _earlier_copies(chosen: Ints) -> Ints:
 
 
 def _configured(learner: Learner) -> AbstractContextManager[None]:
+    if learner.is_one_of("logistic", "firth", "cox", "finegray") and not learner.config:
+        return nullcontext()
     config = learner.config | {"enable_metadata_routing": learner.routed}
     if learner.built_in:
         config |= {"transform_output": "default", "skip_parameter_validation": True}
@@ -209,7 +210,7 @@ def remarks(caught: list[warnings.WarningMessage], *, ours: bool) -> tuple[tuple
     texts: dict[str, str] = {}
     for warning in caught:
         text = " ".join(str(warning.message).split())
-        if issubclass(warning.category, ConvergenceWarning):
+        if is_a(warning.message, "exceptions.ConvergenceWarning"):
             texts.setdefault("convergence", "")
         elif issubclass(warning.category, UngroupedFoldsWarning):
             texts.setdefault("inner_folds_ungrouped", "")

@@ -64,12 +64,14 @@ class Development:
 
     def achieved(self, cases: float) -> float:
         """The expected shrinkage factor."""
-        from scipy.optimize import brentq
 
         def excess(shrinkage: float) -> float:
             chi_square = -cases / self.prevalence * math.log1p(-self.r2 / shrinkage)
             return (1 - shrinkage) * chi_square - self.parameters
 
         # The formula's shrinkage never falls below R², which it nears in a tiny study.
-        lowest = self.r2 * (1 + 1e-12)
-        return float(brentq(excess, lowest, 1)) if excess(lowest) > 0 else lowest
+        low, high = self.r2 * (1 + 1e-12), 1.0
+        # By halving, since importing scipy.optimize would delay every first model by a fifth.
+        while low < (middle := (low + high) / 2) < high:
+            low, high = (middle, high) if excess(middle) > 0 else (low, middle)
+        return low

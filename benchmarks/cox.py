@@ -1,4 +1,4 @@
-"""Cox fits beside R's coxph, their validation beside rms, and how the cost of concordance grows."""
+"""Cox fits beside R's coxph, and how the cost of concordance grows."""
 
 import statistics
 import subprocess
@@ -7,10 +7,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from timing import has_r_package, times_faster
+from timing import has_r_package
 
-from clinroc_jupyter import Model, roc
 from clinroc_jupyter._stats.design import Design
 from clinroc_jupyter._stats.survival.concordance import harrell
 from clinroc_jupyter._stats.survival.cox import fit_cox
@@ -24,14 +22,6 @@ found <- fit()
 calls <- as.integer(commandArgs(TRUE)[2])
 used <- system.time(for (call in seq_len(calls)) fit())
 cat(sprintf("%.15g", c((used[[1]] + used[[2]]) / calls, coef(found))))
-"""
-VALIDATE = """
-suppressMessages(library(rms))
-rows <- read.csv("{path}")
-terms <- reformulate(paste0("x", 0:14), quote(survival::Surv(days, event)))
-fit <- cph(terms, rows, x = TRUE, y = TRUE)
-invisible(validate(fit, B = 5))
-cat(sum(system.time(validate(fit, B = 200))[1:2]))
 """
 
 
@@ -65,26 +55,6 @@ def _beside_r(patients):
     return _seconds(lambda: fit_cox(x, days, event), calls) / theirs
 
 
-def _validation():
-    """The corrected C-index and slope, as ``validate`` gives them, from 200 refits."""
-    x, days, event = _cohort(500, 15)
-    features = pd.DataFrame(x).add_prefix("x")
-    frame = features.assign(days=days, event=event.astype(int))
-
-    def ours():
-        model, options = Model(list(features), "cox"), {"horizons": 1000, "cv": "optimism"}
-        result = roc("event", model, data=frame, time="days", resamples=200, **options)
-        (score,) = result._study.sample.scores.values()
-        return score.predictions.validated, score.predictions.validation.resamples.linear_slope
-
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(path := Path(folder) / "simulated.csv", index=False)
-        script = VALIDATE.format(path=path.as_posix())
-        return times_faster(
-            ours, lambda: float(subprocess.check_output(["Rscript", "-"], input=script, text=True))
-        )
-
-
 def _concordance(patients):
     x, days, event = _cohort(patients)
     return _seconds(lambda: harrell(x[:, 7], days, event, Design()), 3)
@@ -99,7 +69,4 @@ def measure(patients=100_000, repeats=3):
     for n in (1000, 20_000) if has_r_package("survival") else ():
         work = f"Cox fit of {n:,} patients and 8 predictors: times the CPU time"
         rows.append((work, "coxph", statistics.median(_beside_r(n) for _ in range(repeats)), "< 2"))
-    if has_r_package("rms"):
-        work = "Cox model of 500 patients and 15 predictors, 200 refits: times as fast"
-        rows.append((work, "rms::validate", _validation(), ">= 3"))
     return rows

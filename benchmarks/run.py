@@ -16,6 +16,7 @@ MODULES = (
     "screening",
     "survival",
     "cox",
+    "refits",
     "slider",
     "starting",
     "exporting",

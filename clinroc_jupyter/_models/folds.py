@@ -13,6 +13,7 @@ import numpy as np
 from clinroc_jupyter._columns.names import fold
 from clinroc_jupyter._models.model import Model
 from clinroc_jupyter._stats.canonical import renumbered
+from clinroc_jupyter._stats.grouped_folds import grouped_folds
 from clinroc_jupyter._stats.results import Bools, Ints
 from clinroc_jupyter._text.words import Phrase
 from clinroc_jupyter.errors import RocError
@@ -243,7 +244,11 @@ def inner_folds(
         raise RocError("too_few_to_tune")
     if order is None:
         return stratified_folds(y, patient, min(folds, fewest), seed)
-    return steady_folds(y, patient, order, min(folds, fewest), seed)
+    if patient is None:
+        return steady_folds(y, patient, order, min(folds, fewest), seed)
+    sample = renumbered(y[order]), renumbered(patient[order])
+    (dealt,) = grouped_folds([sample], min(folds, fewest), seed)
+    return [(order[dealt != fold], order[dealt == fold]) for fold in np.unique(dealt)]
 
 
 def split_rows(y: Ints, patient: Ints | None, share: float, seed: int) -> Bools:

@@ -159,5 +159,4 @@ def _lasso(learner: Learner, rows: Rows, encoder: Encoder, likelihood: Likelihoo
     if not isinstance(learner.penalty, str):
         return shrunk(encoder, likelihood, learner.penalty, None)
     tuning = tuned(likelihood, learner.inner_folds(rows))
-    penalty = tuning.lowest if learner.penalty == "min" else tuning.one_se
-    return shrunk(encoder, likelihood, penalty, tuning)
+    return shrunk(encoder, likelihood, tuning.chosen(learner.penalty), tuning)

@@ -8,7 +8,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 
 from clinroc_jupyter._models.fitting.families import RiskScale
-from clinroc_jupyter._stats.regression.lasso import RowDerivatives, lasso_path
+from clinroc_jupyter._stats.regression.lasso import Loss, lasso_path
 from clinroc_jupyter._stats.regression.logistic import DRIFT, Maximum, linear_predictor
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.survival import fine_gray
@@ -55,7 +55,7 @@ class Cox:
     def _sets(self, weight: Floats) -> RiskSets:
         return RiskSets.of(self.followup.time, self.followup.event, weight)
 
-    def _derivatives(self, weight: Floats) -> RowDerivatives:
+    def _loss(self, weight: Floats) -> Loss:
         return breslow(self.followup.time, self.followup.event, weight)
 
     def regression(self, x: Floats) -> CoxFit:
@@ -102,14 +102,12 @@ class Cox:
                 summit = fits.coefficients[k, None], fits.log_likelihood[k], fits.information[k]
                 yield first + k, (*summit, np.zeros_like(summit[0]), False, True)
 
-    def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
-        path = lasso_path(x, self._derivatives(weight), len(weight), penalties)
-        path[..., 0] = 0  # the likelihood is the same whatever is added to every row
-        return path[:, :, None]
+    def lasso(self, x: Floats, weight: Floats, penalties: Floats, *, rough: bool = False) -> Floats:
+        return lasso_path(x, self._loss(weight), penalties, rough=rough)[:, :, None]
 
     def strongest(self, x: Floats, weight: Floats) -> float:
-        derivatives = self._derivatives(weight[None])
-        return float(np.abs(derivatives(np.zeros((1, len(x))))[1] @ x).max())
+        residuals = self._loss(weight[None]).derivatives(np.zeros((1, len(x))), np.arange(1))[1]
+        return float(np.abs(residuals @ x).max())
 
     def log_likelihood(self, linear: Floats, weight: Floats) -> Floats:
         if not weight[self.followup.event].any():
@@ -179,7 +177,7 @@ class FineGray(Cox):
     def _sets(self, weight: Floats) -> RiskSets:
         return fine_gray.LingeringSets.after(self.followup, weight)
 
-    def _derivatives(self, weight: Floats) -> RowDerivatives:
+    def _loss(self, weight: Floats) -> Loss:
         lingering = self.followup.competing, fine_gray.uncensored(self.followup, weight)
         return breslow(self.followup.time, self.followup.event, weight, lingering)
 

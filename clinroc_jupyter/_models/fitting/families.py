@@ -62,8 +62,8 @@ class Family(Protocol):
     ) -> Maximum:
         """Any argument may have a leading axis of fits. A column that is not free is held at 0."""
 
-    def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
-        """Coefficients for each row of ``weight``, and within that for each penalty."""
+    def lasso(self, x: Floats, weight: Floats, penalties: Floats, *, rough: bool = False) -> Floats:
+        """Coefficients for each row of ``weight`` and each penalty. See ``lasso_path``."""
 
     def strongest(self, x: Floats, weight: Floats) -> float:
         """The least penalty of the lasso that removes every column."""
@@ -121,9 +121,9 @@ class Logistic:
     ) -> Maximum:
         return logistic.fit_logistic(x, self._outcomes, weight, free=free, start=start)
 
-    def lasso(self, x: Floats, weight: Floats, penalties: Floats) -> Floats:
+    def lasso(self, x: Floats, weight: Floats, penalties: Floats, *, rough: bool = False) -> Floats:
         if self.classes == 2:
-            return lasso_path(x, binomial(self.y == 1, weight), len(weight), penalties)[:, :, None]
+            return lasso_path(x, binomial(self.y == 1, weight), penalties, rough=rough)[:, :, None]
         # Its solver visits the rows at random, and stops short of the exact minimum.
         order = np.arange(len(x)) if self.canonical is None else self.canonical.rows
         x, y = x[order], self.y[order]
@@ -135,7 +135,10 @@ class Logistic:
         return float(np.abs(x.T @ residual).max() / weight.sum())
 
     def log_likelihood(self, linear: Floats, weight: Floats) -> Floats:
-        return logistic.log_likelihood(self._outcomes, weight, linear)[0]
+        rows = np.flatnonzero(weight)
+        return logistic.log_likelihood(
+            self._outcomes[:, rows], weight[rows], linear.take(rows, -1)
+        )[0]
 
     def influence(self, x: Floats, linear: Floats, weight: Floats) -> Floats:
         residuals = weight * (self._outcomes - logistic.probabilities(linear)[0])

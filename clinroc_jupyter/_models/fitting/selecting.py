@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
+from clinroc_jupyter._models.fitting.eliminating import eliminable, eliminate
 from clinroc_jupyter._models.fitting.likelihood import Likelihood
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 from clinroc_jupyter._stats.significance import Significance, chi_square
@@ -56,6 +57,10 @@ def backward(candidates: Likelihood, threshold: float | None = None) -> Ints:
     """
     model = candidates.full_rank()
     while len(predictors := model.predictors):
+        if eliminable(model):
+            selected = eliminate(model, model.weight[None], threshold)
+            if selected.plain[0]:
+                return model.only(selected.free[0]).predictors
         columns = model.owner == predictors[:, None]
         if threshold is None and not model.imputations:
             worth = _rises_in_aic(model, columns)

@@ -31,6 +31,9 @@ class Tuning:
         best = self.deviance.argmin()
         return float(self.penalties[self.deviance <= self.deviance[best] + self.se[best]][0])
 
+    def chosen(self, rule: str) -> float:
+        return self.lowest if rule == "min" else self.one_se
+
 
 @dataclass(frozen=True, eq=False)
 class Shrunk:
@@ -48,25 +51,32 @@ class Shrunk:
         return np.unique(self.likelihood.owner[1:][self.coefficients[:, 1:].any(axis=0)])
 
 
-def penalties(likelihood: Likelihood, count: int = TRIED) -> Floats:
+def penalties(strongest: float, rows: int, columns: int, count: int = TRIED) -> Floats:
     """From the smallest that removes every predictor, so that they suit any sample size."""
-    rows, columns = likelihood.x.shape
-    strongest = max(likelihood.family.strongest(likelihood.x, likelihood.weight), 1e-6)
-    return strongest / np.geomspace(1, 300 if rows > 2 * (columns - 1) else 30, count)
+    return max(strongest, 1e-6) / (300 if rows > 2 * (columns - 1) else 30) ** np.linspace(
+        0, 1, count
+    )
 
 
 def tuned(likelihood: Likelihood, folds: Sequence[tuple[Ints, Ints]]) -> Tuning:
-    family, x, tried = likelihood.family, likelihood.x, penalties(likelihood)
+    family, x = likelihood.family, likelihood.x
+    tried = penalties(family.strongest(x, likelihood.weight), *x.shape)
     held_out = np.zeros((len(folds), len(x)))
     for weight, (_, test) in zip(held_out, folds, strict=True):
         weight[test] = likelihood.weight[test]
-    paths = family.lasso(x, likelihood.weight - held_out, tried)
+    paths = family.lasso(x, likelihood.weight - held_out, tried, rough=True)
+    return judged(likelihood, paths, held_out, tried)
+
+
+def judged(likelihood: Likelihood, paths: Floats, held_out: Floats, tried: Floats) -> Tuning:
+    """From each fold's path, and the weights of the rows that it left out."""
+    family, x, folds = likelihood.family, likelihood.x, len(paths)
     sizes = held_out.sum(axis=1)
     summed = [family.log_likelihood(p @ x.T, w) for p, w in zip(paths, held_out, strict=True)]
     each = -2 * np.array(summed)[sizes > 0] / sizes[sizes > 0, None]
     mean = np.average(each, axis=0, weights=sizes[sizes > 0])
     spread = np.average((each - mean) ** 2, axis=0, weights=sizes[sizes > 0])
-    return Tuning(tried, mean, np.sqrt(spread / (len(folds) - 1)), len(folds))
+    return Tuning(tried, mean, np.sqrt(spread / (folds - 1)), folds)
 
 
 def shrunk(

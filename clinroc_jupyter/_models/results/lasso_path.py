@@ -30,7 +30,8 @@ class LassoPath:
 
 def path_of(lasso: Shrunk) -> LassoPath:
     model = lasso.likelihood
-    drawn = np.union1d(penalties(model, _DRAWN), [lasso.penalty])[::-1]
+    strongest, (rows, columns) = model.family.strongest(model.x, model.weight), model.x.shape
+    drawn = np.union1d(penalties(strongest, rows, columns, _DRAWN), [lasso.penalty])[::-1]
     with warnings.catch_warnings(action="ignore"):  # the model's own fits report convergence
         path = model.family.lasso(model.x, model.weight[None], drawn)[0, :, :, 1:]
     path[drawn == lasso.penalty] = lasso.coefficients[:, 1:]

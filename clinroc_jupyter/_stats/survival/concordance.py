@@ -19,6 +19,7 @@ from clinroc_jupyter._stats.survival.followup import Followup
 
 _FEW_PATIENTS = 200
 _MOST_PAIRS = 1_000_000
+_EVENTS_AT_ONCE, _LINES_AT_ONCE = 96, 32  # so that the arrays stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,26 +64,38 @@ class Pairs:
     """Harrell's index alone, for many scores and whole-numbered weights of the same patients."""
 
     def __init__(self, time: Floats, event: Bools) -> None:
-        self._event, self._turn = event, 2 * np.unique(time, return_inverse=True)[1] + ~event
-        # While a table of all the pairs is small, it is quicker than a pass for each bit.
-        self._comparable = None
+        turn = 2 * np.unique(time, return_inverse=True)[1] + ~event
+        self._order = np.argsort(turn)
+        self._turn, self._events = turn[self._order], np.flatnonzero(event[self._order])
+        self._later = np.searchsorted(self._turn, self._turn[self._events], "right")
+        # While a table of all the pairs is small, it is quicker than a pass for each bit. Each
+        # block of events needs only the rows after its first.
+        self._blocks = []
         if event.sum() * len(time) <= _MOST_PAIRS and len(time) <= np.iinfo(np.int16).max:
-            self._comparable = (self._turn[event, None] < self._turn).astype(np.float32)
+            for first in range(0, len(self._events), _EVENTS_AT_ONCE):
+                later = self._later[block := slice(first, first + _EVENTS_AT_ONCE)]
+                comparable = later[:, None] <= np.arange(later[0], len(time))
+                self._blocks.append((self._events[block], later[0], comparable.astype(np.int16)))
 
     def harrell(self, score: Floats, weights: Floats) -> Floats:
         """For each line of weights. NaN without a comparable pair."""
-        rank, event = np.unique(score, return_inverse=True)[1], self._event
-        if self._comparable is None:
-            outranked, later = (
-                part[:, event] for part in _among_earlier(-self._turn, rank, weights)
-            )
+        if len(weights) > _LINES_AT_ONCE:
+            parts = np.split(weights, range(_LINES_AT_ONCE, len(weights), _LINES_AT_ONCE))
+            return np.concatenate([self.harrell(score, part) for part in parts])
+        rank = np.unique(score[self._order], return_inverse=True)[1]
+        weights = weights.take(self._order, axis=1)
+        upto = running(weights)
+        later = upto[:, -1:] - upto.take(self._later, axis=1)
+        if self._blocks:
+            short, single, signed = rank.astype(np.int16), weights.astype(np.float32), []
+            for events, first, comparable in self._blocks:
+                signs = np.minimum(short[events, None] - short[first:], comparable)
+                signed.append(single[:, first:] @ np.maximum(signs, -comparable).astype("f4").T)
+            outranked = (later + np.hstack(signed)) / 2
         else:
-            short, single = rank.astype(np.int16), weights.astype(np.float32)
-            signs = np.sign(short[event, None] - short) * self._comparable
-            later = (single @ self._comparable.T).astype(float)
-            outranked = (later + single @ signs.T) / 2
-        dying = weights[:, event]
-        return ratio((dying * outranked).sum(axis=1), (dying * later).sum(axis=1))
+            outranked = _among_earlier(-self._turn, rank, weights)[0][:, self._events]
+        dying = weights[:, self._events]
+        return ratio(np.vecdot(dying, outranked), np.vecdot(dying, later))
 
 
 def uno(score: Floats, time: Floats, event: Bools, horizon: float, design: Design) -> Concordance:

@@ -92,8 +92,10 @@ class ManyRiskSets:
         whole, mixed, gone = (
             self.daily(product)[:, None] for product in (inverse**2, inverse * leaving, leaving**2)
         )
-        crossed = (mixed * dying) @ at_risk.mT
-        means = (whole * at_risk) @ at_risk.mT + (gone * dying) @ dying.mT - crossed - crossed.mT
+        # Completing the square leaves two products of matrices.
+        part = np.divide(mixed, whole, out=np.zeros_like(whole), where=whole > 0)
+        at_risk -= part * dying
+        means = (whole * at_risk) @ at_risk.mT + ((gone - part * mixed) * dying) @ dying.mT
         information = (x * expected[:, None]) @ x.mT - means
         return value, (x @ (observed - expected)[..., None])[..., 0], information
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinroc_jupyter._stats.regression.lasso import RowDerivatives
+from clinroc_jupyter._stats.counts import running
+from clinroc_jupyter._stats.regression.lasso import Loss
 from clinroc_jupyter._stats.results import Bools, Floats, Ints
 
 
@@ -119,37 +120,58 @@ class PartialLikelihood:
 
 def breslow(
     time: Floats, event: Bools, copies: Floats, lingering: tuple[Bools, Floats] | None = None
-) -> RowDerivatives:
+) -> Loss:
     """For the lasso, as in glmnet (Simon et al., 2011). ``copies`` is fits by rows.
 
-    Tied events all see the whole risk set (Breslow, 1974). The curvature is an upper bound, which
-    the lasso's free column of ones brings close to the true one. For Fine and Gray's risk sets,
+    Tied events all see the whole risk set (Breslow, 1974). For Fine and Gray's risk sets,
     ``lingering`` has who had a competing event, and each fit's G(T-) for every row.
     """
-    order = np.argsort(time)
-    place, ordered = np.argsort(order), time[order]
-    first, last = (np.searchsorted(ordered, ordered, side) for side in ("left", "right"))
-    share = (copies / copies.sum(axis=1, keepdims=True))[:, order]
-    dying = share * event[order]
+    order = np.argsort(-time)
+    place, days = np.argsort(order), np.unique(-time[event])
+    # Rows run from the latest time. Each day of an event has its last row, and each row its day.
+    stop, row_day = (
+        np.searchsorted(-time[order], days, "right"),
+        np.searchsorted(days, -time[order]),
+    )
+    shares = (copies / copies.sum(axis=1, keepdims=True))[:, order]
+    events = shares * event[order]
+    deaths = np.diff(running(events)[:, stop], prepend=0)
     if lingering is not None:
         staying = lingering[1][:, order]
         carried = lingering[0][order] / np.where(staying > 0, staying, np.inf)
+        staying = staying[:, stop - 1]
 
-    def derivatives(linear: Floats) -> tuple[Floats, Floats, Floats]:
-        shifted = linear[:, order] - linear.max(axis=1, keepdims=True)
-        hazard = share * np.exp(shifted)
-        at_risk = np.maximum(hazard[:, ::-1].cumsum(axis=1)[:, ::-1][:, first], 1e-300)
-        if lingering is not None:
-            at_risk += staying * np.insert((hazard * carried).cumsum(axis=1), 0, 0, 1)[:, first]
-        exposure = (dying / at_risk).cumsum(axis=1)[:, last - 1]
-        if lingering is not None:
-            upto = (dying * staying / at_risk).cumsum(axis=1)
-            exposure += carried * (upto[:, -1:] - upto[:, last - 1])
-        expected = (hazard * exposure)[:, place]
-        return (
-            (dying * (shifted - np.log(at_risk))).sum(axis=1),
-            dying[:, place] - expected,
-            expected,
-        )
+    def hazards(linear: Floats, fits: Ints) -> tuple[Floats, Floats]:
+        shifted = linear.take(order, axis=1)
+        shifted -= shifted.max(axis=1, keepdims=True)
+        return shifted, shares[fits] * np.exp(shifted)
 
-    return derivatives
+    def totals(amounts: Floats, fits: Ints) -> Floats:
+        """Over each day's risk set. ``amounts`` ends in fits by rows."""
+        at_risk = amounts.cumsum(axis=-1).take(stop - 1, axis=-1)
+        if lingering is not None:
+            upto = (amounts * carried[fits]).cumsum(axis=-1)
+            at_risk += staying[fits] * (upto[..., -1:] - upto.take(stop - 1, axis=-1))
+        return at_risk
+
+    def means(x: Floats, linear: Floats, fits: Ints) -> Floats:
+        hazard, x = hazards(linear, fits)[1], x.take(order, axis=1)
+        factor = np.sqrt(deaths[fits]) / np.maximum(totals(hazard, fits), 1e-300)
+        products = np.empty((len(fits), len(x), len(x)))
+        for k in range(len(fits)):  # one at a time stays in the cache
+            scaled = totals(x * hazard[k], fits[k : k + 1]) * factor[k]
+            products[k] = scaled @ scaled.T
+        return products
+
+    def derivatives(linear: Floats, fits: Ints) -> tuple[Floats, Floats, Floats]:
+        (shifted, hazard), dying, daily = hazards(linear, fits), events[fits], deaths[fits]
+        at_risk = np.maximum(totals(hazard, fits), 1e-300)
+        rises = daily / at_risk
+        exposure = running(rises[:, ::-1]).take(len(days) - row_day, axis=1)
+        if lingering is not None:
+            exposure += carried[fits] * running(rises * staying[fits]).take(row_day, axis=1)
+        hazard *= exposure
+        value = np.vecdot(dying, shifted) - np.vecdot(daily, np.log(at_risk))
+        return value, (dying - hazard).take(place, axis=1), hazard.take(place, axis=1)
+
+    return Loss(derivatives, len(copies), means)

@@ -61,7 +61,7 @@ def test_a_model_is_fitted_once(monkeypatch):
 def test_the_lasso_meets_the_conditions_of_its_minimum():
     frame, penalty = patients(), 0.08
     result = cox(frame, model={"select": "lasso", "penalty": penalty})
-    shrunk = result._study.sample.scores["M"].predictions.final._built_in.lasso.coefficients[0, 1:]
+    shrunk = result._study.sample.scores["M"].predictions.final.built_in.lasso.coefficients[0, 1:]
     standard = frame.assign(
         **{c: (frame[c] - frame[c].mean()) / frame[c].std(ddof=0) for c in "abc"}
     )

@@ -87,7 +87,7 @@ def test_the_lasso_meets_the_conditions_for_its_minimum(rows, columns, seed):
     x, y, random = problem(rows, columns, seed)
     x[:, 3], x[:, 4] = x[:, 1], x[:, 2] + 0.01 * x[:, 4]
     weight, penalties = 1.0 * random.poisson(1, (3, rows)), np.array([0.9, 0.1, 0.03, 0.002])
-    paths = lasso_path(x, binomial(y, weight), 3, penalties)
+    paths = lasso_path(x, binomial(y, weight), penalties)
     for path, own in zip(paths, weight, strict=True):
         assert not path[0, 1:].any()
         for beta, penalty in zip(path, penalties, strict=True):

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeAlias
 
 from clinroc_jupyter._text.languages import LANGUAGES
-from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._text.words import Phrase, Words
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,10 @@ class Bar:
     update: Callable[[int], object]
 
 
+Listener: TypeAlias = Callable[[float | Phrase], None]
+
 _outer: ContextVar[Bar | None] = ContextVar("outer", default=None)
-_listener: ContextVar[Callable[[float], None] | None] = ContextVar("listener", default=None)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_UNSEEN = 1
 _WIDEST = 40  # of a name, so that the bar keeps to one line
@@ -40,12 +42,15 @@ def progress(total: int, description: str) -> Iterator[Bar]:
 
 
 def announce(seconds: float) -> None:
-    """Say at the start how long the models will take, unless it is a moment or the form waits."""
-    if seconds < _SECONDS_WORTH_SAYING or _listener.get() is not None:
+    """Say at the start how long the models will take, unless it is a moment."""
+    if seconds < _SECONDS_WORTH_SAYING:
         return
     unit, count = "seconds", 5 * round(seconds / 5)
     if seconds >= _SECONDS_OF_LONG_WORK:
         unit, count = "minutes", round(seconds / 60)
+    if (listener := _listener.get()) is not None:
+        listener(Phrase(f"panel.will_take.{unit}", count=count))
+        return
     lines = (Words(language)(f"learners.will_take.{unit}", count=count) for language in LANGUAGES)
     print(*lines, file=_stream(), flush=True)
 
@@ -56,8 +61,8 @@ def _stream() -> TextIO:
 
 
 @contextmanager
-def reported(listener: Callable[[float], None]) -> Iterator[None]:
-    """Give ``listener`` the share that is done, now and then, in place of printing a bar."""
+def reported(listener: Listener) -> Iterator[None]:
+    """Give ``listener`` the share that is done, and how long it will take, in place of printing."""
     token = _listener.set(listener)
     try:
         yield
@@ -106,7 +111,7 @@ def _printing(total: int, description: str, stack: ExitStack) -> Bar:
     return Bar(update)
 
 
-def _reporting(total: int, listener: Callable[[float], None]) -> Bar:
+def _reporting(total: int, listener: Listener) -> Bar:
     done, last = 0, time.monotonic()
 
     def update(steps: int) -> None:

@@ -14,7 +14,7 @@ from clinroc_jupyter._panel.page import Page, PageView, part
 from clinroc_jupyter._panel.snapshot import Snapshot, display_live
 from clinroc_jupyter._progress import reported
 from clinroc_jupyter._render.live import close
-from clinroc_jupyter._text.words import Words
+from clinroc_jupyter._text.words import Phrase, Words
 from clinroc_jupyter.errors import RocError
 
 _DELIVERIES = ("download", "copy")
@@ -112,11 +112,15 @@ class Surface(ipywidgets.VBox):
 
     @contextmanager
     def _showing_progress(self, action: str) -> Iterator[None]:
-        shown = Html()
+        shown, share, forecast = Html(), 0.0, ""
 
-        def show(share: float) -> None:
-            nonlocal shown
-            shown = messages.working(self._words("panel.progress", share=share))
+        def show(news: float | Phrase) -> None:
+            nonlocal shown, share, forecast
+            if isinstance(news, Phrase):
+                forecast = self._words.join([news])
+            else:
+                share = news
+            shown = messages.working(self._words("panel.progress", share=share) + forecast)
             self._report(action, shown)
 
         with reported(show):

@@ -54,7 +54,8 @@ class Picker(Surface):
         self._editor = Editor(namespace, Choices().having(language=language), notebook=not shelf)
         self._upload = sources.Upload()
         self._uploaded: dict[str, str] = {}  # since the last run: each file's own name, and ours
-        self._files = sources.table_files()
+        self._files: list[str] = []
+        self._studies: list[saving.SavedStudy] | None = None
         self._pasted = self._cell = self._kept = ""
         self._questions: list[RocError] = []
         self._shelve_later = Later(0.5, lambda: self._act("rested"))
@@ -63,6 +64,7 @@ class Picker(Surface):
         self.panel: Panel | None = None
         super().__init__("picker", _PLACES)
         self._editor.open(tables)
+        self._look()
         self._redraw()
         if shelf and (last := shelf.last()):
             self._act("reopen", last[0])
@@ -127,6 +129,7 @@ class Picker(Surface):
             case ("resume",):
                 self._resume(self._pasted)
             case "reopen", path if self._shelf:
+                editor.edit("language", "en")  # unless the study names another
                 self._resume(self._shelf.open(path), Path(path).parent)
             case "study_file", name, *piece:
                 if (content := self._upload.receive(name, *piece)) is not None:
@@ -150,6 +153,8 @@ class Picker(Surface):
     def _look(self) -> None:
         """See what has become of the files."""
         self._files = sources.table_files()
+        if self._shelf:
+            self._studies = saving.earlier(table.name for table in self._editor.choices.tables)
         if (data := self._editor.data) and data.is_stale:
             self._editor.open()
 
@@ -294,6 +299,7 @@ class Picker(Surface):
         self._kept = ""
         if self._shelf:
             self._shelf.close()
+            self._look()
 
     def _redraw(self) -> None:
         editor, words, notebook = self._editor, self._words, not self._shelf
@@ -320,12 +326,11 @@ class Picker(Surface):
             content.append(question_step(words, self._questions))
         lacking = call.lacking(choices, form.columns) if form else "data"
         frames = {n: words("picker.frame", name=n) for n in sources.data_frames(self._namespace)}
-        studies = None if notebook else saving.earlier(table.name for table in choices.tables)
         run = steps.run_step(words, lacking, editor.dropped, undoable=editor.can_undo)
         self._page.show(
             header=(
                 messages.head(words, words("picker.title")),
-                steps.start(words, studies, begun=editor.is_begun),
+                steps.start(words, self._studies, begun=editor.is_begun),
                 steps.kind_step(words, choices.kind),
                 steps.data_step(words, choices, editor.data, frames | {n: n for n in self._files}),
             ),

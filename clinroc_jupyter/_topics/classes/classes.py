@@ -17,7 +17,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
 from clinroc_jupyter._topics.accuracy.accuracy import summary_of, with_band
 from clinroc_jupyter._topics.classes import charts
-from clinroc_jupyter._topics.patients.patients import class_sizes
+from clinroc_jupyter._topics.patients.counts import class_sizes
 from clinroc_jupyter._topics.shared import captions, footnotes, rows
 from clinroc_jupyter._topics.shared.leading import (
     decisive,

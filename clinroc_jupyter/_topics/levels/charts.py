@@ -18,7 +18,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._text.words import Words
-from clinroc_jupyter._topics.patients.tables import column_titles
+from clinroc_jupyter._topics.patients.groups import column_titles
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry, entries

@@ -19,7 +19,7 @@ from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import subject_of
 from clinroc_jupyter._topics.levels import tables
 from clinroc_jupyter._topics.levels.tables import level_title, of_outcome, told_levels
-from clinroc_jupyter._topics.patients.tables import group_name
+from clinroc_jupyter._topics.patients.groups import group_name
 from clinroc_jupyter._topics.topic import TableKind, Topic
 
 _MOST_IN_ABSTRACT = 3  # control groups

@@ -17,7 +17,7 @@ from clinroc_jupyter._study.diagnosis.correlations import Relation, correlation,
 from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.levels.charts import narrowed, tone_of
-from clinroc_jupyter._topics.patients.tables import column_titles
+from clinroc_jupyter._topics.patients.groups import column_titles
 from clinroc_jupyter._topics.shared import drawing
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.scale import Scale, scale_for

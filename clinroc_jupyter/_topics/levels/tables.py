@@ -19,6 +19,7 @@ from clinroc_jupyter._study.score import Score
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.levels.charts import markers
 from clinroc_jupyter._topics.patients import tables as patients
+from clinroc_jupyter._topics.patients.groups import column_label, column_title
 from clinroc_jupyter._topics.shared import footnotes
 from clinroc_jupyter.errors import RocError
 
@@ -46,7 +47,7 @@ def of_outcome(study: Study, found: Breakdown) -> bool:
 
 def level_title(say: Writer, found: Breakdown, level: Level) -> str:
     if of_outcome(say.study, found):
-        return patients.column_title(say, level.labels)
+        return column_title(say, level.labels)
     return patients.level_title(say, found.factor.name, level.labels[0])
 
 
@@ -58,7 +59,7 @@ def _numbers(study: Study, found: Breakdown, level: Level) -> Row:
     )
     row = identity(study, found.key) | {
         "factor": found.factor.name,
-        "level": patients.column_label(level.labels),
+        "level": column_label(level.labels),
         "n": level.summary.n,
     }
     row |= {key: math.nan if score.yes_no else getattr(level.summary, key) for key in _QUARTILES}

@@ -12,6 +12,7 @@ from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import Description, Division
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.patients import pairs, tables
+from clinroc_jupyter._topics.patients.groups import group_names
 from clinroc_jupyter._topics.patients.tables import SYMBOLS, form, forms, number_text, tests_used
 from clinroc_jupyter._topics.topic import TableKind, Topic
 
@@ -139,7 +140,7 @@ def _compared(say: Writer, division: Division) -> Iterator[str]:
     # A grade is not "higher": its name may be that of a test, as in "higher ultrasound".
     directed = [description for description in told if two and form(description) != "count"]
     if directed:
-        first, second = tables.group_names(say, division)
+        first, second = group_names(say, division)
         items = clauses(say, [_with_direction(say, description) for description in directed])
         yield say("baseline.results.higher", first=first, second=second, items=items, see=see())
     if others := [description for description in told if description not in directed]:

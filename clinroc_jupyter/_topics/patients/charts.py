@@ -17,7 +17,7 @@ from clinroc_jupyter._study.sample import Key
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._study.subject import is_of_tests
 from clinroc_jupyter._syntax.widths import serif_width, wrapped
-from clinroc_jupyter._topics.patients.tables import column_titles
+from clinroc_jupyter._topics.patients.groups import column_titles
 from clinroc_jupyter._view.curves import selected
 from clinroc_jupyter._view.legend import Entry
 from clinroc_jupyter._view.view import View

@@ -10,6 +10,7 @@ from clinroc_jupyter._study.diagnosis import baseline
 from clinroc_jupyter._study.diagnosis.baseline import Description
 from clinroc_jupyter._study.study import Study
 from clinroc_jupyter._topics.patients import tables
+from clinroc_jupyter._topics.patients.groups import column_label, column_titles, group_names
 from clinroc_jupyter.errors import RocError
 
 _COLUMNS: Columns = {
@@ -31,7 +32,7 @@ def table(study: Study) -> Draft:
     if not are_tested(study):
         raise RocError("no_pairs_of_columns", most=baseline.MOST_PAIRED)
     say, division = Writer(study), baseline.by_outcome(study.sample)
-    titles = tables.column_titles(say, division)
+    titles = column_titles(say, division)
     rows: list[Row] = []
     printed: list[Row] = []
     for description in baseline.descriptions(study, division):
@@ -40,8 +41,8 @@ def table(study: Study) -> Draft:
             test, (first, second) = pair.test, (pair.first, pair.second)
             row = {
                 "variable": name,
-                "first": tables.column_label(division.labels[first]),
-                "second": tables.column_label(division.labels[second]),
+                "first": column_label(division.labels[first]),
+                "second": column_label(division.labels[second]),
                 "test": test.method,
                 "statistic": test.statistic,
                 "p_value": test.p_value,
@@ -85,7 +86,7 @@ def against_controls(say: Writer) -> Iterator[str]:
     sample, division = say.sample, baseline.by_outcome(say.sample)
     if not baseline.control_labels(sample) or not are_tested(say.study):
         return
-    cases, *controls = tables.group_names(say, division)
+    cases, *controls = group_names(say, division)
     ways: dict[tuple[str, ...], list[str]] = {}
     for description in baseline.descriptions(say.study, division):
         if tables.form(description) != "count" and (way := tuple(_ways(say, description))):

@@ -7,7 +7,7 @@ from clinroc_jupyter._report.titles import group_title, label_title
 from clinroc_jupyter._report.writer import MOST_NAMED, Writer
 from clinroc_jupyter._study.sample import DRAWN
 from clinroc_jupyter._topics.accuracy.accuracy import across
-from clinroc_jupyter._topics.patients.patients import follow_up, make_up, size
+from clinroc_jupyter._topics.patients.counts import follow_up, make_up, size
 from clinroc_jupyter._topics.shared.leading import leader, settings_of
 from clinroc_jupyter._topics.subgroups import charts
 from clinroc_jupyter._topics.subgroups.groups import forest_caption

@@ -8,6 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from ipywidgets.widgets.widget import _instances
 
 from clinroc_jupyter import datasets
+from clinroc_jupyter._progress import announce
 
 
 def choose_markers(user, *names):
@@ -267,3 +268,11 @@ def test_a_category_that_training_lacks_is_settled_by_a_button(hands, df, button
     user.use(*user.controls("run")[0])
     user.click(button, "answer")
     assert line in picker.panel.cell().splitlines()
+
+
+def test_the_form_says_how_long_a_long_run_will_take(hands):
+    form = hands(forms.picker({})).widget
+    with form._showing_progress("run"):
+        announce(300)
+        assert "about 5 minutes in all" in form._page.alert
+    assert not form._page.alert

@@ -65,6 +65,7 @@ def test_the_start_page_lists_earlier_studies_and_a_new_one_gets_its_own_file(pa
     assert user.widget.cell() == cell
     before = SAVED.read_bytes()
     user.click("Start a new study")
+    assert "diagnosis: CEA" in user.text("header")
     user.choose("outcome", "sex")
     assert (SAVED.read_bytes(), Path("data/a-study-2.roc.txt").exists()) == (before, True)
 

@@ -8,8 +8,11 @@ import pytest
 from lesson_kernel import kernel
 from sample_charts import need_chinese_font
 
+from clinroc_jupyter._text.words import catalogue
+
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+SIMULATIONS = ROOT / "benchmarks/simulations/README.md"
 
 
 def examples(page):
@@ -29,7 +32,7 @@ def test_the_examples_of_a_page_run_in_order_without_an_error_or_a_warning(page,
             running.run(example)  # which asserts that
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, SIMULATIONS], ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', page.read_text(encoding="utf-8")):
         name, _, anchor = link.partition("#")
@@ -42,6 +45,13 @@ def test_links_lead_to_files_and_headings(page):
 def test_a_readme_lists_every_page(readme):
     text = (ROOT / readme).read_text(encoding="utf-8")
     assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in text] == []
+
+
+def test_one_page_lists_every_note():
+    text = (ROOT / "docs/notes-and-errors.md").read_text(encoding="utf-8")
+    codes = [key.removeprefix("note.") for key in catalogue("en") if key.startswith("note.")]
+    assert codes
+    assert [code for code in codes if f"`{code}`" not in text] == []
 
 
 def test_binder_pins_every_dependency():

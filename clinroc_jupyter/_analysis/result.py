@@ -440,7 +440,7 @@ class Analysis:
     def table(self, kind: str = "summary") -> pd.DataFrame:
         """A table of unrounded numbers under stable English keys.
 
-        The manual's page on tables lists the kinds and their keys.
+        The manual's page on the Python API lists the kinds and their keys.
 
         >>> roc([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 5, 4, 6, 7, 8]).table()["auc"].tolist()
         [0.9375]

@@ -25,4 +25,5 @@ CLAIMS = {
 def report(name, language, variables):
     words = datasets._TRANSLATIONS[language]
     notebook = SimpleNamespace(**variables, language=language, word=lambda w: words.get(w, w))
-    print(json.dumps(np.hstack([np.array(v, float) for v in CLAIMS[name](notebook)]).tolist()))
+    values = [np.array(v, float) for v in CLAIMS[name](notebook)]
+    print(json.dumps(np.hstack([[], *values]).tolist()))  # a claim may only assert

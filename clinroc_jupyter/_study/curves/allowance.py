@@ -1,6 +1,6 @@
 """What ``ci: auto`` adds to a textbook interval or test, so that it holds its level.
 
-benchmarks/simulations measures both allowances, and docs/validation.md has the figures.
+benchmarks/simulations measures both allowances, and its README has the figures.
 """
 
 import math

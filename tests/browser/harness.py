@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -193,6 +193,11 @@ class Notebook:
             lambda response: response.request.method == "PUT" and "/api/contents/" in response.url
         ):
             self.command("docmanager:save")
+        # A panel may repeat the save, and the file is empty while that is written.
+        for _ in range(50):
+            with suppress(nbformat.reader.NotJSONError):
+                return nbformat.read(self.path, as_version=4)
+            self.page.wait_for_timeout(100)
         return nbformat.read(self.path, as_version=4)
 
     def wait_for_file(self, index, text):

@@ -58,7 +58,7 @@ def test_from_an_uploaded_workbook_to_the_report_by_clicks_alone(book, tmp_path)
     with book.page.expect_file_chooser() as chooser:
         form.get_by_label("上传文件").click()
     chooser.value.set_files(tmp_path / "患者数据.xlsx")
-    form.get_by_label("工作表").select_option(label="数据")
+    form.get_by_role("combobox", name="工作表", exact=True).select_option(label="数据")
     expect(form.locator(".clinroc-preview")).to_contain_text("SIM-0001")
     form.get_by_label("结局").select_option(label="诊断")
     form.get_by_role("checkbox", name="CA19-9").click()

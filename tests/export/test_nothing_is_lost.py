@@ -12,7 +12,8 @@ from cell_calls import call
 
 from clinroc_jupyter import Data, Model, Panel, RocError, datasets, read_table, roc, sample_size
 from clinroc_jupyter._export.folder import RECORD, write_folder
-from clinroc_jupyter._panel.form.sources import Upload, open_source
+from clinroc_jupyter._panel.form.choices import Choices, Table
+from clinroc_jupyter._panel.form.sources import Upload, opened
 from clinroc_jupyter._text.words import Words
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links")
@@ -141,7 +142,7 @@ ROUTES = {
     "path": from_data,
     "Data": lambda path: from_data(Data(path, where="age > 20")),
     "cell": from_cell,
-    "form": lambda path: from_arrays(open_source(path, {}).frame),
+    "form": lambda path: from_arrays(opened(Choices((Table(str(path)),)), {})[1].frame),
     "panel": lambda path: Panel(from_data(path)),
     "arrays from read_table": lambda path: from_arrays(read_table(path)),
     "pandas": lambda path: from_data(pd.read_excel(path)),
@@ -208,5 +209,5 @@ def test_an_upload_takes_no_name_that_is_in_use():
     Path("a.csv").write_text("mine")
     Path("a-2.csv").symlink_to("elsewhere")
     shutil.copy("a.csv", "a-3.csv")
-    assert Upload().receive("a.csv", 3, 0, b"new") == "a-4.csv"
+    assert Upload().receive_table("a.csv", 3, 0, b"new") == "a-4.csv"
     assert held(".") == {"a.csv": "mine", "a-3.csv": "mine", "a-4.csv": "new"}

@@ -143,7 +143,7 @@ def test_a_docx_is_the_manuscript_alone_and_a_zip_has_all(tmp_path):
     with zipfile.ZipFile(zipped) as files, files.open("manuscript.docx") as file:
         inside = docx.Document(file)
     assert [p.text for p in docx.Document(alone).paragraphs] == [p.text for p in inside.paragraphs]
-    assert {"约登指数", "标准误"} <= {cell.text for t in inside.tables for cell in t.rows[0].cells}
+    assert {"约登指数", "n/N"} <= {cell.text for t in inside.tables for cell in t.rows[0].cells}
 
 
 def test_exporting_again_leaves_no_file_of_the_earlier_export_and_all_of_the_user_s(tmp_path):

@@ -59,7 +59,7 @@ options = {"data": datasets.simulated(n=80), "positive": "malignant", "resamples
 found = roc("diagnosis", ["CA19-9", "predicted risk"], probability="predicted risk", **options)
 repr(found), found.methods(), found.results(), Panel(found)
 before = loaded()
-roc("diagnosis", Model(["CA19-9", "age"]), **options)
+roc("diagnosis", Model(["CA19-9", "age"], "svm"), cv="none", **options)
 print(before, loaded())
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

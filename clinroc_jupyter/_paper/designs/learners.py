@@ -7,7 +7,12 @@ from clinroc_jupyter._study.study import Study
 
 
 def _apart(study: Study) -> bool:
-    return study.sample.train is not None and conditions.risks_are_stated(study)
+    many = study.sample.train is not None and len(study.sample.group_codes) > 2
+    return many and conditions.risks_are_stated(study)
+
+
+def _dependence_fits(study: Study) -> bool:
+    return conditions.primary_is_no_regression(study) and not _apart(study)
 
 
 PLAN = Plan(
@@ -26,7 +31,7 @@ PLAN = Plan(
         paragraph("indeterminate", "calibration", "updating", "decision"),
         paragraph("explanations"),
         figure("shap"),
-        figure("dependence", when=conditions.primary_is_no_regression),
+        figure("dependence", when=_dependence_fits),
         *common.ZONES,
         *common.FURTHER,
     ),

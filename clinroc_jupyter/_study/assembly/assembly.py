@@ -59,7 +59,9 @@ def _questions(reading: Reading, earlier: Sequence[RocError]) -> Iterator[RocErr
     yield from (one for one in new_categories(reading) if one.values["name"] not in spelt)
     prepared = reading.inputs.prepared
     yield from reading.indeterminates.questions(reading.request, reading.terms, prepared)
-    yield from many_incomplete(reading)
+    # A column that one source seems to lack may only have another name there.
+    if all(one.code != "source_lacks_column" for one in asked):
+        yield from many_incomplete(reading)
 
 
 def _with_folds(reading: Reading, sample: Sample, kept: Bools) -> Sample:

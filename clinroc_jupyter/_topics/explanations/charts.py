@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from clinroc_jupyter._models.design.coding import Coding
 from clinroc_jupyter._models.results.explainer import Explainer
@@ -158,7 +158,7 @@ def _shades(effect: Effect) -> Ints:
     if (level := _highest_level(effect)) is not None:
         shades[known] = 1 + 2 * (values == level)
     elif known.any():
-        ranks = rankdata(values)
+        ranks = pd.Series(values).rank().to_numpy()
         shades[known] = 1 + np.minimum(3 * (ranks - ranks.min()) // max(np.ptp(ranks), 1), 2)
     return shades
 

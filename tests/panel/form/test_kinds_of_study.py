@@ -129,7 +129,7 @@ id: patient
 resamples: 40"""
     user, pasted = resumed(form, cell), call(cell, **FRAMES)
     expected = roc(pasted.outcome, pasted.scores, **pasted.keywords)
-    for kind in ("summary", "groups"):
+    for kind in ("summary", "subgroups"):
         pd.testing.assert_frame_equal(user.widget.panel.analysis.table(kind), expected.table(kind))
 
 

@@ -66,8 +66,9 @@ def test_the_main_text_explains_a_primary_model_that_is_no_regression():
     assert "不代表因果关系" in result.results(brief=True, language="zh")
     models = {"Logistic": Model(PREDICTORS), "Boosting": Model(PREDICTORS, "boosting")}
     other = roc("diagnosis", models, data=sheet(90), cv=2, **OPTIONS)
-    assert set(ids(Outline.of(other._study).supplement)) >= EXHIBITS
-    assert "SHAP" not in other.methods(brief=True) + other.results(brief=True)
+    # Where a regression leads its rivals, it is explained as they would have been.
+    assert EXHIBITS - set(ids(Outline.of(other._study).supplement)) == {"plot.shap"}
+    assert "SHAP" in other.methods(brief=True)
 
 
 @pytest.mark.parametrize("state", ["absent", "broken"])

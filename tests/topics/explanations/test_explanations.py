@@ -71,6 +71,19 @@ def test_the_main_text_explains_a_primary_model_that_is_no_regression():
     assert "SHAP" in other.methods(brief=True)
 
 
+@pytest.mark.parametrize(
+    ("count", "english", "chinese"),
+    [(2, "over all subsets", "全部子集"), (7, "from random orders", "随机排列")],
+)
+def test_the_methods_say_how_the_values_of_any_model_were_found(count, english, chinese):
+    names = list("abcdefg")[:count]
+    rng = np.random.default_rng(0)
+    data = sheet(30).assign(**{name: rng.normal(size=30) for name in names})
+    result = roc("diagnosis", Model(names, "svm"), data=data, cv=2, **OPTIONS)
+    assert english in result.methods()
+    assert chinese in result.methods(language="zh")
+
+
 @pytest.mark.parametrize("state", ["absent", "broken"])
 def test_without_shap_an_export_says_what_it_left_out(state, monkeypatch, tmp_path):
     monkeypatch.setattr(extras, "_broken", set())

@@ -78,18 +78,21 @@ def _of_risk(update: Update) -> str:
 
 def _equations(say: Writer, key: Key) -> Iterator[str]:
     study, in_full = say.study, False
+    model = say.sample.scores[key.name].predictions
+    # A learner's risks cannot be worked out by hand, so the table's a and b say all there is.
+    by_hand = model is None or model.final.regression is not None
     about = {"name": say.nouns.called(key.name), "where": say.where(key)}
     for method, update in forecasts.updates(say.sample, key).items():
         if math.isnan(update.slope):
             yield say("updating.no_slope", **about)
-        elif method != "none":
+        elif method != "none" and by_hand:
             written = _of_predictors(study, key, update)
             in_full = bool(written)
             what = say(f"updating.what.{method}")
             yield say("updating.equation", **about, what=what, equation=written or _of_risk(update))
     if certain := _certain(study, key):
         yield say("updating.certain", **about, risks=[f"{risk:.15g}" for risk in certain])
-    if in_full and (model := say.sample.scores[key.name].predictions):
+    if in_full and model:
         yield from equations.instructions(study, model)
 
 

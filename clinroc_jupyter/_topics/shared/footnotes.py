@@ -43,6 +43,8 @@ def on_auc(study: Study, numbers: pd.DataFrame) -> str:
     own = {"optimism-corrected": "auto_interval"} if settings.ci == "auto" else {}
     resamples = f"{settings.resamples:,}"
     methods = [words(f"{own.get(m, 'method')}.{m}", resamples=resamples) for m in used]
+    # A widened method names the plain one, and says where it widens.
+    methods = [m for m in methods if not any(other.startswith(m) for other in {*methods} - {m})]
     return words("footnote.auc", methods=words("title.semicolon").join(methods)) if used else ""
 
 

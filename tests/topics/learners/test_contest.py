@@ -11,6 +11,7 @@ from studies.models import sheet
 
 from clinroc_jupyter import Model, _progress, roc
 from clinroc_jupyter._study.subject import subject_of
+from clinroc_jupyter._topics import contents
 
 
 def ring(rows=240):
@@ -74,3 +75,17 @@ def test_long_work_is_announced_after_one_fold_of_each_model(monkeypatch, capsys
     monkeypatch.setattr(_progress, "_SECONDS_WORTH_SAYING", 0)
     compared(ring(60))
     assert capsys.readouterr().err.startswith("Fitting the models will take about")
+
+
+def test_a_widened_method_is_named_once():
+    result = analysis("learners compared")
+    assert set(result.table("summary")["auc_method"]) == {"delong-cv-logit", "delong-logit"}
+    said = "AUC interval: DeLong's method on the logit scale, widened for cross-validation."
+    assert said in contents.table(result._study, "models").footnotes
+
+
+def test_only_a_regression_has_its_updated_equation_written_out():
+    result = compared(ring(), by="site", train="train")
+    said = " ".join(contents.table(result._study, "updating").footnotes)
+    assert "Line" in said
+    assert "Curve" not in said

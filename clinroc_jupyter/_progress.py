@@ -57,7 +57,7 @@ def announce(seconds: float) -> None:
 
 def _stream() -> TextIO:
     # A notebook paints stderr red, as if something had failed; a script's stdout is its result.
-    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    return sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
 
 
 @contextmanager

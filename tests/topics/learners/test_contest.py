@@ -1,5 +1,7 @@
 """The table of models, the three cohorts, and what the text says of the winner."""
 
+import importlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,6 +75,7 @@ def test_the_external_cohort_counts_though_it_is_small_and_has_no_say_in_the_cho
 
 def test_long_work_is_announced_after_one_fold_of_each_model(monkeypatch, capsys):
     monkeypatch.setattr(_progress, "_SECONDS_WORTH_SAYING", 0)
+    importlib.import_module("ipykernel")  # which does not make a script a notebook
     compared(ring(60))
     assert capsys.readouterr().err.startswith("Fitting the models will take about")
 

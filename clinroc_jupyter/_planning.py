@@ -35,9 +35,10 @@ class SampleSize:
     ``cases_exact``. ``total`` is their sum; for a model, it is the total that is rounded up.
     """
 
-    auc: float
-    power: float
-    margin: float
+    # These follow from the plan, and a NaN would make two equal plans differ.
+    auc: float = field(compare=False)
+    power: float = field(compare=False)
+    margin: float = field(compare=False)
     cases: int
     controls: int
     total: int

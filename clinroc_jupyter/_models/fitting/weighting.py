@@ -1,5 +1,6 @@
 """Getting row weights to the classifiers within a user's estimator."""
 
+from collections.abc import Iterable
 from inspect import Parameter, signature
 from typing import Any
 
@@ -66,7 +67,10 @@ def _requests(part: Any, method: str) -> dict[str, Any] | None:
         return None
     if any(hasattr(inner, "fit") for inner in parts(parameters(part))):
         return None
-    return getattr(getattr(part.get_metadata_routing(), method, None), "requests", None)
+    routing = part.get_metadata_routing()
+    if isinstance(routing, Iterable):  # it also routes, to a splitter or to callbacks
+        routing = next((pair.router for name, pair in routing if name == "$self_request"), None)
+    return getattr(getattr(routing, method, None), "requests", None)
 
 
 def _request(part: Any, method: str) -> Any:
